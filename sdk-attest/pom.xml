@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.sporf</groupId>
+    <artifactId>sporf-parent</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>sporf-attest</artifactId>
+  <description>TPM quotes, measurement logs, policies and response proofs.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.sporf</groupId>
+      <artifactId>sporf-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>cafe.cryptography</groupId>
+      <artifactId>curve25519-elisabeth</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.greenbytes.http</groupId>
+      <artifactId>structured-fields</artifactId>
+    </dependency>
+  </dependencies>
+</project>
