@@ -14,6 +14,7 @@
   <modules>
     <module>sdk-core</module>
     <module>sdk-attest</module>
+    <module>cli</module>
   </modules>
 
   <properties>

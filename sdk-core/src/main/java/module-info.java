@@ -6,4 +6,6 @@ module dev.sporf {
     requires transitive org.jspecify;
     requires com.google.protobuf;
     requires org.bouncycastle.provider;
+
+    exports dev.sporf.tree;
 }

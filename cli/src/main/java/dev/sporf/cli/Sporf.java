@@ -1,0 +1,65 @@
+package dev.sporf.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.OutputStreamWriter;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ScopeType;
+
+/**
+ * The entry point. A subcommand prints results to {@code spec.commandLine().getOut()}, or raw bytes
+ * to {@link #stdout}, and fails by throwing: {@link Failures} words the message and picks the status.
+ */
+@Command(
+        name = "sporf",
+        description = "Signs and verifies messages, and checks what software a server runs.",
+        footer = "%nExit status: 0 verified, 1 rejected, 2 bad usage or unreadable input.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Sporf.Version.class,
+        scope = ScopeType.INHERIT,
+        subcommands = {
+            CommandLine.HelpCommand.class,
+        })
+public final class Sporf {
+    private final PrintStream stdout;
+
+    private Sporf(PrintStream stdout) {
+        this.stdout = stdout;
+    }
+
+    /** Runs one command and exits with its status. */
+    public static void main(String[] args) {
+        System.exit(run(System.out, System.err, args));
+    }
+
+    static int run(PrintStream out, PrintStream err, String... args) {
+        CommandLine command = new CommandLine(new Sporf(out))
+                .setOut(new PrintWriter(new OutputStreamWriter(out, UTF_8), true))
+                .setErr(new PrintWriter(new OutputStreamWriter(err, UTF_8), true))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((e, unused) -> Failures.usage(e))
+                .setExecutionExceptionHandler((e, failed, unused) -> Failures.report(failed, e));
+        int status = command.execute(args);
+        command.getErr().flush();
+        command.getOut().flush();
+        return status;
+    }
+
+    /** Standard output as bytes, for the subcommand that {@code spec} describes. */
+    static PrintStream stdout(CommandSpec spec) {
+        return ((Sporf) spec.root().userObject()).stdout;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"sporf " + Sporf.class.getPackage().getImplementationVersion()};
+        }
+    }
+}
