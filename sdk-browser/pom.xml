@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.sporf</groupId>
+    <artifactId>sporf-parent</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>sporf-browser</artifactId>
+  <description>The JavaScript verifier, as resources under dev/sporf/browser/.</description>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/js</directory>
+        <targetPath>dev/sporf/browser</targetPath>
+      </resource>
+    </resources>
+  </build>
+</project>
