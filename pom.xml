@@ -15,6 +15,7 @@
     <module>sdk-core</module>
     <module>sdk-attest</module>
     <module>cli</module>
+    <module>sdk-browser</module>
   </modules>
 
   <properties>

@@ -1,2 +1,5 @@
 /** The JavaScript verifier. It has no classes, and is open so that the filter can read its resources. */
-open module dev.sporf.browser {}
+@org.jspecify.annotations.NullMarked
+open module dev.sporf.browser {
+    requires static org.jspecify;
+}
