@@ -1,0 +1,13 @@
+package dev.sporf.attest.internal.wire;
+
+/** The names of Sporf's own header fields. The digest fields are in {@link Exchange}. */
+public final class HeaderNames {
+    public static final String NONCE = "Sporf-Nonce";
+    public static final String HAVE = "Sporf-Have";
+    public static final String PROOF = "Sporf-Proof";
+    public static final String ATTEST_URL = "X-Attest-URL";
+    public static final String SIGNATURE_INPUT = "Signature-Input";
+    public static final String SIGNATURE = "Signature";
+
+    private HeaderNames() {}
+}

@@ -1,0 +1,41 @@
+package dev.sporf.attest.internal.wire;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+/** The leaf hashes of an epoch's trees. Each tree has its own label, so no leaf can pass for another kind. */
+public final class Leaves {
+    public static final int SALT_LENGTH = 16;
+    public static final int NONCE_LENGTH = 16;
+
+    private static final byte[] KEY = prefix("sporf/key");
+    private static final byte[] RESPONSE = prefix("sporf/response");
+    private static final byte[] STATIC = prefix("sporf/static");
+    private static final byte[] NONCE = prefix("sporf/nonce");
+
+    private Leaves() {}
+
+    public static byte[] key(byte[] publicKey) {
+        return Bytes.sha256(KEY, publicKey);
+    }
+
+    public static byte[] response(byte[] salt, byte[] signatureBase) {
+        return Bytes.sha256(RESPONSE, salt, signatureBase);
+    }
+
+    public static byte[] file(String origin, String path, String contentType, byte[] digest) {
+        ByteWriter leaf = new ByteWriter()
+                .vec16(origin.getBytes(ISO_8859_1))
+                .vec16(path.getBytes(ISO_8859_1))
+                .vec16(contentType.getBytes(ISO_8859_1));
+        return Bytes.sha256(STATIC, leaf.toBytes(), digest);
+    }
+
+    public static byte[] nonce(byte[] nonce) {
+        return Bytes.sha256(NONCE, nonce);
+    }
+
+    /** RFC 9162's mark of a leaf, then the label and its terminator. */
+    private static byte[] prefix(String label) {
+        return ("\0" + label + "\0").getBytes(ISO_8859_1);
+    }
+}
