@@ -1,0 +1,69 @@
+package dev.sporf.attest.internal.tpm;
+
+import dev.sporf.attest.internal.wire.ByteWriter;
+import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.attest.internal.wire.Id;
+import java.math.BigInteger;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.PublicKey;
+import java.security.interfaces.RSAPublicKey;
+import java.security.spec.KeySpec;
+import java.security.spec.RSAPublicKeySpec;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.Arrays;
+import java.util.HexFormat;
+
+/** The public keys that sign quotes: P-256, or RSA of 2,048 bits or more. */
+public final class AttestationKeys {
+    private static final int MIN_RSA_BITS = 2048;
+    private static final int POINT_LENGTH = 64;
+    private static final String UNSUPPORTED = "the key is not a P-256 or RSA SubjectPublicKeyInfo";
+
+    /** A P-256 SubjectPublicKeyInfo, up to the coordinates of its uncompressed point. */
+    private static final byte[] P256_PREFIX =
+            HexFormat.of().parseHex("3059301306072a8648ce3d020106082a8648ce3d03010703420004");
+
+    private AttestationKeys() {}
+
+    /** Accepts only the canonical encoding, so that a key has one node id. */
+    public static PublicKey parse(byte[] spki) {
+        boolean p256 = spki.length == P256_PREFIX.length + POINT_LENGTH
+                && Arrays.equals(spki, 0, P256_PREFIX.length, P256_PREFIX, 0, P256_PREFIX.length);
+        PublicKey key = generate(p256 ? "EC" : "RSA", new X509EncodedKeySpec(spki));
+        if (!Arrays.equals(key.getEncoded(), spki)) {
+            throw new FormatException("the key is not in canonical DER");
+        }
+        if (key instanceof RSAPublicKey rsa && rsa.getModulus().bitLength() < MIN_RSA_BITS) {
+            throw new FormatException("the RSA key has " + rsa.getModulus().bitLength() + " bits, fewer than 2,048");
+        }
+        return key;
+    }
+
+    public static Id nodeId(PublicKey key) {
+        return Id.of(Arrays.copyOf(Bytes.sha256(key.getEncoded()), Id.NODE_LENGTH));
+    }
+
+    static PublicKey p256(byte[] x, byte[] y) {
+        ByteWriter spki = new ByteWriter().bytes(P256_PREFIX);
+        for (byte[] coordinate : new byte[][] {x, y}) {
+            spki.bytes(new byte[Math.max(0, POINT_LENGTH / 2 - coordinate.length)])
+                    .bytes(coordinate);
+        }
+        return parse(spki.toBytes());
+    }
+
+    static PublicKey rsa(byte[] modulus, int exponent) {
+        KeySpec spec = new RSAPublicKeySpec(new BigInteger(1, modulus), BigInteger.valueOf(exponent));
+        return parse(generate("RSA", spec).getEncoded());
+    }
+
+    private static PublicKey generate(String algorithm, KeySpec spec) {
+        try {
+            return KeyFactory.getInstance(algorithm).generatePublic(spec);
+        } catch (GeneralSecurityException e) {
+            throw new FormatException(UNSUPPORTED, e);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.sporf.attest.internal.tpm;
+
+import dev.sporf.attest.internal.wire.ByteReader;
+import java.security.InvalidKeyException;
+import java.security.NoSuchAlgorithmException;
+import java.security.PublicKey;
+import java.security.Signature;
+import java.security.SignatureException;
+import java.util.Arrays;
+
+/** A TPMT_SIGNATURE. For ECDSA, {@code value} is r and s, of 32 bytes each. */
+record QuoteSignature(int scheme, Bank hash, byte[] value) {
+    static final int RSASSA = 0x0014;
+    static final int ECDSA = 0x0018;
+    static final int SCALAR_LENGTH = 32;
+
+    static QuoteSignature parse(byte[] bytes) {
+        ByteReader in = new ByteReader(bytes, "the quote's signature");
+        int scheme = in.u16();
+        if (scheme != RSASSA && scheme != ECDSA) {
+            throw in.fault("has the scheme 0x%04X, which is neither ECDSA nor RSASSA".formatted(scheme));
+        }
+        Bank hash = Bank.ofCode(in.u16());
+        byte[] value = scheme == RSASSA ? in.vec16() : scalars(in);
+        in.end();
+        return new QuoteSignature(scheme, hash, value);
+    }
+
+    private static byte[] scalars(ByteReader in) {
+        byte[] both = new byte[2 * SCALAR_LENGTH];
+        for (int end = SCALAR_LENGTH; end <= both.length; end += SCALAR_LENGTH) {
+            byte[] scalar = in.vec16();
+            if (scalar.length == 0 || scalar.length > SCALAR_LENGTH) {
+                throw in.fault("is not over P-256");
+            }
+            System.arraycopy(scalar, 0, both, end - scalar.length, scalar.length);
+        }
+        return both;
+    }
+
+    boolean verifies(PublicKey key, byte[] message) {
+        // JDKs before 17.0.3 accept r = s = 0 for any message (CVE-2022-21449).
+        if (scheme == ECDSA && (isZero(0) || isZero(SCALAR_LENGTH))) {
+            return false;
+        }
+        try {
+            Signature verifier =
+                    Signature.getInstance(hash.name() + (scheme == ECDSA ? "withECDSAinP1363Format" : "withRSA"));
+            verifier.initVerify(key);
+            verifier.update(message);
+            return verifier.verify(value);
+        } catch (InvalidKeyException | SignatureException e) {
+            return false; // A key of the other kind, or a signature of another length.
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("this JDK cannot verify quotes", e);
+        }
+    }
+
+    private boolean isZero(int from) {
+        return Arrays.equals(value, from, from + SCALAR_LENGTH, new byte[SCALAR_LENGTH], 0, SCALAR_LENGTH);
+    }
+}

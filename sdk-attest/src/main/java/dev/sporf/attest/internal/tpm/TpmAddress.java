@@ -1,0 +1,36 @@
+package dev.sporf.attest.internal.tpm;
+
+import java.net.URI;
+import java.nio.file.Path;
+
+/** Where a TPM is. It prints as it is written. */
+public sealed interface TpmAddress {
+    /** A character device behind the kernel's resource manager. */
+    record Device(Path path) implements TpmAddress {
+        @Override
+        public String toString() {
+            return path.toString();
+        }
+    }
+
+    /** swtpm's data port, which serves one client at a time and manages no resources. */
+    record Swtpm(String host, int port) implements TpmAddress {
+        @Override
+        public String toString() {
+            return "swtpm://" + host + ":" + port;
+        }
+    }
+
+    static TpmAddress parse(String text) {
+        if (text.startsWith("/")) {
+            return new Device(Path.of(text));
+        }
+        if (text.matches("swtpm://[^/?#@]+/?")) {
+            URI uri = URI.create(text);
+            if (uri.getHost() != null && uri.getPort() > 0 && uri.getPort() <= 0xFFFF) {
+                return new Swtpm(uri.getHost(), uri.getPort());
+            }
+        }
+        throw new IllegalArgumentException("a TPM is a device such as /dev/tpmrm0, or swtpm://HOST:PORT");
+    }
+}
