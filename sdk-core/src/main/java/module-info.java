@@ -2,10 +2,15 @@ import org.jspecify.annotations.NullMarked;
 
 /** Keys, trees and batch signatures. */
 @NullMarked
+@SuppressWarnings("module") // The modules that get qualified exports are built after this one.
 module dev.sporf {
     requires transitive org.jspecify;
     requires com.google.protobuf;
     requires org.bouncycastle.provider;
 
+    exports dev.sporf;
     exports dev.sporf.tree;
+    exports dev.sporf.internal.reserved to
+            dev.sporf.attest,
+            dev.sporf.messaging;
 }

@@ -1,0 +1,106 @@
+package dev.sporf;
+
+import dev.sporf.internal.hash.FlatTree;
+import dev.sporf.internal.hash.TreeVersion;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Puts batches into trees and has their heads signed. Only a queue's working thread uses it. */
+final class BatchSigner {
+    private final Context context;
+    private final Scheme scheme;
+    private final int maxTreeSize;
+    private final long keyTimeoutNanos;
+    private final Keystream random;
+
+    /** The history tree that the next spliced batch extends, if it has room and the key is the same. */
+    private @Nullable Tree history;
+
+    BatchSigner(Context context, Scheme scheme, int maxTreeSize, Duration keyTimeout, Keystream random) {
+        this.context = context;
+        this.scheme = scheme;
+        this.maxTreeSize = scheme == Scheme.SIMPLE ? 1 : maxTreeSize;
+        this.keyTimeoutNanos = TimeUnit.NANOSECONDS.convert(keyTimeout);
+        this.random = random;
+    }
+
+    /** The most messages that the next batch may have. */
+    int room() {
+        return maxTreeSize - (history == null ? 0 : history.leaves.size());
+    }
+
+    /** Starts to sign {@code messages}. It never throws: whatever goes wrong becomes the batch's answer. */
+    Batch start(SigningKey key, List<Unsigned> messages) {
+        try {
+            Tree tree = treeFor(key.verifyingKey().id(), messages.size());
+            int first = tree.leaves.size();
+            tree.append(messages);
+            history = scheme == Scheme.SPLICED && tree.leaves.size() < maxTreeSize ? tree : null;
+            TreeVersion version = tree.leaves.version(tree.leaves.size());
+            byte[] head = context.head(scheme, tree.keyId, tree.id, version.size(), version.root());
+            // A dependent future, so that the timeout never completes one that belongs to the key.
+            CompletableFuture<SignatureWriter> writer = key.sign(head)
+                    .thenApply(signature -> new SignatureWriter(
+                            scheme,
+                            tree.keyId,
+                            tree.id,
+                            tree.leaves,
+                            version,
+                            Objects.requireNonNull(signature, "it gave no signature")))
+                    .orTimeout(keyTimeoutNanos, TimeUnit.NANOSECONDS);
+            return new Batch(messages, first, writer);
+        } catch (Throwable e) {
+            return new Batch(messages, 0, CompletableFuture.failedFuture(e));
+        }
+    }
+
+    private Tree treeFor(KeyId keyId, int batchSize) {
+        return history != null && history.keyId.equals(keyId) ? history : new Tree(keyId, batchSize);
+    }
+
+    private final class Tree {
+        final byte[] id = random.next();
+        final KeyId keyId;
+        final FlatTree leaves;
+
+        /** At most one entry for each leaf, and gone with the tree, however many channels there are. */
+        private final Map<String, Channel> channels = new HashMap<>();
+
+        Tree(KeyId keyId, int expectedSize) {
+            this.keyId = keyId;
+            leaves = new FlatTree(expectedSize);
+        }
+
+        void append(List<Unsigned> messages) {
+            int size = leaves.size() + messages.size();
+            for (Unsigned message : messages) {
+                leaves.append(message.leaf);
+                if (scheme == Scheme.SPLICED) {
+                    message.spliceSize = channels.computeIfAbsent(message.channel, unused -> new Channel())
+                            .join(size);
+                }
+            }
+        }
+    }
+
+    /** The sizes of the last two heads that covered new messages of a channel. */
+    private static final class Channel {
+        private int previous;
+        private int latest;
+
+        /** Notes a message under the head of {@code size}, and returns the size that it should splice. */
+        int join(int size) {
+            if (latest != size) {
+                previous = latest;
+                latest = size;
+            }
+            return previous;
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.sporf;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An array, never changed, as a map key. It is comparable so that a HashMap stays logarithmic when
+ * an attacker picks keys whose hash codes collide.
+ */
+final class Bytes implements Comparable<Bytes> {
+    final byte[] array;
+    private final int hash;
+
+    Bytes(byte[] array) {
+        this.array = array;
+        hash = Arrays.hashCode(array);
+    }
+
+    static Bytes concat(byte[] first, byte[] second) {
+        byte[] both = Arrays.copyOf(first, first.length + second.length);
+        System.arraycopy(second, 0, both, first.length, second.length);
+        return new Bytes(both);
+    }
+
+    @Override
+    public int compareTo(Bytes other) {
+        return Arrays.compareUnsigned(array, other.array);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Bytes bytes && Arrays.equals(array, bytes.array);
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.sporf;
+
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A set of about 2 MiB at most, which forgets what was used longest ago. Not thread-safe. */
+final class RecentSet {
+    private static final int MAX_BYTES = 2 << 20;
+    private static final int ENTRY_BYTES = 96;
+
+    private final Map<Bytes, Boolean> members = new LinkedHashMap<>(16, 0.75f, true);
+    private int bytes;
+
+    boolean contains(Bytes member) {
+        return members.get(member) != null;
+    }
+
+    void add(Bytes member) {
+        if (members.put(member, true) == null) {
+            bytes += ENTRY_BYTES + member.array.length;
+        }
+        for (Iterator<Bytes> oldest = members.keySet().iterator(); bytes > MAX_BYTES; oldest.remove()) {
+            bytes -= ENTRY_BYTES + oldest.next().array.length;
+        }
+    }
+}

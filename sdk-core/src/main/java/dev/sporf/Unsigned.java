@@ -1,0 +1,78 @@
+package dev.sporf;
+
+import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A message inside a {@link SignQueue}: its leaf, not its bytes, and where its answer goes. */
+abstract class Unsigned {
+    private static final System.Logger LOG = System.getLogger(SignQueue.class.getName());
+    private static final int MAX_CHANNEL_LENGTH = 1024;
+
+    final byte[] salt;
+    final byte[] leaf;
+    final String channel;
+
+    /** The size of the head that this message splices, or 0. Set when it joins a batch. */
+    int spliceSize;
+
+    private Unsigned(byte[] salt, byte[] leaf, @Nullable String channel) {
+        if (channel != null && channel.length() > MAX_CHANNEL_LENGTH) {
+            throw new IllegalArgumentException("a channel's name has at most " + MAX_CHANNEL_LENGTH + " characters");
+        }
+        this.salt = salt;
+        this.leaf = leaf;
+        this.channel = channel == null ? "" : channel;
+    }
+
+    /** Never throws. */
+    abstract void signed(byte[] signature);
+
+    /** Never throws. */
+    abstract void failed(SigningException failure);
+
+    static final class WithFuture extends Unsigned {
+        final CompletableFuture<byte[]> future = new CompletableFuture<>();
+
+        WithFuture(byte[] salt, byte[] leaf, @Nullable String channel) {
+            super(salt, leaf, channel);
+        }
+
+        @Override
+        void signed(byte[] signature) {
+            future.complete(signature);
+        }
+
+        @Override
+        void failed(SigningException failure) {
+            future.completeExceptionally(failure);
+        }
+    }
+
+    static final class WithCallback extends Unsigned {
+        private final OutgoingMessage message;
+
+        WithCallback(byte[] salt, OutgoingMessage message) {
+            super(salt, Leaves.hash(salt, 0, message.message()), message.channel());
+            this.message = message;
+        }
+
+        @Override
+        void signed(byte[] signature) {
+            try {
+                message.signed(signature);
+            } catch (Throwable e) {
+                LOG.log(Level.WARNING, "OutgoingMessage.signed threw", e);
+            }
+        }
+
+        @Override
+        void failed(SigningException failure) {
+            try {
+                message.failed(failure);
+            } catch (Throwable e) {
+                LOG.log(Level.WARNING, "OutgoingMessage.failed threw", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.sporf;
+
+import dev.sporf.VerificationException.Reason;
+import dev.sporf.internal.hash.NodeHasher;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Objects;
+
+/**
+ * Verifies one message at a time, of any scheme, with one public-key operation each. Acceptance
+ * means that a key which the ring trusts now signed exactly these bytes in this context. It does
+ * not show when, or that the message is not a replay.
+ *
+ * <p>Immutable and thread-safe; it remembers nothing between calls.
+ */
+public final class Verifier {
+    private final KeyRing keys;
+    final Context context;
+
+    private Verifier(KeyRing keys, Context context) {
+        this.keys = keys;
+        this.context = context;
+    }
+
+    /**
+     * Returns a verifier of signatures made in {@code context}.
+     *
+     * @throws IllegalArgumentException unless the context has 1 to 255 bytes of UTF-8
+     */
+    public static Verifier of(KeyRing keys, String context) {
+        return new Verifier(Objects.requireNonNull(keys, "keys"), new Context(context));
+    }
+
+    /** Returns the key that signed {@code message}, or throws. */
+    public VerifyingKey verify(byte[] message, byte[] signature) throws VerificationException {
+        ParsedSignature parsed = new ParsedSignature(signature);
+        return verify(parsed, parsed.leaf(message));
+    }
+
+    /** Verifies a message of any length in constant memory. The stream is left open. */
+    public VerifyingKey verify(InputStream message, byte[] signature) throws VerificationException, IOException {
+        ParsedSignature parsed = new ParsedSignature(signature);
+        return verify(parsed, parsed.leaf(message));
+    }
+
+    private VerifyingKey verify(ParsedSignature signature, byte[] leaf) throws VerificationException {
+        VerifyingKey key = trustedKey(signature.keyId());
+        NodeHasher hasher = new NodeHasher();
+        byte[] root = signature.root(hasher, leaf);
+        boolean authentic = key.accepts(signature.head(context, root), signature.headSignature());
+        return verdict(key, authentic, signature.spliceHolds(hasher, root));
+    }
+
+    /**
+     * Asks the ring. A key with another id is refused, so whether a head is authentic never depends
+     * on the ring, and a queue may remember it while the ring changes.
+     */
+    VerifyingKey trustedKey(KeyId id) throws VerificationException {
+        VerifyingKey key;
+        try {
+            key = keys.find(id).orElse(null);
+        } catch (Throwable e) {
+            throw new VerificationException(Reason.KEY_RING_FAILED, "the key ring failed for key " + id + ": " + e, e);
+        }
+        if (key == null || !key.id().equals(id)) {
+            throw new VerificationException(Reason.UNKNOWN_KEY, "unknown key " + id);
+        }
+        return key;
+    }
+
+    /** The last steps, shared with the queue so that both give the same reason. */
+    VerifyingKey verdict(VerifyingKey key, boolean authentic, boolean spliceHolds) throws VerificationException {
+        if (!authentic) {
+            throw new VerificationException(
+                    Reason.BAD_SIGNATURE,
+                    "bad signature: key " + key.id() + " did not sign this message in context \"" + context + "\"");
+        }
+        if (!spliceHolds) {
+            throw new VerificationException(
+                    Reason.INCONSISTENT_SPLICE, "inconsistent splice: its proof does not lead to the signed root");
+        }
+        return key;
+    }
+}

@@ -1,0 +1,45 @@
+package dev.sporf.internal.hash;
+
+import static dev.sporf.internal.hash.Sha256.BYTES;
+
+import java.util.Arrays;
+
+/**
+ * Remembers recent parents, so that the paths of one batch, in any order, hash each node about once.
+ *
+ * <p>An entry is a fact about SHA-256, and is used only when both children match in full. Hostile
+ * input can therefore displace entries but never change a result, and every byte of every path
+ * still counts. The table has a fixed size, 384 KiB. Not thread-safe.
+ */
+public final class CachingNodeHasher extends NodeHasher {
+    private static final int SLOTS = 1 << 12;
+    private static final int SLOT_BYTES = 3 * BYTES;
+
+    /** Each slot is a left child, a right child and their parent. */
+    private final byte[] table = new byte[SLOTS * SLOT_BYTES];
+
+    /** Without this, an empty slot would claim that two zero hashes have a zero parent. */
+    private final boolean[] filled = new boolean[SLOTS];
+
+    /** Creates a hasher with an empty table. */
+    public CachingNodeHasher() {}
+
+    @Override
+    public void parent(byte[] left, int leftAt, byte[] right, int rightAt, byte[] out, int outAt) {
+        int slot =
+                ((left[leftAt] ^ right[rightAt + 1]) << 8 | ((left[leftAt + 1] ^ right[rightAt]) & 0xff)) & (SLOTS - 1);
+        int at = slot * SLOT_BYTES;
+        if (!filled[slot] || !holds(at, left, leftAt) || !holds(at + BYTES, right, rightAt)) {
+            filled[slot] = false;
+            System.arraycopy(left, leftAt, table, at, BYTES);
+            System.arraycopy(right, rightAt, table, at + BYTES, BYTES);
+            super.parent(table, at, table, at + BYTES, table, at + 2 * BYTES);
+            filled[slot] = true;
+        }
+        System.arraycopy(table, at + 2 * BYTES, out, outAt, BYTES);
+    }
+
+    private boolean holds(int at, byte[] hash, int hashAt) {
+        return Arrays.equals(table, at, at + BYTES, hash, hashAt, hashAt + BYTES);
+    }
+}
