@@ -14,6 +14,7 @@
   <modules>
     <module>sdk-core</module>
     <module>sdk-attest</module>
+    <module>sdk-messaging</module>
     <module>cli</module>
     <module>sdk-browser</module>
   </modules>
@@ -38,6 +39,11 @@
       <dependency>
         <groupId>dev.sporf</groupId>
         <artifactId>sporf-attest</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sporf</groupId>
+        <artifactId>sporf-messaging</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.sporf</groupId>
+    <artifactId>sporf-parent</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>sporf-messaging</artifactId>
+  <description>Signed channels, delayed verification and Kafka.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.sporf</groupId>
+      <artifactId>sporf-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,2 @@
+/** Signed, numbered messages in channels, verified only when someone looks at them. */
+package dev.sporf.messaging;

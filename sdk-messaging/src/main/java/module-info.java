@@ -1,0 +1,9 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Signed channels, delayed verification and Kafka. */
+@NullMarked
+module dev.sporf.messaging {
+    requires transitive dev.sporf;
+
+    exports dev.sporf.messaging;
+}
