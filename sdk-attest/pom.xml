@@ -30,5 +30,10 @@
       <groupId>org.greenbytes.http</groupId>
       <artifactId>structured-fields</artifactId>
     </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

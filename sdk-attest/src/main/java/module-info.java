@@ -8,4 +8,15 @@ module dev.sporf.attest {
     requires transitive java.net.http;
     requires com.fasterxml.jackson.databind;
     requires org.bouncycastle.provider;
+    requires cafe.cryptography.curve25519_elisabeth;
+    requires static redis.clients.jedis;
+
+    exports dev.sporf.attest.internal.machine to
+            dev.sporf.servlet;
+    exports dev.sporf.attest.internal.node to
+            dev.sporf.servlet;
+    exports dev.sporf.attest.internal.server to
+            dev.sporf.servlet;
+    exports dev.sporf.attest.internal.wire to
+            dev.sporf.servlet;
 }

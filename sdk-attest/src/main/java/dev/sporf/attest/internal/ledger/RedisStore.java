@@ -1,0 +1,94 @@
+package dev.sporf.attest.internal.ledger;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Transaction;
+import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.params.SetParams;
+
+/**
+ * One connection to Redis or Valkey; the only class that needs Jedis. After a failure, calls fail at once for a second,
+ * so a store that does not answer costs its callers one timeout between them. Thread-safe.
+ */
+final class RedisStore implements Store {
+    private static final int TIMEOUT_MILLIS = 1000;
+    private static final long REST = Duration.ofSeconds(1).toNanos();
+
+    private final URI address;
+    private @Nullable Jedis connection;
+    private @Nullable IOException failure;
+    private long failedAt;
+
+    RedisStore(URI address) {
+        this.address = address;
+    }
+
+    @Override
+    public void put(Map<String, byte[]> values, Duration lifetime) throws IOException {
+        call(redis -> {
+            try (Transaction transaction = redis.multi()) {
+                SetParams expiry = SetParams.setParams().px(lifetime.toMillis());
+                values.forEach((key, value) -> transaction.set(key.getBytes(US_ASCII), value, expiry));
+                return transaction.exec();
+            }
+        });
+    }
+
+    @Override
+    public void extend(String key, byte[] whole, Duration lifetime) throws IOException {
+        byte[] name = key.getBytes(US_ASCII);
+        // Every JVM on a host writes the same bytes at the same offsets, so their writes may interleave.
+        call(redis -> {
+            int held = (int) Math.min(redis.strlen(name), whole.length);
+            try (Transaction transaction = redis.multi()) {
+                transaction.setrange(name, held, Arrays.copyOfRange(whole, held, whole.length));
+                transaction.pexpire(name, lifetime.toMillis());
+                return transaction.exec();
+            }
+        });
+    }
+
+    @Override
+    public Optional<byte[]> get(String key) throws IOException {
+        return call(redis -> Optional.ofNullable(redis.get(key.getBytes(US_ASCII))));
+    }
+
+    @Override
+    public synchronized void close() {
+        Jedis old = connection;
+        connection = null;
+        if (old != null) {
+            try {
+                old.close();
+            } catch (JedisException e) {
+                // It was broken already, and the socket is closed all the same.
+            }
+        }
+    }
+
+    private synchronized <T> T call(Function<Jedis, T> command) throws IOException {
+        if (failure != null && System.nanoTime() - failedAt < REST) {
+            throw new IOException(failure.getMessage(), failure);
+        }
+        try {
+            if (connection == null) {
+                connection = new Jedis(address, TIMEOUT_MILLIS);
+            }
+            return command.apply(connection);
+        } catch (JedisException e) {
+            close();
+            failedAt = System.nanoTime();
+            failure = new IOException(e.getMessage(), e);
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package dev.sporf.attest.internal.ledger;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/** The expiring key-value store that a farm shares. It is trusted for nothing. Every call has a short deadline. */
+interface Store extends AutoCloseable {
+    /** Sets all the keys in one transaction. */
+    void put(Map<String, byte[]> values, Duration lifetime) throws IOException;
+
+    /** Sets a key whose value only ever grows, sending just the end that the store lacks. */
+    void extend(String key, byte[] whole, Duration lifetime) throws IOException;
+
+    Optional<byte[]> get(String key) throws IOException;
+
+    @Override
+    void close();
+}

@@ -1,0 +1,87 @@
+package dev.sporf.attest.internal.node;
+
+import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.machine.Machine;
+import dev.sporf.attest.internal.tpm.AttestationKeys;
+import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.attest.internal.wire.Run;
+import dev.sporf.attest.internal.wire.Statement;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a server on a machine: it turns statements into epochs, and knows its logs and its faults. */
+public final class Node implements Dossier {
+    private record LastQuote(long began, long ended) {}
+
+    private final Machine machine;
+    private final Run run;
+    private final Faults faults = new Faults();
+    private volatile @Nullable LastQuote last;
+
+    public Node(Machine machine) {
+        this.machine = machine;
+        this.run = new Run(AttestationKeys.nodeId(machine.attestationKey()), machine.boot(), Id.random(Id.RUN_LENGTH));
+    }
+
+    public Run run() {
+        return run;
+    }
+
+    public Faults faults() {
+        return faults;
+    }
+
+    /** Waits for the TPM, so only the epoch loop calls this. */
+    public Epoch quote(Statement statement, @Nullable Epoch timeEpoch) throws IOException {
+        long began = System.nanoTime();
+        Machine.Quoted quoted = machine.quote(Bytes.sha256(statement.toBytes()));
+        last = new LastQuote(began, System.nanoTime());
+        faults.set("measurements", machine.problems());
+        return new Epoch(
+                statement, quoted.attest(), quoted.signature(), quoted.imaEntries(), quoted.appEntries(), timeEpoch);
+    }
+
+    /** How long the latest quote took; empty before the first. */
+    public Optional<Duration> quoteTime() {
+        return Optional.ofNullable(last).map(quote -> Duration.ofNanos(quote.ended - quote.began));
+    }
+
+    /** How long ago the latest quote began; empty before the first. */
+    public Optional<Duration> epochAge() {
+        return Optional.ofNullable(last).map(quote -> Duration.ofNanos(System.nanoTime() - quote.began));
+    }
+
+    /** The health endpoint's answer, with {@code more} members at its end. */
+    public Reply health(Map<String, ?> more) {
+        Map<String, String> problems = faults.current();
+        if (last == null && problems.isEmpty()) {
+            problems.put("tpm", "there is no epoch yet");
+        }
+        Map<String, Object> report = new LinkedHashMap<>();
+        report.put("status", problems.isEmpty() ? "ok" : "failing");
+        report.put("problems", problems);
+        report.put("node", run.node().toString());
+        report.put("boot", run.boot().toString());
+        report.put("attester", machine.isSoftware() ? "software" : "tpm");
+        quoteTime().ifPresent(time -> report.put("quoteMillis", time.toMillis()));
+        epochAge().ifPresent(age -> report.put("epochAgeMillis", age.toMillis()));
+        report.putAll(more);
+        return Reply.json(problems.isEmpty() ? 200 : 503, report);
+    }
+
+    @Override
+    public Optional<byte[]> log(Id node, Id boot, LogKind kind, int fromEntry) throws IOException {
+        return node.equals(run.node()) && boot.equals(run.boot()) ? machine.log(kind, fromEntry) : Optional.empty();
+    }
+
+    @Override
+    public Optional<byte[]> certificate(Id node) {
+        return node.equals(run.node()) ? machine.certificate() : Optional.empty();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.sporf.attest.internal.node;
+
+import java.time.Duration;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Starts and stops a node's background threads. All are daemons whose names start with "sporf-". */
+public final class Threads {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private Threads() {}
+
+    public static Thread create(String name, Runnable work) {
+        Thread thread = new Thread(work, "sporf-" + name);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** A pool that holds no thread while idle, and refuses work when 256 tasks are waiting. */
+    public static ExecutorService pool(String name, int size) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                size, size, 30, TimeUnit.SECONDS, new ArrayBlockingQueue<>(256), work -> create(name, work));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+
+    public static void stop(Thread thread) {
+        thread.interrupt();
+        join(thread, PATIENCE);
+    }
+
+    /** Lets the pool finish the work that it has accepted. */
+    public static void stop(ExecutorService pool) {
+        pool.shutdown();
+        try {
+            if (!pool.awaitTermination(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+                pool.shutdownNow();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    static void join(Thread thread, Duration patience) {
+        try {
+            thread.join(patience.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

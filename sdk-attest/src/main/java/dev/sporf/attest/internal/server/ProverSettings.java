@@ -1,0 +1,137 @@
+package dev.sporf.attest.internal.server;
+
+import dev.sporf.attest.internal.files.Folder;
+import dev.sporf.attest.internal.node.Routes;
+import dev.sporf.attest.internal.node.WaitingRoom;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a web server proves its responses. docs/filter.md describes each setting.
+ *
+ * @param timeServers their endpoints; empty if the server attests its own clock
+ * @param store null for a node on its own
+ * @param policy the signed policy to serve, if any
+ * @param patience how long a proof request waits for its quote; not a setting
+ */
+public record ProverSettings(
+        Mode mode,
+        boolean precompute,
+        List<URI> timeServers,
+        List<Folder> staticFolders,
+        @Nullable URI store,
+        @Nullable Path policy,
+        Duration proofLifetime,
+        long proofBytes,
+        Duration patience) {
+    public static final List<String> NAMES = List.of(
+            "mode", "precompute", "time-server", "static", "store", "policy", "proof-seconds", "proof-megabytes");
+
+    /** Throws an IllegalArgumentException that names a wrong setting. */
+    public static ProverSettings parse(Function<String, @Nullable String> settings) {
+        return new ProverSettings(
+                get(settings, "mode", ProverSettings::mode).orElse(Mode.SPORF),
+                get(settings, "precompute", ProverSettings::flag).orElse(true),
+                get(settings, "time-server", list(ProverSettings::timeServer)).orElse(List.of()),
+                get(settings, "static", list(ProverSettings::folder)).orElse(List.of()),
+                get(settings, "store", ProverSettings::store).orElse(null),
+                get(settings, "policy", Path::of).orElse(null),
+                Duration.ofSeconds(get(settings, "proof-seconds", upTo(86_400)).orElse(60)),
+                get(settings, "proof-megabytes", upTo(65_536)).orElse(128) * 1_000_000L,
+                WaitingRoom.PATIENCE);
+    }
+
+    /** The message leaves the value out, since a store's address may hold a password. */
+    private static <T> Optional<T> get(
+            Function<String, @Nullable String> settings, String name, Function<String, T> parser) {
+        try {
+            return Optional.ofNullable(settings.apply(name))
+                    .filter(text -> !text.isBlank())
+                    .map(text -> parser.apply(text.strip()));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(name + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static <T> Function<String, List<T>> list(Function<String, T> parser) {
+        return text -> Arrays.stream(text.split("[,\\n]", -1))
+                .filter(item -> !item.isBlank())
+                .map(item -> parser.apply(item.strip()))
+                .toList();
+    }
+
+    private static Function<String, Integer> upTo(int max) {
+        return text -> {
+            int value = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
+            require(value >= 1 && value <= max, "needs a number from 1 to " + max);
+            return value;
+        };
+    }
+
+    private static Mode mode(String text) {
+        return Arrays.stream(Mode.values())
+                .filter(mode -> mode.label().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("must be sporf, sporf-one-time or spork, not " + text));
+    }
+
+    private static boolean flag(String text) {
+        require(Set.of("true", "false").contains(text.toLowerCase(Locale.ROOT)), "must be true or false, not " + text);
+        return Boolean.parseBoolean(text);
+    }
+
+    /** An address with no path stands for the usual endpoint on it. */
+    private static URI timeServer(String text) {
+        URI address = address(text, "http", "must be a list of addresses such as https://time.example:8443");
+        require(
+                address.getRawQuery() == null && address.getRawFragment() == null,
+                "an address takes no query and no fragment");
+        String path = address.getRawPath().replaceFirst("/$", "");
+        return address.resolve(path.isEmpty() ? Routes.BASE : path + "/");
+    }
+
+    private static URI store(String text) {
+        String form = "must be redis://HOST:PORT or rediss://HOST:PORT";
+        URI address = address(text, "redis", form);
+        require(address.getPort() > 0 && address.getRawPath().matches("/?|/[0-9]{1,4}"), form);
+        require(
+                address.getUserInfo() == null || address.getUserInfo().contains(":"),
+                "credentials are written USER:PASSWORD@ or :PASSWORD@");
+        return address;
+    }
+
+    private static URI address(String text, String scheme, String otherwise) {
+        URI address;
+        try {
+            address = new URI(text);
+        } catch (URISyntaxException quotesThePassword) {
+            throw new IllegalArgumentException(otherwise);
+        }
+        require(address.getHost() != null && String.valueOf(address.getScheme()).matches(scheme + "s?"), otherwise);
+        return address;
+    }
+
+    private static Folder folder(String text) {
+        String[] parts = text.split("\\s*=\\s*", 2);
+        require(parts.length == 2 && parts[0].startsWith("/"), "must be a list such as /assets=/srv/shop/assets");
+        Path directory = Path.of(parts[1]);
+        require(!parts[1].isEmpty() && Files.isDirectory(directory), parts[1] + " is not a directory");
+        return new Folder(parts[0].endsWith("/") ? parts[0] : parts[0] + "/", directory);
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+}

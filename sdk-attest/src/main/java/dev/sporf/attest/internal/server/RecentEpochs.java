@@ -1,0 +1,60 @@
+package dev.sporf.attest.internal.server;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The latest epoch, and those that a client may still name in {@code Sporf-Have}. Thread-safe. */
+final class RecentEpochs {
+    private static final long USEFUL = Duration.ofSeconds(10).toNanos();
+    private static final int MAX_NAMED = 4;
+
+    private final LongSupplier nanos;
+    private final Map<String, Quoted> byId = new ConcurrentHashMap<>();
+    private volatile @Nullable Quoted latest;
+
+    RecentEpochs(LongSupplier nanos) {
+        this.nanos = nanos;
+    }
+
+    void add(Quoted quoted) {
+        byId.values().removeIf(old -> !isUseful(old));
+        byId.put(quoted.epoch().id().toString(), quoted);
+        latest = quoted;
+    }
+
+    @Nullable
+    Quoted latest() {
+        return latest;
+    }
+
+    /** The first epoch that the header names and that is this node's and recent enough. */
+    @Nullable
+    Quoted held(@Nullable String have) {
+        if (have == null) {
+            return null;
+        }
+        for (String id : have.split(",", MAX_NAMED)) {
+            Quoted quoted = byId.get(id.strip());
+            if (quoted != null && isUseful(quoted)) {
+                return quoted;
+            }
+        }
+        return null;
+    }
+
+    /** Every key that a recent response may have been signed with. */
+    List<String> keyIds() {
+        return byId.values().stream()
+                .flatMap(quoted -> quoted.keys().keyIds().stream())
+                .distinct()
+                .toList();
+    }
+
+    private boolean isUseful(Quoted quoted) {
+        return nanos.getAsLong() - quoted.made() < USEFUL;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.sporf.attest.internal.signing;
+
+import org.jspecify.annotations.Nullable;
+
+/** Leave to make one signature, with the key's place in its tree. */
+public final class Lease {
+    private final ResponseKey key;
+    private final @Nullable Precomputed pair;
+    private final int index;
+    private final byte[] path;
+
+    Lease(ResponseKey key, @Nullable Precomputed pair, int index, byte[] path) {
+        this.key = key;
+        this.pair = pair;
+        this.index = index;
+        this.path = path;
+    }
+
+    public String keyId() {
+        return key.id();
+    }
+
+    public int index() {
+        return index;
+    }
+
+    public byte[] path() {
+        return path;
+    }
+
+    public byte[] sign(byte[] message) {
+        return key.sign(message, pair);
+    }
+}

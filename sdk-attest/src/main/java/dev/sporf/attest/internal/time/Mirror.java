@@ -1,0 +1,92 @@
+package dev.sporf.attest.internal.time;
+
+import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.log.LogParser;
+import dev.sporf.attest.internal.node.Dossier;
+import dev.sporf.attest.internal.wire.ByteWriter;
+import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.attest.internal.wire.Run;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Copies of time servers' logs and certificates. A time epoch is used only once its logs are here, so clients can
+ * appraise it even after that time server has stopped or rebooted. One thread updates it; any may read.
+ */
+final class Mirror implements Dossier {
+    private static final int MAX_CERTIFICATE = 64 << 10;
+    private static final int MAX_BOOTS = 8;
+    private static final long CERTIFICATE_RENEWAL = Duration.ofMinutes(1).toNanos();
+
+    private record Boot(Id node, Id id) {}
+
+    private record Log(byte[] bytes, int entries) {
+        static final Log NONE = new Log(new byte[0], 0);
+    }
+
+    private record Copy(Log ima, Log app, Optional<byte[]> certificate, long certificateFetched) {}
+
+    private final Map<Boot, Copy> copies = new ConcurrentHashMap<>();
+
+    /** Fetches what the epoch covers and this mirror lacks. */
+    void update(Epoch epoch, TimeServerClient server) throws IOException {
+        Run run = epoch.statement().run();
+        Boot boot = new Boot(run.node(), run.boot());
+        Copy old = copies.get(boot);
+        long now = System.nanoTime();
+        if (old == null) {
+            old = new Copy(Log.NONE, Log.NONE, Optional.empty(), now - CERTIFICATE_RENEWAL);
+        }
+        boolean renew = now - old.certificateFetched >= CERTIFICATE_RENEWAL;
+        copies.put(
+                boot,
+                new Copy(
+                        extend(old.ima, epoch.imaEntries(), boot, LogKind.IMA, server),
+                        extend(old.app, epoch.appEntries(), boot, LogKind.APP, server),
+                        renew ? server.get("certificate/" + boot.node, MAX_CERTIFICATE) : old.certificate,
+                        renew ? now : old.certificateFetched));
+        if (copies.size() > MAX_BOOTS) {
+            copies.entrySet().stream()
+                    .min(Map.Entry.comparingByValue(Mirror::byAge))
+                    .ifPresent(copies.entrySet()::remove);
+        }
+    }
+
+    @Override
+    public Optional<byte[]> log(Id node, Id boot, LogKind kind, int fromEntry) {
+        return Optional.ofNullable(copies.get(new Boot(node, boot)))
+                .map(copy -> kind == LogKind.IMA ? copy.ima : copy.app)
+                .filter(log -> log.entries > 0)
+                .map(log -> Dossier.tail(log.bytes, fromEntry));
+    }
+
+    @Override
+    public Optional<byte[]> certificate(Id node) {
+        return copies.entrySet().stream()
+                .filter(copy -> copy.getKey().node.equals(node))
+                .map(Map.Entry::getValue)
+                .max(Mirror::byAge)
+                .flatMap(Copy::certificate);
+    }
+
+    private static int byAge(Copy one, Copy other) {
+        return Long.signum(one.certificateFetched - other.certificateFetched);
+    }
+
+    private static Log extend(Log held, int wanted, Boot boot, LogKind kind, TimeServerClient server)
+            throws IOException {
+        if (held.entries >= wanted) {
+            return held;
+        }
+        String path = "log/" + boot.node + "/" + boot.id + "/" + kind.label() + "?from=" + held.entries;
+        byte[] tail = server.get(path, LogParser.MAX_BYTES - held.bytes.length)
+                .orElseThrow(() -> new IOException("it does not serve its own log"));
+        return new Log(
+                new ByteWriter().bytes(held.bytes).bytes(tail).toBytes(),
+                held.entries + LogParser.parse(tail).size());
+    }
+}
