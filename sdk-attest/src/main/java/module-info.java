@@ -9,11 +9,15 @@ module dev.sporf.attest {
     requires com.fasterxml.jackson.databind;
     requires org.bouncycastle.provider;
     requires cafe.cryptography.curve25519_elisabeth;
+    requires structured.fields;
     requires static redis.clients.jedis;
 
+    exports dev.sporf.attest;
     exports dev.sporf.attest.internal.machine to
             dev.sporf.servlet;
     exports dev.sporf.attest.internal.node to
+            dev.sporf.servlet;
+    exports dev.sporf.attest.internal.policy to
             dev.sporf.servlet;
     exports dev.sporf.attest.internal.server to
             dev.sporf.servlet;

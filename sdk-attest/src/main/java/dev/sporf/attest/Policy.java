@@ -1,0 +1,57 @@
+package dev.sporf.attest;
+
+import dev.sporf.VerifyingKey;
+import dev.sporf.attest.internal.policy.PolicyFile;
+import dev.sporf.attest.internal.policy.SignedPolicy;
+import dev.sporf.attest.internal.policy.WholeFiles;
+import dev.sporf.attest.internal.verify.Reason;
+import dev.sporf.attest.internal.wire.FormatException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+
+/**
+ * The servers and the software that a client trusts, from a file that reached it out of band. To follow a server's
+ * releases, use a {@link FetchedPolicy}. Immutable.
+ */
+public final class Policy {
+    private final PolicyFile file;
+
+    private Policy(PolicyFile file) {
+        this.file = file;
+    }
+
+    /**
+     * Reads a policy of at most 32 MiB.
+     *
+     * @throws RejectedException if it is not valid; the message names the wrong member
+     */
+    public static Policy read(Path file) throws IOException {
+        return parse(WholeFiles.read(file, PolicyFile.MAX_MEBIBYTES));
+    }
+
+    /** As {@link #read}, from the file's bytes. */
+    public static Policy parse(byte[] json) throws RejectedException {
+        return from(() -> PolicyFile.parse(json));
+    }
+
+    /**
+     * The policy in a signed document that the caller has chosen, such as one archived with some {@link Evidence}. Only
+     * the signature is checked: not the name, the serial or the kind of attester.
+     */
+    public static Policy parseSigned(byte[] document, VerifyingKey releaseKey) throws RejectedException {
+        return from(() -> SignedPolicy.verify(document, releaseKey).policy());
+    }
+
+    PolicyFile file() {
+        return file;
+    }
+
+    private static Policy from(Supplier<PolicyFile> parser) throws RejectedException {
+        try {
+            return new Policy(parser.get());
+        } catch (FormatException e) {
+            throw new RejectedException(Reason.BAD_POLICY.because(String.valueOf(e.getMessage())));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package dev.sporf.attest;
+
+import dev.sporf.attest.internal.verify.Rejection;
+import dev.sporf.attest.internal.verify.Request;
+import dev.sporf.attest.internal.verify.Response;
+import dev.sporf.attest.internal.verify.VerifierCore;
+import dev.sporf.attest.internal.wire.Bytes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** One request and its nonce. It verifies one response only, so an answer cannot be replayed to it. Thread-safe. */
+public final class PreparedRequest {
+    /** Writes a body, without its content coding. */
+    @FunctionalInterface
+    interface Body {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    private final VerifierCore core;
+    private final Request request;
+    private final boolean reportOnly;
+    private final boolean isRepeat;
+    private final AtomicBoolean isUsed = new AtomicBoolean();
+
+    PreparedRequest(VerifierCore core, Request request, boolean reportOnly, boolean isRepeat) {
+        this.core = core;
+        this.request = request;
+        this.reportOnly = reportOnly;
+        this.isRepeat = isRepeat;
+    }
+
+    /** The header fields to set on the request. */
+    public Map<String, String> headers() {
+        Map<String, String> headers = request.headers();
+        if (isRepeat) {
+            headers.put("Cache-Control", "no-cache");
+            headers.put("Pragma", "no-cache");
+        }
+        return Collections.unmodifiableMap(headers);
+    }
+
+    /** Verifies a response that is in memory, to at least {@link Level#SIGNED}. See the other form. */
+    public ResponseProof verify(int status, Map<String, List<String>> headers, byte[] body) throws IOException {
+        return judge(status, headers, out -> out.write(body), OutputStream.nullOutputStream(), Level.SIGNED)
+                .orThrow();
+    }
+
+    /**
+     * Verifies the response, and waits until it has reached the level. One that has only a follow-up proof, such as a
+     * static file, goes straight to {@link Level#ATTESTED}. Its age is judged by the moment of this call.
+     *
+     * @param headers the response's fields, with names in any case and one character for each byte
+     * @param body without its content coding, or as it was sent for a 206; it is read to its end in constant memory,
+     *     unless the headers already fail, and is not closed
+     * @throws RejectedException unless the response verifies or the verifier is report-only
+     * @throws IllegalStateException if this request has verified a response before
+     */
+    public ResponseProof verify(int status, Map<String, List<String>> headers, InputStream body, Level level)
+            throws IOException {
+        return judge(status, headers, body::transferTo, OutputStream.nullOutputStream(), level)
+                .orThrow();
+    }
+
+    /**
+     * The request to send in place of this one, if a cache's old copy may have caused the failure. It bypasses caches.
+     * Only a GET is repeated, and only once.
+     */
+    public Optional<PreparedRequest> repeatAfter(RejectedException failure) {
+        return !isRepeat && request.method().equals("GET") && failure.isWorthRepeating()
+                ? Optional.of(new PreparedRequest(core, core.begin("GET", request.url(), true), reportOnly, true))
+                : Optional.empty();
+    }
+
+    void admit() throws RejectedException {
+        try {
+            if (!reportOnly) {
+                core.admit(request);
+            }
+        } catch (Rejection e) {
+            throw new RejectedException(e);
+        }
+    }
+
+    /** Copies the body while it verifies, and gives a rejection as a failed verdict. */
+    ResponseProof judge(int status, Map<String, List<String>> headers, Body body, OutputStream copy, Level level)
+            throws IOException {
+        requireReachable(level);
+        if (isUsed.getAndSet(true)) {
+            throw new IllegalStateException("a prepared request verifies one response; prepare another");
+        }
+        Response response = core.receive(request, status, headers);
+        ResponseProof proof;
+        try {
+            if (!reportOnly) {
+                core.screen(response);
+            }
+            MessageDigest sha256 = Bytes.digest("SHA-256");
+            body.writeTo(new DigestOutputStream(copy, sha256));
+            proof = ResponseProof.reaching(level, core.check(response, sha256.digest()), reportOnly);
+        } catch (Rejection e) {
+            proof = ResponseProof.failed(e, reportOnly);
+        }
+        if (Thread.currentThread().isInterrupted()) {
+            throw new InterruptedIOException("interrupted while verifying the response");
+        }
+        return proof;
+    }
+
+    static void requireReachable(Level level) {
+        if (level != Level.SIGNED && level != Level.ATTESTED) {
+            throw new IllegalArgumentException("the level to reach must be SIGNED or ATTESTED");
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.sporf.attest;
+
+import dev.sporf.attest.internal.verify.Rejection;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * A response, an evidence file or a policy did not verify. The message starts with the {@link #reason}. Whatever a
+ * server contributed to it has its control characters escaped, so it is safe in a log or a terminal; it is not HTML.
+ */
+public final class RejectedException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    private final Rejection rejection;
+
+    RejectedException(Rejection rejection) {
+        super(causeOf(rejection) + ": " + rejection.detail());
+        this.rejection = rejection;
+    }
+
+    /** The first check that failed. */
+    public Cause reason() {
+        return causeOf(rejection);
+    }
+
+    /** For unapproved software, the file to blame if there is one, as the server's log names it. */
+    public Optional<String> path() {
+        return rejection.path();
+    }
+
+    boolean isWorthRepeating() {
+        return rejection.isWorthRepeating();
+    }
+
+    private static Cause causeOf(Rejection rejection) {
+        return Cause.valueOf(rejection.reason().name());
+    }
+}

@@ -1,0 +1,113 @@
+package dev.sporf.attest;
+
+import dev.sporf.attest.internal.verify.Rejection;
+import dev.sporf.attest.internal.verify.VerifierCore.Attested;
+import dev.sporf.attest.internal.verify.VerifierCore.Checked;
+import dev.sporf.attest.internal.verify.Workers;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** What is known of one response now, and what will be known one quote later. Thread-safe. */
+public final class ResponseProof {
+    private final Verdict verdict;
+    /** Gives a rejection as a failed verdict. */
+    private final CompletableFuture<Verdict> outcome;
+
+    private final CompletableFuture<Attested> followUp;
+    private final boolean reportOnly;
+
+    private ResponseProof(
+            Verdict verdict,
+            CompletableFuture<Verdict> outcome,
+            CompletableFuture<Attested> followUp,
+            boolean reportOnly) {
+        this.verdict = verdict;
+        this.outcome = outcome;
+        this.followUp = followUp;
+        this.reportOnly = reportOnly;
+    }
+
+    static ResponseProof reaching(Level level, Checked checked, boolean reportOnly) throws Rejection {
+        Verdict verdict = level == Level.SIGNED && checked.signed().isPresent()
+                ? Verdict.of(Level.SIGNED, checked.signed().get())
+                : Verdict.of(Level.ATTESTED, Rejection.await(checked.attested()).vouched());
+        CompletableFuture<Verdict> outcome = checked.attested()
+                .thenApply(attested -> Verdict.of(Level.ATTESTED, attested.vouched()))
+                .exceptionally(failure -> {
+                    if (failure.getCause() instanceof Rejection rejection) {
+                        return Verdict.failed(rejection);
+                    }
+                    throw new CompletionException(failure.getCause());
+                });
+        return new ResponseProof(verdict, outcome, checked.attested(), reportOnly);
+    }
+
+    static ResponseProof failed(Rejection rejection, boolean reportOnly) {
+        Verdict verdict = Verdict.failed(rejection);
+        return new ResponseProof(
+                verdict,
+                CompletableFuture.completedFuture(verdict),
+                CompletableFuture.failedFuture(rejection),
+                reportOnly);
+    }
+
+    /** The verdict when the response was delivered. */
+    public Verdict verdict() {
+        return verdict;
+    }
+
+    /**
+     * The {@link Level#ATTESTED} verdict. The future fails with a {@link RejectedException}, or, from a report-only
+     * verifier, gives a failed verdict. The proof is already on its way, and cancelling the future does not stop it.
+     */
+    public CompletableFuture<Verdict> attested() {
+        // A caller's callback may block, so it must not run on the thread that serves other responses' proofs.
+        return outcome.isDone()
+                ? outcome.thenApply(this::deliver)
+                : outcome.thenApplyAsync(this::deliver, Workers.POOL);
+    }
+
+    /**
+     * Waits for {@link Level#ATTESTED}, fetches the logs, and gives the bytes of a file that {@link Evidence} checks.
+     *
+     * @param body the body that was verified, of at most 64 MiB
+     * @throws RejectedException if the response is not attested, even from a report-only verifier
+     */
+    public byte[] evidence(byte[] body) throws IOException {
+        try {
+            return Rejection.await(followUp).evidence().export(body);
+        } catch (Rejection e) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedIOException("interrupted while gathering the evidence");
+            }
+            throw new RejectedException(e);
+        }
+    }
+
+    /** This proof, for a response that was reached through a redirect. */
+    ResponseProof after(ResponseProof redirect) {
+        return new ResponseProof(
+                verdict.after(redirect.verdict),
+                outcome.thenCombine(redirect.outcome, Verdict::after),
+                followUp,
+                reportOnly);
+    }
+
+    ResponseProof orThrow() throws RejectedException {
+        Optional<RejectedException> failure = verdict.failure();
+        if (failure.isPresent() && !reportOnly) {
+            throw failure.get();
+        }
+        return this;
+    }
+
+    private Verdict deliver(Verdict later) {
+        if (later.failure().isPresent() && !reportOnly) {
+            throw new CompletionException(later.failure().get());
+        }
+        return later;
+    }
+}

@@ -1,0 +1,132 @@
+package dev.sporf.attest;
+
+import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.verify.Fetcher;
+import dev.sporf.attest.internal.verify.HttpCall;
+import dev.sporf.attest.internal.verify.Network;
+import dev.sporf.attest.internal.verify.PolicyFetcher;
+import dev.sporf.attest.internal.verify.PolicySource;
+import dev.sporf.attest.internal.verify.VerifierCore;
+import dev.sporf.attest.internal.wire.FormatException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Verifies responses that any HTTP client has fetched. With the JDK's client, {@link SporfClient} is simpler.
+ *
+ * <pre>{@code
+ * PreparedRequest request = verifier.prepare("GET", url);
+ * // Send it with request.headers(), following no redirect. Then:
+ * ResponseProof proof = request.verify(status, headers, body);
+ * }</pre>
+ *
+ * <p>Thread-safe. Keep one: it caches logs and appraisals, within bounds. Its threads are daemons that end when idle,
+ * so it needs no closing.
+ */
+public final class ResponseVerifier {
+    static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
+
+    private final VerifierCore core;
+    private final boolean reportOnly;
+
+    private ResponseVerifier(VerifierCore core, boolean reportOnly) {
+        this.core = core;
+        this.reportOnly = reportOnly;
+    }
+
+    /** Starts a verifier with a fixed policy. */
+    public static Builder builder(Policy policy) {
+        return new Builder(network -> (now, inDoubt) -> policy.file());
+    }
+
+    /** Starts a verifier that fetches and refreshes its policy. */
+    public static Builder builder(FetchedPolicy policy) {
+        return new Builder(network -> new PolicyFetcher(policy.pin(), network));
+    }
+
+    /**
+     * Begins one exchange. It waits if the policy must be fetched.
+     *
+     * @param url exactly as it will be sent, with the same percent-encoding
+     * @throws RejectedException if no answer could verify: the policy is bad, or does not list the origin
+     */
+    public PreparedRequest prepare(String method, URI url) throws RejectedException {
+        requireWebUrl(url);
+        PreparedRequest request = new PreparedRequest(core, core.begin(method, url, false), reportOnly, false);
+        request.admit();
+        return request;
+    }
+
+    static void requireWebUrl(URI url) {
+        try {
+            Origin.of(url);
+        } catch (FormatException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    static Duration requirePositive(Duration duration, String what) {
+        if (duration.isNegative() || duration.isZero() || duration.toDays() > 365) {
+            throw new IllegalArgumentException(what + " must be positive, and at most a year");
+        }
+        return duration;
+    }
+
+    /** Not thread-safe. */
+    public static final class Builder {
+        private final Function<Network, PolicySource> policies;
+        private @Nullable Fetcher fetcher;
+        private Duration timeout = DEFAULT_TIMEOUT;
+        private Clock clock = Clock.systemUTC();
+        private boolean reportOnly;
+
+        private Builder(Function<Network, PolicySource> policies) {
+            this.policies = policies;
+        }
+
+        /** Fetches proofs with the caller's own HTTP client, in place of a new one of the JDK's. */
+        public Builder transport(Transport transport) {
+            return fetcher((url, body, maxBytes, deadline) -> {
+                Transport.Reply reply = transport.send(url, body, maxBytes, deadline);
+                return new Fetcher.Reply(reply.status(), reply.body());
+            });
+        }
+
+        /** The deadline of each request for a proof, a log, a certificate or the policy. By default, 60 s. */
+        public Builder timeout(Duration timeout) {
+            this.timeout = requirePositive(timeout, "the timeout");
+            return this;
+        }
+
+        /** Replaces the system's clock. */
+        public Builder clock(Clock clock) {
+            this.clock = clock;
+            return this;
+        }
+
+        /**
+         * Gives a {@link Level#FAILED} verdict wherever a {@link RejectedException} would be thrown. This is for a
+         * gradual rollout: it protects nobody.
+         */
+        public Builder reportOnly() {
+            this.reportOnly = true;
+            return this;
+        }
+
+        /** Makes no request. */
+        public ResponseVerifier build() {
+            Network network =
+                    new Network(fetcher == null ? HttpCall.fetcher(HttpClient.newHttpClient()) : fetcher, timeout);
+            return new ResponseVerifier(new VerifierCore(policies.apply(network), network, clock), reportOnly);
+        }
+
+        Builder fetcher(Fetcher fetcher) {
+            this.fetcher = fetcher;
+            return this;
+        }
+    }
+}

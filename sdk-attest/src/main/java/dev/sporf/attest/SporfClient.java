@@ -1,0 +1,223 @@
+package dev.sporf.attest;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.sporf.attest.VerifiedResponse.Head;
+import dev.sporf.attest.internal.policy.WholeFiles;
+import dev.sporf.attest.internal.verify.EvidenceFile;
+import dev.sporf.attest.internal.verify.HttpCall;
+import dev.sporf.attest.internal.verify.HttpCall.Limits;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An HTTP client that delivers a response only once it has verified.
+ *
+ * <pre>{@code
+ * SporfClient client = SporfClient.builder(Policy.read(Path.of("policy.json"))).build();
+ * VerifiedResponse<byte[]> response = client.send(HttpRequest.newBuilder(url).build());
+ * show(response.body());                          // SIGNED, at once
+ * response.attested().thenRun(this::markAttested); // one quote later
+ * }</pre>
+ *
+ * <p>It verifies each redirect before it follows it, decodes gzip, and repeats a GET once if a cache has answered with
+ * an old proof. No request goes to an origin that the policy does not list. Thread-safe. Keep one: it caches logs and
+ * appraisals. It needs no closing.
+ */
+public final class SporfClient {
+    /** Takes a body. Each attempt opens it anew, and discards what an earlier one wrote. */
+    @FunctionalInterface
+    private interface Sink {
+        OutputStream open() throws IOException;
+    }
+
+    private final HttpClient http;
+    private final ResponseVerifier verifier;
+    private final Duration timeout;
+    private final int maxBodyBytes;
+    private final boolean followRedirects;
+
+    private SporfClient(Builder builder) {
+        this.http = builder.http == null ? HttpClient.newHttpClient() : builder.http;
+        this.verifier = builder.verifier
+                .fetcher(HttpCall.fetcher(http))
+                .timeout(builder.timeout)
+                .build();
+        this.timeout = builder.timeout;
+        this.maxBodyBytes = builder.maxBodyBytes;
+        this.followRedirects = builder.followRedirects;
+    }
+
+    /** Starts a client with a fixed policy. */
+    public static Builder builder(Policy policy) {
+        return new Builder(ResponseVerifier.builder(policy));
+    }
+
+    /** Starts a client that fetches and refreshes its policy. */
+    public static Builder builder(FetchedPolicy policy) {
+        return new Builder(ResponseVerifier.builder(policy));
+    }
+
+    /** Sends the request, and returns once the response is at least {@link Level#SIGNED}. */
+    public VerifiedResponse<byte[]> send(HttpRequest request) throws IOException, InterruptedException {
+        return send(request, Level.SIGNED);
+    }
+
+    /**
+     * Sends the request, and returns once the response has reached the level. One that has only a follow-up proof, such
+     * as a streamed response or a static file, is withheld until it is {@link Level#ATTESTED}.
+     *
+     * @throws RejectedException unless the response verifies or the client is report-only; the server may have acted on
+     *     the request all the same
+     */
+    public VerifiedResponse<byte[]> send(HttpRequest request, Level level) throws IOException, InterruptedException {
+        ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+        Sink sink = () -> {
+            buffer.reset();
+            return buffer;
+        };
+        Head head = follow(request, level, new Limits(request.timeout().orElse(timeout), false, maxBodyBytes), sink);
+        byte[] body = buffer.toByteArray();
+        return new VerifiedResponse<>(head, body, () -> body);
+    }
+
+    /**
+     * As {@link #send(HttpRequest, Level)}, but to a file, in constant memory. The file is replaced in one step once the
+     * response has verified, whatever its status. The timeout applies to each pause, not to the whole download.
+     *
+     * @param maxBytes a longer body is refused, counted after decompression
+     */
+    public VerifiedResponse<Path> download(HttpRequest request, Level level, Path file, long maxBytes)
+            throws IOException, InterruptedException {
+        if (maxBytes < 0) {
+            throw new IllegalArgumentException("maxBytes must not be negative");
+        }
+        Path draft = WholeFiles.draftOf(file);
+        try {
+            Limits limits = new Limits(request.timeout().orElse(timeout), true, maxBytes);
+            Head head = follow(request, level, limits, () -> Files.newOutputStream(draft));
+            Files.move(draft, file, ATOMIC_MOVE);
+            return new VerifiedResponse<>(head, file, () -> WholeFiles.read(file, EvidenceFile.MAX_BODY_BYTES >> 20));
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    private Head follow(HttpRequest first, Level level, Limits limits, Sink sink)
+            throws IOException, InterruptedException {
+        PreparedRequest.requireReachable(level);
+        HttpRequest request = first;
+        ResponseProof earlier = null;
+        for (int hops = 0; hops <= Redirects.MAX_HOPS; hops++) {
+            Head head = attempt(request, verifier.prepare(request.method(), request.uri()), level, limits, sink);
+            ResponseProof proof = earlier == null ? head.proof() : head.proof().after(earlier);
+            earlier = proof.orThrow();
+            if (!followRedirects || !Redirects.isRedirect(head.status(), head.headers())) {
+                return new Head(head.uri(), head.status(), head.headers(), proof);
+            }
+            request = Redirects.next(request, head.status(), head.headers());
+        }
+        throw new IOException("more than " + Redirects.MAX_HOPS + " redirects");
+    }
+
+    private Head attempt(HttpRequest request, PreparedRequest prepared, Level level, Limits limits, Sink sink)
+            throws IOException, InterruptedException {
+        HttpRequest.Builder outgoing = HttpRequest.newBuilder(request, (name, value) -> true);
+        prepared.headers().forEach(outgoing::setHeader);
+        if (request.headers().firstValue("Accept-Encoding").isEmpty()
+                && request.headers().firstValue("Range").isEmpty()) {
+            outgoing.header("Accept-Encoding", "gzip");
+        }
+        Head head;
+        try (HttpCall call = HttpCall.send(http, outgoing, limits);
+                OutputStream out = sink.open()) {
+            ResponseProof proof = prepared.judge(call.status(), call.headers().map(), call::copyBody, out, level);
+            head = new Head(request.uri(), call.status(), call.headers(), proof);
+        } catch (InterruptedIOException e) {
+            if (Thread.interrupted()) {
+                throw new InterruptedException(e.getMessage());
+            }
+            throw e;
+        }
+        Optional<PreparedRequest> repeat = head.proof().verdict().failure().flatMap(prepared::repeatAfter);
+        return repeat.isPresent() ? attempt(request, repeat.get(), level, limits, sink) : head;
+    }
+
+    /** Not thread-safe. */
+    public static final class Builder {
+        private final ResponseVerifier.Builder verifier;
+        private @Nullable HttpClient http;
+        private Duration timeout = ResponseVerifier.DEFAULT_TIMEOUT;
+        private int maxBodyBytes = 64 << 20;
+        private boolean followRedirects = true;
+
+        private Builder(ResponseVerifier.Builder verifier) {
+            this.verifier = verifier;
+        }
+
+        /**
+         * Sends requests and fetches proofs with this client, for its TLS settings, proxy or cookies.
+         *
+         * @throws IllegalArgumentException if it follows redirects, which would hide them from the verifier
+         */
+        public Builder httpClient(HttpClient http) {
+            if (http.followRedirects() != HttpClient.Redirect.NEVER) {
+                throw new IllegalArgumentException(
+                        "the HttpClient must not follow redirects: each one is verified first");
+            }
+            this.http = http;
+            return this;
+        }
+
+        /** The deadline of each request, body included, unless it has its own. By default, 60 s. */
+        public Builder timeout(Duration timeout) {
+            this.timeout = ResponseVerifier.requirePositive(timeout, "the timeout");
+            return this;
+        }
+
+        /** The longest body that {@code send} holds in memory, counted after decompression. By default, 64 MiB. */
+        public Builder maxBodyBytes(int maxBodyBytes) {
+            if (maxBodyBytes < 0) {
+                throw new IllegalArgumentException("maxBodyBytes must not be negative");
+            }
+            this.maxBodyBytes = maxBodyBytes;
+            return this;
+        }
+
+        /** With false, a redirect is delivered like any other response. By default, up to ten are followed. */
+        public Builder followRedirects(boolean followRedirects) {
+            this.followRedirects = followRedirects;
+            return this;
+        }
+
+        /** Replaces the system's clock. */
+        public Builder clock(Clock clock) {
+            verifier.clock(clock);
+            return this;
+        }
+
+        /**
+         * Delivers a failing response too, with a {@link Level#FAILED} verdict. This is for a gradual rollout: it
+         * protects nobody.
+         */
+        public Builder reportOnly() {
+            verifier.reportOnly();
+            return this;
+        }
+
+        /** Makes no request. */
+        public SporfClient build() {
+            return new SporfClient(this);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sporf.attest;
+
+import dev.sporf.attest.internal.verify.Rejection;
+import dev.sporf.attest.internal.verify.Vouched;
+import dev.sporf.attest.internal.wire.Statement;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a verifier found. Immutable. */
+public final class Verdict {
+    private final Level level;
+    private final boolean software;
+    private final @Nullable Statement statement;
+    private final @Nullable RejectedException failure;
+
+    private Verdict(Level level, boolean software, @Nullable Statement statement, @Nullable RejectedException failure) {
+        this.level = level;
+        this.software = software;
+        this.statement = statement;
+        this.failure = failure;
+    }
+
+    static Verdict of(Level level, Vouched vouched) {
+        return new Verdict(level, vouched.software(), vouched.epoch().statement(), null);
+    }
+
+    static Verdict failed(Rejection rejection) {
+        return new Verdict(Level.FAILED, false, null, new RejectedException(rejection));
+    }
+
+    /** {@link Level#FAILED} only from a report-only verifier. After redirects, the lowest level of any hop. */
+    public Level level() {
+        return level;
+    }
+
+    /**
+     * Whether a software attester, which proves nothing about its machine, stands behind the server, its time server or
+     * a redirect on the way.
+     */
+    public boolean softwareAttester() {
+        return software;
+    }
+
+    /**
+     * The attested time: the quote was made no earlier.
+     *
+     * @throws IllegalStateException if the verdict is {@link Level#FAILED}
+     */
+    public Instant time() {
+        return Instant.ofEpochMilli(statement().time());
+    }
+
+    /**
+     * The id of the server's attestation key, in base64url.
+     *
+     * @throws IllegalStateException if the verdict is {@link Level#FAILED}
+     */
+    public String node() {
+        return statement().run().node().toString();
+    }
+
+    /** Present exactly if the verdict is {@link Level#FAILED}. */
+    public Optional<RejectedException> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    @Override
+    public String toString() {
+        if (failure != null) {
+            return "FAILED: " + failure.getMessage();
+        }
+        return level + " at " + time() + " by node " + node()
+                + (software ? ", with a software attester, which proves nothing about the machine" : ", with a TPM");
+    }
+
+    /** The verdict on a response that was reached through a redirect: no better than the redirect's. */
+    Verdict after(Verdict redirect) {
+        if (redirect.failure != null || failure != null) {
+            return redirect.failure != null ? redirect : this;
+        }
+        return new Verdict(
+                level == Level.SIGNED ? level : redirect.level, software || redirect.software, statement, null);
+    }
+
+    private Statement statement() {
+        if (statement == null) {
+            throw new IllegalStateException("a failed verdict vouches for nothing", failure);
+        }
+        return statement;
+    }
+}

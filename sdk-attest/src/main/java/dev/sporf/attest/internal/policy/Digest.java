@@ -1,0 +1,67 @@
+package dev.sporf.attest.internal.policy;
+
+import dev.sporf.attest.internal.wire.FormatException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** A file's digest or a PCR's value. Prints as lower-case hex. Comparable, so colliding hash codes stay cheap. */
+public final class Digest implements Comparable<Digest> {
+    /** Where a SHA-256 PCR starts. */
+    public static final Digest ZEROS = new Digest(new byte[32]);
+
+    private final byte[] bytes;
+
+    private Digest(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    public static Digest of(byte[] bytes) {
+        return new Digest(bytes.clone());
+    }
+
+    /** A SHA-256, SHA-384 or SHA-512 digest in hex of either case. */
+    public static Digest parseFile(String hex) {
+        int length = hex.length();
+        return parse(hex, length == 64 || length == 96 || length == 128, "a digest is 64, 96 or 128 hex digits");
+    }
+
+    public static Digest parsePcr(String hex) {
+        return parse(hex, hex.length() == 64, "a PCR's value is 64 hex digits");
+    }
+
+    private static Digest parse(String hex, boolean hasRightLength, String form) {
+        if (!hasRightLength) {
+            throw new FormatException(form + ", not " + hex.length());
+        }
+        try {
+            return new Digest(HexFormat.of().parseHex(hex));
+        } catch (IllegalArgumentException e) {
+            throw new FormatException(form, e);
+        }
+    }
+
+    public byte[] bytes() {
+        return bytes.clone();
+    }
+
+    @Override
+    public int compareTo(Digest other) {
+        return Arrays.compareUnsigned(bytes, other.bytes);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Digest digest && Arrays.equals(bytes, digest.bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(bytes);
+    }
+
+    @Override
+    public String toString() {
+        return HexFormat.of().formatHex(bytes);
+    }
+}

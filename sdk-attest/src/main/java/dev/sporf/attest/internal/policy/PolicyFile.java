@@ -1,0 +1,43 @@
+package dev.sporf.attest.internal.policy;
+
+import dev.sporf.attest.internal.wire.FormatException;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A policy, as docs/formats/policy.md gives it. Only {@link #parse} checks that its parts fit together. */
+public record PolicyFile(
+        @Nullable String name,
+        @Nullable Long serial,
+        @Nullable Instant expires,
+        int maxAgeSeconds,
+        int skewSeconds,
+        List<ServerEntry> servers) {
+    public static final String KIND = "policy";
+    public static final int MAX_MEBIBYTES = 32;
+    public static final int DEFAULT_MAX_AGE_SECONDS = 60;
+    public static final int DEFAULT_SKEW_SECONDS = 5;
+
+    /** An unnamed policy that never expires. */
+    public static PolicyFile of(List<ServerEntry> servers) {
+        return new PolicyFile(null, null, null, DEFAULT_MAX_AGE_SECONDS, DEFAULT_SKEW_SECONDS, List.copyOf(servers));
+    }
+
+    /** Throws a {@link FormatException} that names the wrong member. */
+    public static PolicyFile parse(byte[] json) {
+        return PolicyReader.read(Json.parse(json, MAX_MEBIBYTES, "the policy"));
+    }
+
+    /** This policy with the three members that a signed one needs. {@code expires} is written in whole seconds. */
+    public PolicyFile released(String name, long serial, Instant expires) {
+        return new PolicyFile(name, serial, expires, maxAgeSeconds, skewSeconds, servers);
+    }
+
+    public boolean isExpiredAt(Instant time) {
+        return expires != null && time.isAfter(expires);
+    }
+
+    public byte[] toBytes() {
+        return Json.toBytes(PolicyWriter.write(this));
+    }
+}

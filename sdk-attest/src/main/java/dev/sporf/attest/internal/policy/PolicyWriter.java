@@ -1,0 +1,68 @@
+package dev.sporf.attest.internal.policy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.wire.Role;
+import java.time.temporal.ChronoUnit;
+import java.util.Base64;
+import java.util.Map;
+
+/** Writes a policy with its defaults spelled out and its files in order of name, so that it reads and diffs well. */
+public final class PolicyWriter {
+    private PolicyWriter() {}
+
+    public static ObjectNode write(PolicyFile policy) {
+        ObjectNode root = Json.newDocument(PolicyFile.KIND);
+        if (policy.name() != null) {
+            root.put("name", policy.name());
+        }
+        if (policy.serial() != null) {
+            root.put("serial", policy.serial());
+        }
+        if (policy.expires() != null) {
+            root.put("expires", policy.expires().truncatedTo(ChronoUnit.SECONDS).toString());
+        }
+        root.put("maxAgeSeconds", policy.maxAgeSeconds()).put("skewSeconds", policy.skewSeconds());
+        root.putArray("servers")
+                .addAll(policy.servers().stream().map(PolicyWriter::server).toList());
+        return root;
+    }
+
+    private static ObjectNode server(ServerEntry entry) {
+        Base64.Encoder base64 = Base64.getEncoder();
+        ObjectNode out = Json.newObject().put("role", entry.role().label());
+        if (entry.role() == Role.WEB) {
+            entry.origins().forEach(origin -> out.withArrayProperty("origins").add(origin.toString()));
+            out.put("endpoint", entry.endpoint()).put("ownClock", entry.ownClock());
+        }
+        out.put("attester", entry.software() ? "software" : "tpm");
+        entry.keys()
+                .values()
+                .forEach(key -> out.withArrayProperty("keys").add(base64.encodeToString(key.getEncoded())));
+        entry.enrolmentKeys()
+                .forEach(key -> out.withArrayProperty("enrolmentKeys").add(base64.encodeToString(key.toDer())));
+        for (BootState state : entry.bootStates()) {
+            if (!state.pcrs().isEmpty()) {
+                ObjectNode pcrs = out.withArrayProperty("bootStates").addObject();
+                state.pcrs().forEach((pcr, value) -> pcrs.put(pcr.toString(), value.toString()));
+            }
+        }
+        ObjectNode logs = out.putObject("logs");
+        LogRule ima = entry.logs().get(LogKind.IMA);
+        if (ima != null) {
+            logs.putObject("ima")
+                    .put("pcr", ima.pcr())
+                    .put("allowViolations", ima.allowViolations())
+                    .put("sha1Padded", ima.sha1Padded());
+        }
+        LogRule app = entry.logs().get(LogKind.APP);
+        if (app != null) {
+            logs.putObject("app").put("pcr", app.pcr()).put("start", app.start().toString());
+        }
+        ObjectNode files = out.putObject("files");
+        entry.files().entrySet().stream()
+                .sorted(Map.Entry.<Digest, String>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
+                .forEach(file -> files.put(file.getKey().toString(), file.getValue()));
+        return out;
+    }
+}

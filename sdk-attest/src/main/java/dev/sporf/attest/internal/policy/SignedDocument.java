@@ -1,0 +1,73 @@
+package dev.sporf.attest.internal.policy;
+
+import dev.sporf.KeyRing;
+import dev.sporf.Scheme;
+import dev.sporf.SignQueue;
+import dev.sporf.SigningKey;
+import dev.sporf.VerificationException;
+import dev.sporf.Verifier;
+import dev.sporf.VerifyingKey;
+import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.reserved.ReservedContexts;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** The JSON wrapper of a payload and its message signature. Every failure is a {@link FormatException}. */
+public enum SignedDocument {
+    POLICY("signed-policy", "sporf/policy", "the signed policy"),
+    NODE_CERTIFICATE("node-certificate", "sporf/node-certificate", "the node certificate");
+
+    public static final int MAX_MEBIBYTES = 48;
+
+    private final String kind;
+    private final String context;
+    private final String what;
+
+    SignedDocument(String kind, String context, String what) {
+        this.kind = kind;
+        this.context = context;
+        this.what = what;
+    }
+
+    /** The wrapper's member {@code sporf}. */
+    public String kind() {
+        return kind;
+    }
+
+    public byte[] sign(byte[] payload, SigningKey key) {
+        CompletableFuture<byte[]> signature;
+        try (SignQueue signer =
+                ReservedContexts.signQueue(key, context).scheme(Scheme.SIMPLE).build()) {
+            signature = signer.submit(payload);
+        }
+        Base64.Encoder base64 = Base64.getEncoder();
+        return Json.toBytes(Json.newDocument(kind)
+                .put("payload", base64.encodeToString(payload))
+                .put("signature", base64.encodeToString(signature.join())));
+    }
+
+    /** The payload, if one of the keys signed it. */
+    public byte[] verify(byte[] document, List<VerifyingKey> keys) {
+        Json wrapper = parse(document);
+        byte[] payload = wrapper.get("payload").base64();
+        try {
+            Verifier.of(KeyRing.of(keys), context)
+                    .verify(payload, wrapper.get("signature").base64());
+            return payload;
+        } catch (VerificationException e) {
+            throw new FormatException(what + " is not signed by a trusted key: " + e.getMessage(), e);
+        }
+    }
+
+    /** The payload, whoever signed it: for showing and for a server's check of itself, never for trust. */
+    public byte[] unverifiedPayload(byte[] document) {
+        return parse(document).get("payload").base64();
+    }
+
+    private Json parse(byte[] document) {
+        Json wrapper = Json.parse(document, MAX_MEBIBYTES, what).document(kind, "payload", "signature");
+        wrapper.get("signature").base64();
+        return wrapper;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.sporf.attest.internal.policy;
+
+import dev.sporf.SigningKey;
+import dev.sporf.VerifyingKey;
+import dev.sporf.attest.internal.wire.FormatException;
+import java.time.Instant;
+import java.util.List;
+
+/** A policy that came in a signed document, and so has a name, a serial and an expiry. */
+public record SignedPolicy(PolicyFile policy, String name, long serial, Instant expires) {
+    public static byte[] sign(PolicyFile policy, SigningKey releaseKey) {
+        byte[] payload = policy.toBytes();
+        of(payload);
+        return SignedDocument.POLICY.sign(payload, releaseKey);
+    }
+
+    public static SignedPolicy verify(byte[] document, VerifyingKey releaseKey) {
+        return of(SignedDocument.POLICY.verify(document, List.of(releaseKey)));
+    }
+
+    /** See {@link SignedDocument#unverifiedPayload}. */
+    public static SignedPolicy unverified(byte[] document) {
+        return of(SignedDocument.POLICY.unverifiedPayload(document));
+    }
+
+    /** What a client that fetches its policy requires, besides the signature. */
+    public void requireAcceptable(String pinnedName, long highestSerial, boolean allowSoftware, Instant now) {
+        if (!name.equals(pinnedName)) {
+            throw new FormatException(
+                    "the policy is named \"" + Printable.of(name) + "\", not \"" + Printable.of(pinnedName) + "\"");
+        }
+        if (policy.isExpiredAt(now)) {
+            throw new FormatException("the policy expired at " + expires);
+        }
+        if (serial < highestSerial) {
+            throw new FormatException(
+                    "the policy has serial " + serial + ", and this client has seen " + highestSerial);
+        }
+        if (!allowSoftware && policy.servers().stream().anyMatch(ServerEntry::software)) {
+            throw new FormatException(
+                    "the policy admits a software attester, and this client has not consented to one");
+        }
+    }
+
+    private static SignedPolicy of(byte[] payload) {
+        PolicyFile policy = PolicyFile.parse(payload);
+        if (policy.name() == null || policy.serial() == null || policy.expires() == null) {
+            throw new FormatException("a signed policy needs the members \"name\", \"serial\" and \"expires\"");
+        }
+        return new SignedPolicy(policy, policy.name(), policy.serial(), policy.expires());
+    }
+}

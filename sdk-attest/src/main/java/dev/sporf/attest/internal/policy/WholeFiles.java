@@ -1,0 +1,59 @@
+package dev.sporf.attest.internal.policy;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.SYNC;
+
+import dev.sporf.attest.internal.wire.Id;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+/** Reads a file up to a limit, and replaces one so that no reader sees half of it. */
+public final class WholeFiles {
+    private WholeFiles() {}
+
+    public static byte[] read(Path file, int maxMebibytes) throws IOException {
+        int limit = maxMebibytes << 20;
+        refuseFolder(file);
+        try (InputStream in = Files.newInputStream(file)) {
+            // A pipe has no size, so the read is limited too.
+            byte[] bytes = Files.size(file) > limit ? null : in.readNBytes(limit + 1);
+            if (bytes == null || bytes.length > limit) {
+                throw new FileSystemException(file.toString(), null, "larger than " + maxMebibytes + " MiB");
+            }
+            return bytes;
+        }
+    }
+
+    public static void replace(Path file, byte[] bytes) throws IOException {
+        Path draft = draftOf(file);
+        try {
+            Files.write(draft, bytes, CREATE_NEW, SYNC);
+            Files.move(draft, file, ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    /** An unused name beside the file, from which an atomic move can replace it. */
+    public static Path draftOf(Path file) throws IOException {
+        Path folder = file.toAbsolutePath().getParent();
+        if (folder == null || !Files.isDirectory(folder)) {
+            throw new NoSuchFileException(String.valueOf(folder));
+        }
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            throw new FileSystemException(file.toString(), null, "not a regular file");
+        }
+        return folder.resolve(".sporf-" + Id.random(9) + ".part");
+    }
+
+    private static void refuseFolder(Path file) throws IOException {
+        if (Files.isDirectory(file)) {
+            throw new FileSystemException(file.toString(), null, "a folder, not a file");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.sporf.attest.internal.verify;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.sporf.attest.internal.log.LogParser;
+import dev.sporf.attest.internal.policy.NodeCertificate;
+import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.verify.Fetcher.Reply;
+import dev.sporf.attest.internal.wire.Answer;
+import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.attest.internal.wire.ProofBundle;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The endpoints of one origin. {@code path} is the policy's, so no server chooses where a verifier connects. */
+record Endpoint(Network network, Origin origin, String path) implements NodeFiles {
+    /** One answer for each ticket, in order. */
+    List<Answer> proofs(List<String> tickets) throws Rejection {
+        if (tickets.size() > 1) {
+            URI url = url("proofs");
+            Reply reply = network.fetch(url, String.join("\n", tickets).getBytes(US_ASCII), ProofBundle.MAX_LENGTH);
+            return answers(Network.bodyOf(url, reply), tickets.size());
+        }
+        URI url = url("proof/" + tickets.get(0));
+        Reply reply = network.fetch(url, null, ProofBundle.MAX_LENGTH);
+        for (Answer.Missing missing : Answer.Missing.values()) {
+            if (reply.status() == missing.httpStatus()) {
+                return List.of(missing);
+            }
+        }
+        return answers(Network.bodyOf(url, reply), 1);
+    }
+
+    Answer time(byte[] nonce, Duration timeout) throws Rejection {
+        Network hurried = new Network(network.fetcher(), timeout);
+        return answers(hurried.get(url("time/" + Bytes.base64url(nonce)), ProofBundle.MAX_LENGTH), 1)
+                .get(0);
+    }
+
+    @Override
+    public byte[] log(LogName name, int from) throws Rejection {
+        return network.get(url("log/" + name + "?from=" + from), LogParser.MAX_BYTES);
+    }
+
+    @Override
+    public Optional<byte[]> certificate(Id node) throws Rejection {
+        URI url = url("certificate/" + node);
+        Reply reply = network.fetch(url, null, NodeCertificate.MAX_BYTES);
+        return reply.status() == 404 ? Optional.empty() : Optional.of(Network.bodyOf(url, reply));
+    }
+
+    static List<Answer> answers(byte[] bundle, int expected) throws Rejection {
+        List<Answer> answers =
+                Rejection.parsing(() -> ProofBundle.parse(bundle)).answers();
+        Reason.MALFORMED.unless(answers.size() == expected, "the proof has the wrong number of answers");
+        return answers;
+    }
+
+    private URI url(String below) {
+        return URI.create(origin + path + below);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.sporf.attest.internal.verify;
+
+import dev.sporf.attest.internal.verify.Fetcher.Reply;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpTimeoutException;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a {@link Fetcher}, which may be a user's, to the deadline and the size limit. */
+public record Network(Fetcher fetcher, Duration timeout) {
+    /** The body of a 200. */
+    public byte[] get(URI url, int maxBytes) throws Rejection {
+        return bodyOf(url, fetch(url, null, maxBytes));
+    }
+
+    Reply fetch(URI url, byte @Nullable [] body, int maxBytes) throws Rejection {
+        Future<Reply> pending = Workers.POOL.submit(() -> fetchOrRetry(url, body, maxBytes));
+        try {
+            Reply reply = pending.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+            if (reply.body().length > maxBytes) {
+                throw unavailable(url, "the answer is longer than " + maxBytes + " bytes");
+            }
+            return reply;
+        } catch (TimeoutException e) {
+            throw unavailable(url, "no answer within " + timeout.toMillis() + " ms");
+        } catch (ExecutionException e) {
+            throw unavailable(url, String.valueOf(e.getCause()));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw unavailable(url, "interrupted");
+        } finally {
+            pending.cancel(true);
+        }
+    }
+
+    /** Every endpoint only reads, so a request that met a connection just as it closed can be sent again. */
+    private Reply fetchOrRetry(URI url, byte @Nullable [] body, int maxBytes) throws IOException, InterruptedException {
+        try {
+            return fetcher.fetch(url, body, maxBytes, timeout);
+        } catch (HttpTimeoutException | TooLargeException e) {
+            throw e;
+        } catch (IOException e) {
+            if (Thread.interrupted()) {
+                throw e;
+            }
+            return fetcher.fetch(url, body, maxBytes, timeout);
+        }
+    }
+
+    static byte[] bodyOf(URI url, Reply reply) throws Rejection {
+        if (reply.status() != 200) {
+            throw unavailable(url, "status " + reply.status());
+        }
+        return reply.body();
+    }
+
+    private static Rejection unavailable(URI url, String why) {
+        return Reason.PROOF_UNAVAILABLE.because(url + ": " + why);
+    }
+}

@@ -1,0 +1,147 @@
+package dev.sporf.attest.internal.verify;
+
+import static dev.sporf.attest.internal.wire.Bytes.HASH_LENGTH;
+
+import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.attest.internal.wire.HeaderNames;
+import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.attest.internal.wire.SignatureBase;
+import dev.sporf.attest.internal.wire.Ticket;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Set;
+import org.greenbytes.http.sfv.ByteSequenceItem;
+import org.greenbytes.http.sfv.InnerList;
+import org.greenbytes.http.sfv.IntegerItem;
+import org.greenbytes.http.sfv.ListElement;
+import org.greenbytes.http.sfv.Parser;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps 3 and 4: the proof's header fields, parsed and not yet believed.
+ *
+ * @param proofFolder {@code X-Attest-URL} up to its ticket
+ * @param key present in the signed form only
+ * @param input the signature's inner list, from whichever field the form has it in
+ * @param mentionsSignature whether either signature field has a member {@code sporf}
+ * @param digest the {@code sha-256} member of the digest field, if that is present
+ */
+record ProofHeaders(
+        String proofFolder,
+        Ticket ticket,
+        @Nullable KeyProof key,
+        @Nullable InnerList input,
+        byte @Nullable [] signature,
+        boolean mentionsSignature,
+        byte @Nullable [] digest) {
+    static final int MAX_FIELD_LENGTH = 4096;
+
+    /** Places the signing key in an epoch, which is either sent or named by {@code have}. */
+    record KeyProof(@Nullable Epoch epoch, @Nullable Id have, int index, byte[] path) {}
+
+    static ProofHeaders of(Response response) throws Rejection {
+        String url = response.field(HeaderNames.ATTEST_URL);
+        if (url == null || response.field(HeaderNames.PROOF) == null) {
+            throw Reason.NO_PROOF.because("status " + response.status());
+        }
+        return Rejection.parsing(() -> parse(response, limited(HeaderNames.ATTEST_URL, url)));
+    }
+
+    private static ProofHeaders parse(Response response, String url) {
+        Map<String, ListElement<?>> proof = dictionary(response, HeaderNames.PROOF);
+        if (integer(proof, "v") != 1) {
+            throw new FormatException("Sporf-Proof has the unknown version " + integer(proof, "v"));
+        }
+        int slash = url.lastIndexOf('/') + 1;
+        Ticket ticket = Ticket.parse(url.substring(slash));
+        ListElement<?> signedInput =
+                dictionary(response, HeaderNames.SIGNATURE_INPUT).get(SignatureBase.LABEL);
+        ListElement<?> signature = dictionary(response, HeaderNames.SIGNATURE).get(SignatureBase.LABEL);
+
+        Set<String> members = proof.keySet();
+        boolean isStatic = members.equals(Set.of("v", "static")) && plain(proof.get("static"), true);
+        KeyProof key = null;
+        InnerList input = null;
+        if (members.equals(Set.of("v", "input")) && proof.get("input") instanceof InnerList list) {
+            input = list;
+        } else if (members.equals(Set.of("v", "epoch", "index", "path"))
+                || members.equals(Set.of("v", "have", "index", "path"))) {
+            key = keyProof(proof);
+            input = signedInput instanceof InnerList list ? list : null;
+        } else if (!isStatic) {
+            throw new FormatException("Sporf-Proof has none of its three forms");
+        }
+        if (isStatic != (ticket instanceof Ticket.File)) {
+            throw new FormatException("the ticket is not of the kind that Sporf-Proof needs");
+        }
+
+        String digestField = response.exchange().digestField();
+        byte[] digest = digestField == null || response.field(digestField) == null
+                ? null
+                : bytes(dictionary(response, digestField).get("sha-256"), digestField + "'s sha-256");
+        return new ProofHeaders(
+                url.substring(0, slash),
+                ticket,
+                key,
+                input,
+                signature == null ? null : bytes(signature, "the signature"),
+                signedInput != null || signature != null,
+                digest);
+    }
+
+    private static KeyProof keyProof(Map<String, ListElement<?>> proof) {
+        long index = integer(proof, "index");
+        byte[] path = bytes(proof.get("path"), "Sporf-Proof's path");
+        if (index < 0 || index > Integer.MAX_VALUE || path.length % HASH_LENGTH != 0) {
+            throw new FormatException("Sporf-Proof's index is out of range, or its path is not whole hashes");
+        }
+        if (proof.containsKey("epoch")) {
+            return new KeyProof(Epoch.parse(bytes(proof.get("epoch"), "Sporf-Proof's epoch")), null, (int) index, path);
+        }
+        byte[] have = bytes(proof.get("have"), "Sporf-Proof's have");
+        if (have.length != HASH_LENGTH) {
+            throw new FormatException("Sporf-Proof's have is not an epoch id");
+        }
+        return new KeyProof(null, Id.of(have), (int) index, path);
+    }
+
+    private static Map<String, ListElement<?>> dictionary(Response response, String name) {
+        String value = response.field(name);
+        try {
+            return value == null
+                    ? Map.of()
+                    : Parser.parseDictionary(limited(name, value)).get();
+        } catch (IllegalArgumentException e) {
+            throw new FormatException(name + " is not a structured-field dictionary", e);
+        }
+    }
+
+    private static String limited(String name, String value) {
+        if (value.length() > MAX_FIELD_LENGTH) {
+            throw new FormatException(name + " is longer than " + MAX_FIELD_LENGTH + " bytes");
+        }
+        return value;
+    }
+
+    private static boolean plain(@Nullable ListElement<?> member, Object value) {
+        return member != null && member.getParams().isEmpty() && value.equals(member.get());
+    }
+
+    private static long integer(Map<String, ListElement<?>> proof, String name) {
+        if (proof.get(name) instanceof IntegerItem item && item.getParams().isEmpty()) {
+            return item.getAsLong();
+        }
+        throw new FormatException("Sporf-Proof's " + name + " is not an integer");
+    }
+
+    private static byte[] bytes(@Nullable ListElement<?> member, String what) {
+        if (member instanceof ByteSequenceItem item && item.getParams().isEmpty()) {
+            ByteBuffer buffer = item.get().duplicate();
+            byte[] bytes = new byte[buffer.remaining()];
+            buffer.get(bytes);
+            return bytes;
+        }
+        throw new FormatException(what + " is not a byte sequence");
+    }
+}

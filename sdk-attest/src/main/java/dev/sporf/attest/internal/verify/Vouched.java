@@ -1,0 +1,6 @@
+package dev.sporf.attest.internal.verify;
+
+import dev.sporf.attest.internal.wire.Epoch;
+
+/** A good epoch that stands behind a response, and whether a software attester quoted it or its time. */
+public record Vouched(Epoch epoch, boolean software) {}
