@@ -23,6 +23,10 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Sporf.Version.class,
         scope = ScopeType.INHERIT,
         subcommands = {
+            KeygenCommand.class,
+            SignCommand.class,
+            VerifyCommand.class,
+            InspectCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Sporf {

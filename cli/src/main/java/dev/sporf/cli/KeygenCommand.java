@@ -1,0 +1,41 @@
+package dev.sporf.cli;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+
+import dev.sporf.SigningKey;
+import dev.sporf.VerifyingKey;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "keygen", description = "Make a key pair, NAME.key (private) and NAME.pub, and print its id.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class KeygenCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(paramLabel = "NAME", description = "The files' path, without an ending. Neither may exist.")
+    String name;
+
+    @Override
+    public Integer call() throws IOException {
+        if (name.isBlank()) {
+            throw new IllegalArgumentException("NAME is empty");
+        }
+        Path publicFile = Path.of(name + ".pub");
+        if (Files.exists(publicFile, NOFOLLOW_LINKS)) {
+            throw new FileAlreadyExistsException(publicFile.toString());
+        }
+        VerifyingKey key = SigningKey.generate(Path.of(name + ".key")).verifyingKey();
+        Files.writeString(publicFile, key.toPem(), CREATE_NEW);
+        spec.commandLine().getOut().println(key.id());
+        return 0;
+    }
+}

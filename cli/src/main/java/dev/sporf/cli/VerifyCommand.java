@@ -1,0 +1,64 @@
+package dev.sporf.cli;
+
+import dev.sporf.KeyRing;
+import dev.sporf.SignatureInfo;
+import dev.sporf.VerificationException;
+import dev.sporf.Verifier;
+import dev.sporf.VerifyingKey;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "verify", description = "Check each FILE against its signature, FILE.sporf.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class VerifyCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--key", required = true, paramLabel = "PUB", description = "A trusted public key; may repeat.")
+    List<Path> keyFiles;
+
+    @Option(names = "--context", paramLabel = "NAME", description = "Verify in an application's context.")
+    String context = FileSignatures.CONTEXT;
+
+    @Parameters(arity = "1..*", paramLabel = "FILE", description = "A file of any size.")
+    List<Path> files;
+
+    /** Judges every file, and returns the worst status. */
+    @Override
+    public Integer call() throws IOException {
+        List<VerifyingKey> keys = new ArrayList<>();
+        for (Path keyFile : keyFiles) {
+            keys.add(VerifyingKey.fromPem(keyFile));
+        }
+        Verifier verifier = Verifier.of(KeyRing.of(keys), context);
+        int status = 0;
+        for (Path file : files) {
+            try {
+                VerifyingKey author = verify(verifier, file);
+                spec.commandLine().getOut().println(Failures.oneLine(file + ": verified, key " + author.id()));
+            } catch (Rejected | IOException e) {
+                status = Math.max(status, Failures.report(spec.commandLine(), e));
+            }
+        }
+        return status;
+    }
+
+    private static VerifyingKey verify(Verifier verifier, Path file) throws IOException, Rejected {
+        try (InputStream message = InputFiles.open(file);
+                InputStream signature = InputFiles.open(FileSignatures.of(file))) {
+            // One byte past the limit is enough for the verifier to refuse it.
+            return verifier.verify(message, signature.readNBytes(SignatureInfo.MAX_BYTES + 1));
+        } catch (VerificationException e) {
+            throw new Rejected(file + ": " + e.getMessage(), e);
+        }
+    }
+}
