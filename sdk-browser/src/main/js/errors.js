@@ -15,6 +15,8 @@ export class VerificationError extends Error {
     this.name = 'VerificationError';
     /** @type {Cause} */
     this.cause = cause;
+    /** The message without its cause. */
+    this.detail = detail;
     /** The first unapproved file. The server chose this text. */
     this.path = facts.path;
     /** The HTTP status of a response without a proof, or of a failed request for one. */

@@ -1,0 +1,29 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+const NODE = ['eslint.config.js', '**/src/test/js/**', '**/src/bench/js/**'];
+
+export default [
+  { ignores: ['**/target/', '.sporf/'] },
+  js.configs.recommended,
+  {
+    linterOptions: { reportUnusedDisableDirectives: 'error' },
+    rules: {
+      eqeqeq: 'error',
+      'no-eval': 'error',
+      'no-implied-eval': 'error',
+      'no-new-func': 'error',
+      'no-var': 'error',
+      'prefer-const': ['error', { destructuring: 'all' }],
+      // Text from users and servers must stay text.
+      'no-restricted-properties': [
+        'error',
+        ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({ property })),
+        { object: 'document', property: 'write' },
+      ],
+    },
+  },
+  { ignores: NODE, languageOptions: { globals: globals.browser } },
+  { files: NODE, languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ['**/extension/**'], languageOptions: { globals: globals.webextensions } },
+];

@@ -1,0 +1,98 @@
+import { concat, randomBytes } from './bytes.js';
+import { VerificationError, fail } from './errors.js';
+import { includes } from './tree.js';
+
+/** @import { Endpoints } from './endpoints.js' */
+/** @import { Epoch } from './epoch.js' */
+/** @import { Policy } from './policy.js' */
+
+const MAX_ROUND_TRIP_MILLIS = 5000;
+const MIN_INTERVAL_MILLIS = 30_000;
+
+/** The local clock, corrected only by a time server's quote over a nonce of our own. */
+export class Clock {
+  #local;
+  /** @type {{startedAt: number, done: Promise<void>} | undefined} */
+  #correction;
+  /** What is added to the local clock. */
+  offset = 0;
+
+  /** @param {() => number} local */
+  constructor(local) {
+    this.#local = local;
+  }
+
+  local() {
+    return this.#local();
+  }
+
+  now() {
+    return this.#local() + this.offset;
+  }
+
+  /**
+   * @param {Policy} policy
+   * @param {number} time
+   * @param {number} receivedAt by the local clock
+   * @param {string} what
+   */
+  checkAge(policy, time, receivedAt, what) {
+    const age = receivedAt + this.offset - time;
+    if (age > 1000 * (policy.maxAgeSeconds + policy.skewSeconds)) fail('stale', `${what} is ${seconds(age)} old`);
+  }
+
+  /**
+   * @param {Policy} policy
+   * @param {Epoch} epoch
+   * @param {number} receivedAt by the local clock
+   */
+  checkEpoch(policy, { time }, receivedAt) {
+    this.checkAge(policy, time, receivedAt, 'the attested time');
+    const lead = time - this.now();
+    if (lead > 1000 * policy.skewSeconds) fail('stale', `the attested time is ${seconds(lead)} ahead of this clock`);
+  }
+
+  /**
+   * Leaves the clock as it is unless the server proves it wrong. Callers within 30 s share one attempt.
+   *
+   * @param {Policy} policy
+   * @param {Endpoints} endpoints
+   * @param {(epoch: Epoch) => Promise<unknown>} appraise rejects a time epoch that is not good
+   */
+  correct(policy, endpoints, appraise) {
+    const startedAt = this.#local();
+    if (!this.#correction || Math.abs(startedAt - this.#correction.startedAt) >= MIN_INTERVAL_MILLIS) {
+      const done = this.#ask(policy, endpoints, appraise).catch((error) => {
+        if (!(error instanceof VerificationError)) throw error;
+      });
+      this.#correction = { startedAt, done };
+    }
+    return this.#correction.done;
+  }
+
+  /**
+   * @param {Policy} policy
+   * @param {Endpoints} endpoints
+   * @param {(epoch: Epoch) => Promise<unknown>} appraise
+   */
+  async #ask(policy, endpoints, appraise) {
+    const nonce = randomBytes(16);
+    const sentAt = this.#local();
+    const answer = await endpoints.time(nonce, MAX_ROUND_TRIP_MILLIS);
+    const arrivedAt = this.#local();
+    const roundTrip = arrivedAt - sentAt;
+    if (answer.status !== 'proved' || roundTrip < 0 || roundTrip > MAX_ROUND_TRIP_MILLIS) return;
+    const { time, trees } = answer.epoch;
+    if (!trees.nonces || !(await includes(trees.nonces, concat('sporf/nonce\0', nonce), answer))) return;
+    await appraise(answer.epoch);
+
+    const believed = arrivedAt + this.offset;
+    const skew = 1000 * policy.skewSeconds;
+    if (believed < time - skew || believed > time + roundTrip + skew) this.offset = time + roundTrip - arrivedAt;
+  }
+}
+
+/** @param {number} millis */
+function seconds(millis) {
+  return `${Math.ceil(millis / 1000)} s`;
+}

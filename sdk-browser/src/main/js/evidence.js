@@ -1,0 +1,120 @@
+import { Appraiser } from './appraiser.js';
+import { EMPTY, MIB, toBase64 } from './bytes.js';
+import { checkInclusion, checkRequest, entriesFor, proved, readClaim } from './claim.js';
+import { fail } from './errors.js';
+import { toExchange } from './exchange.js';
+import { Json } from './json.js';
+import { Policy } from './policy.js';
+import { parseProofHeaders } from './proof-headers.js';
+import { parseProofs, writeProofs } from './proofs.js';
+import { verdictOf } from './verdict.js';
+
+/** @import { Appraisal, Source } from './appraiser.js' */
+/** @import { Bytes } from './bytes.js' */
+/** @import { Exchange } from './exchange.js' */
+/** @import { Proved } from './proofs.js' */
+/** @import { Verdict } from './verdict.js' */
+
+/**
+ * @typedef {object} CheckedEvidence
+ * @property {Verdict} verdict its `time` is when the policy was judged
+ * @property {string} method
+ * @property {string} url
+ * @property {number} status
+ * @property {Record<string, string>} headers
+ * @property {Uint8Array} body
+ */
+
+const MAX_BYTES = 256 * MIB;
+const MAX_BODY_BYTES = 64 * MIB;
+const MEMBERS = ['method', 'url', 'nonce', 'status', 'headers', 'body', 'proofs', 'logs', 'certificates'];
+
+/**
+ * @param {Exchange} exchange
+ * @param {Proved} answer
+ * @param {Appraisal} appraisal
+ */
+export function writeEvidence({ method, url, nonce, status, fields, body, bodyIsKnown }, answer, appraisal) {
+  if (!bodyIsKnown) throw new TypeError('evidence needs the body, which was not read');
+  if (body.length > MAX_BODY_BYTES) throw new RangeError('evidence holds a body of at most 64 MiB');
+  const evidence = {
+    sporf: 'evidence',
+    version: 1,
+    method,
+    url,
+    nonce,
+    status,
+    headers: Object.fromEntries(fields),
+    body: toBase64(body),
+    proofs: toBase64(writeProofs(answer)),
+    logs: inBase64(appraisal.logs),
+    certificates: inBase64(appraisal.certificates),
+  };
+  return `${JSON.stringify(evidence, null, 2)}\n`;
+}
+
+/**
+ * Checks an evidence file with no network, judging the policy at the attested time.
+ *
+ * @param {string | ArrayBuffer | Uint8Array} source
+ * @param {Policy} policy
+ * @returns {Promise<CheckedEvidence>}
+ */
+export async function checkEvidence(source, policy) {
+  if (!(policy instanceof Policy)) throw new TypeError('policy must be a Policy');
+  const json = Json.parse(source, 'evidence', MAX_BYTES).document('evidence', MEMBERS);
+  const exchange = readExchange(json);
+  const attachments = readAttachments(json);
+  const answer = proved((await parseProofs(json.get('proofs').base64(), 1))[0]);
+  const { epoch } = answer;
+
+  policy.checkExpiry(epoch.time);
+  policy.webEntries(exchange.origin);
+  const proof = await parseProofHeaders(exchange);
+  const entries = entriesFor(policy, exchange, proof);
+  const claim = await readClaim(exchange, proof);
+  checkRequest(claim);
+  await checkInclusion(claim, answer);
+  const appraisal = await new Appraiser().appraise(epoch, entries, { policy, source: attachments, now: epoch.time });
+
+  const { method, url, status, fields, body } = exchange;
+  const verdict = verdictOf('ATTESTED', exchange, epoch, appraisal);
+  return { verdict, method, url, status, headers: Object.fromEntries(fields), body };
+}
+
+/** @param {Json} json */
+function readExchange(json) {
+  const body = json.get('body').base64();
+  if (body.length > MAX_BODY_BYTES) json.refuse('has a body larger than 64 MiB');
+  const headers = json.get('headers').members();
+  return toExchange(
+    { method: json.get('method').string(), url: json.get('url').string(), nonce: json.optional('nonce')?.string() },
+    {
+      status: json.get('status').integer(100, 999),
+      headers: headers.map(([name, value]) => [name, value.string()]),
+      body,
+    },
+  );
+}
+
+/**
+ * @param {Json} json
+ * @returns {Source}
+ */
+function readAttachments(json) {
+  const [logs, certificates] = ['logs', 'certificates'].map(
+    (member) => new Map((json.optional(member)?.members() ?? []).map(([name, value]) => [name, value.base64()])),
+  );
+  return {
+    // The first fetch takes the whole log.
+    log: async (name, from) =>
+      from > 0 ? EMPTY : (logs.get(name) ?? fail('proof unavailable', `the evidence lacks the log ${name}`)),
+    certificate: async (node) => certificates.get(node),
+  };
+}
+
+/** @param {[string, Bytes][]} attachments of two with one name, the longer is kept */
+function inBase64(attachments) {
+  const bySize = [...attachments].sort(([, a], [, b]) => a.length - b.length);
+  return Object.fromEntries(bySize.map(([name, bytes]) => [name, toBase64(bytes)]));
+}

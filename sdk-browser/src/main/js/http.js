@@ -1,0 +1,86 @@
+// Every request of the library has a deadline and a cap on its answer's size.
+
+import { EMPTY, join } from './bytes.js';
+import { VerificationError, fail, messageOf } from './errors.js';
+
+/** @typedef {(input: string | Request, init?: RequestInit) => Promise<Response>} Fetch */
+
+/** Longer than the 20 s for which a server lets a request wait for its quote. */
+const DEADLINE_MILLIS = 30_000;
+
+/**
+ * @template T
+ * @param {number} millis
+ * @param {AbortSignal | undefined} outer the caller's own signal
+ * @param {(signal: AbortSignal) => Promise<T>} action must stop when the signal is aborted
+ */
+export async function withDeadline(millis, outer, action) {
+  outer?.throwIfAborted();
+  const controller = new AbortController();
+  const forward = () => controller.abort(outer?.reason);
+  const timer = setTimeout(
+    () => controller.abort(new DOMException(`no answer in ${millis} ms`, 'TimeoutError')),
+    millis,
+  );
+  outer?.addEventListener('abort', forward);
+  try {
+    return await action(controller.signal);
+  } catch (error) {
+    throw controller.signal.aborted ? controller.signal.reason : error;
+  } finally {
+    clearTimeout(timer);
+    outer?.removeEventListener('abort', forward);
+  }
+}
+
+/**
+ * @param {Response} response
+ * @param {number} maxBytes counted after decompression
+ * @param {string} what names the body in an error
+ */
+export async function readBody(response, maxBytes, what) {
+  if (!response.body) return EMPTY;
+  const reader = response.body.getReader();
+  const chunks = [];
+  let size = 0;
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    size += next.value.length;
+    if (size > maxBytes) {
+      reader.cancel().catch(() => undefined);
+      fail('malformed', `${what} is larger than ${maxBytes} bytes`);
+    }
+    chunks.push(next.value);
+  }
+  return join(chunks);
+}
+
+/**
+ * Frees the connection of a response that will not be read.
+ *
+ * @param {Response} response
+ */
+export function discard(response) {
+  response.body?.cancel().catch(() => undefined);
+}
+
+/**
+ * Asks for something that a check needs, following no redirect. Anything but a 200 is "proof unavailable".
+ *
+ * @param {Fetch} fetch
+ * @param {string} url
+ * @param {RequestInit} init
+ * @param {{maxBytes: number, millis?: number}} limits
+ */
+export async function download(fetch, url, init, { maxBytes, millis = DEADLINE_MILLIS }) {
+  try {
+    return await withDeadline(millis, undefined, async (signal) => {
+      const response = await fetch(url, { cache: 'no-store', ...init, redirect: 'error', signal });
+      if (response.status === 200) return readBody(response, maxBytes, `the answer of ${url}`);
+      discard(response);
+      return fail('proof unavailable', `${url} answered ${response.status}`, { status: response.status });
+    });
+  } catch (error) {
+    if (error instanceof VerificationError) throw error;
+    return fail('proof unavailable', `${url} could not be fetched: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,168 @@
+import { MIB, fromBase64, toBytes } from './bytes.js';
+import { fail, messageOf } from './errors.js';
+
+const MAX_DEPTH = 16;
+
+/** A value in a JSON document, read strictly. Errors are "malformed" and say where the value is. */
+export class Json {
+  #value;
+  #where;
+
+  /**
+   * @param {unknown} value
+   * @param {string} where
+   */
+  constructor(value, where) {
+    this.#value = value;
+    this.#where = where;
+  }
+
+  /**
+   * @param {string | ArrayBuffer | Uint8Array} source UTF-8, with or without a byte order mark
+   * @param {string} what names the document in errors
+   * @param {number} maxBytes
+   */
+  static parse(source, what, maxBytes) {
+    const bytes = toBytes(source);
+    if (bytes.length > maxBytes) fail('malformed', `${what} is larger than ${maxBytes / MIB} MiB`);
+    try {
+      const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+      checkStructure(text);
+      return new Json(JSON.parse(text), what);
+    } catch (error) {
+      return fail('malformed', `${what} is not valid JSON in UTF-8: ${messageOf(error)}`);
+    }
+  }
+
+  /**
+   * @param {string} problem
+   * @returns {never}
+   */
+  refuse(problem) {
+    return fail('malformed', `${this.#where} ${problem}`);
+  }
+
+  /**
+   * Checks that this is one of our documents, of version 1.
+   *
+   * @param {string} kind
+   * @param {string[]} members those allowed besides `sporf` and `version`
+   */
+  document(kind, members) {
+    this.get('sporf').oneOf(kind);
+    if (this.get('version').#value !== 1) this.refuse('has an unknown version');
+    return this.only('sporf', 'version', ...members);
+  }
+
+  /** @param {...string} names */
+  only(...names) {
+    const unknown = Object.keys(this.#object()).find((name) => !names.includes(name));
+    return unknown === undefined ? this : this.refuse(`has the unknown member "${unknown}"`);
+  }
+
+  /** @param {string} name */
+  optional(name) {
+    const object = this.#object();
+    return Object.hasOwn(object, name) ? new Json(object[name], `${this.#where}.${name}`) : undefined;
+  }
+
+  /**
+   * @param {string} name
+   * @returns {Json}
+   */
+  get(name) {
+    return this.optional(name) ?? this.refuse(`lacks "${name}"`);
+  }
+
+  /** @returns {[string, Json][]} */
+  members() {
+    return Object.keys(this.#object()).map((name) => [name, this.get(name)]);
+  }
+
+  items(min = 0, max = Infinity) {
+    const value = this.#value;
+    if (!Array.isArray(value)) return this.refuse('must be an array');
+    if (value.length < min) this.refuse('must not be empty');
+    if (value.length > max) this.refuse(`has more than ${max} items`);
+    return value.map((item, i) => new Json(item, `${this.#where}[${i}]`));
+  }
+
+  string() {
+    return typeof this.#value === 'string' ? this.#value : this.refuse('must be a string');
+  }
+
+  boolean() {
+    return typeof this.#value === 'boolean' ? this.#value : this.refuse('must be true or false');
+  }
+
+  /**
+   * @param {number} min
+   * @param {number} max
+   */
+  integer(min, max) {
+    const value = this.#value;
+    return typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max
+      ? value
+      : this.refuse(`must be a whole number from ${min} to ${max}`);
+  }
+
+  /**
+   * @template {string} T
+   * @param {...T} choices
+   * @returns {T}
+   */
+  oneOf(...choices) {
+    return choices.find((choice) => choice === this.#value) ?? this.refuse(`must be "${choices.join('" or "')}"`);
+  }
+
+  base64() {
+    return fromBase64(this.string(), this.#where);
+  }
+
+  /** @returns {number} milliseconds since 1970 */
+  time() {
+    const text = this.string();
+    const time = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/.test(text) ? Date.parse(text) : NaN;
+    // Date.parse rolls 30 February over into March.
+    const exists = !Number.isNaN(time) && new Date(time).toISOString() === text.replace('Z', '.000Z');
+    return exists ? time : this.refuse('must be a UTC time such as 2027-03-01T00:00:00Z');
+  }
+
+  #object() {
+    const value = this.#value;
+    return typeof value === 'object' && value !== null && !Array.isArray(value)
+      ? /** @type {Record<string, unknown>} */ (value)
+      : this.refuse('must be an object');
+  }
+}
+
+/**
+ * Refuses what JSON.parse lets through: repeated members, fractions and deep nesting. Syntax is left to JSON.parse.
+ *
+ * @param {string} text
+ */
+function checkStructure(text) {
+  /** @type {Set<string>[]} the names met in each open object or array */
+  const open = [];
+  let stringStart = 0;
+  let stringEnd = 0;
+  for (let i = 0; i < text.length; i++) {
+    const character = text[i];
+    if (character === '"') {
+      stringStart = i++;
+      while (i < text.length && text[i] !== '"') i += text[i] === '\\' ? 2 : 1;
+      stringEnd = i + 1;
+    } else if (character === ':' && open.length > 0) {
+      const names = open[open.length - 1];
+      const name = JSON.parse(text.slice(stringStart, stringEnd));
+      if (names.has(name)) throw new SyntaxError(`the member "${name}" is repeated`);
+      names.add(name);
+    } else if (character === '{' || character === '[') {
+      if (open.push(new Set()) > MAX_DEPTH) throw new SyntaxError('it is nested too deeply');
+    } else if (character === '}' || character === ']') {
+      open.pop();
+    } else if ((character === '.' || character === 'e' || character === 'E') && /\d/.test(text[i - 1])) {
+      throw new SyntaxError('a number is not written as a whole number');
+    }
+  }
+}

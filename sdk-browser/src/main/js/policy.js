@@ -1,0 +1,284 @@
+import { MIB, fromHex } from './bytes.js';
+import { VerificationError, fail } from './errors.js';
+import { Json } from './json.js';
+import { PublicKey } from './keys.js';
+import { openSignedDocument } from './signed-document.js';
+
+/** @import { Bytes } from './bytes.js' */
+/** @import { KeySource } from './keys.js' */
+
+/** @typedef {'ima' | 'app'} LogKind */
+/** @typedef {{kind: LogKind, pcr: number, start: Bytes, allowViolations: boolean, sha1Padded: boolean}} LogRule */
+/** @typedef {Map<number, Bytes>} BootState */
+
+/**
+ * @typedef {object} ServerEntry
+ * @property {'web' | 'time'} role
+ * @property {string[]} origins in lower case, with no default port
+ * @property {string} endpoint
+ * @property {'tpm' | 'software'} attester
+ * @property {PublicKey[]} keys
+ * @property {PublicKey[]} enrolmentKeys
+ * @property {boolean} ownClock
+ * @property {BootState[]} bootStates never none: an empty one stands for no pinned PCR
+ * @property {LogRule[]} logs
+ * @property {number[]} pcrs the selection that a quote must have, in rising order
+ * @property {Set<string>} files digests in lower-case hex
+ */
+
+/**
+ * What a client has pinned in order to trust a signed policy.
+ *
+ * @typedef {object} PolicyPin
+ * @property {KeySource} releaseKey an Ed25519 public key
+ * @property {string} name
+ * @property {boolean} [allowSoftware] consents to software attesters, which prove nothing about a machine
+ */
+
+const MAX_BYTES = 32 * MIB;
+const MEMBERS = ['name', 'serial', 'expires', 'maxAgeSeconds', 'skewSeconds', 'servers'];
+const ENTRY_MEMBERS = ['role', 'attester', 'keys', 'enrolmentKeys', 'bootStates', 'logs', 'files'];
+const WEB_MEMBERS = ['origins', 'endpoint', 'ownClock'];
+const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
+
+/** Which servers a client trusts, and with what software. */
+export class Policy {
+  #servers;
+
+  /**
+   * @private
+   * @param {Json} json
+   */
+  constructor(json) {
+    json.document('policy', MEMBERS);
+    const expires = json.optional('expires')?.time();
+    /** @readonly */
+    this.name = json.optional('name')?.string();
+    /** @readonly */
+    this.serial = json.optional('serial')?.integer(0, Number.MAX_SAFE_INTEGER);
+    /** @readonly */
+    this.expires = expires === undefined ? undefined : new Date(expires);
+    /** @readonly */
+    this.maxAgeSeconds = json.optional('maxAgeSeconds')?.integer(1, 86_400) ?? 60;
+    /** @readonly */
+    this.skewSeconds = json.optional('skewSeconds')?.integer(0, 3600) ?? 5;
+    this.#servers = json.get('servers').items(1, 256).map(readEntry);
+  }
+
+  /**
+   * @param {string | ArrayBuffer | Uint8Array} source
+   * @throws {VerificationError} "bad policy"
+   */
+  static parse(source) {
+    try {
+      return new Policy(Json.parse(source, 'policy', MAX_BYTES));
+    } catch (error) {
+      return refuse(error);
+    }
+  }
+
+  /**
+   * Checks a signed policy against a pin. Its expiry is judged whenever it is used.
+   *
+   * @param {string | ArrayBuffer | Uint8Array} source
+   * @param {PolicyPin} pin
+   * @throws {VerificationError} "bad policy"
+   */
+  static async parseSigned(source, { releaseKey, name, allowSoftware = false }) {
+    const key = readReleaseKey(releaseKey);
+    const policy = Policy.parse(await openSignedDocument(source, 'signed-policy', [key]).catch(refuse));
+    if (policy.name === undefined || policy.serial === undefined || !policy.expires) {
+      fail('bad policy', 'a signed policy needs a name, a serial and an expiry');
+    }
+    if (policy.name !== name) fail('bad policy', `the policy is named "${policy.name}", not "${name}"`);
+    if (allowSoftware !== true && policy.#servers.some(({ attester }) => attester === 'software')) {
+      fail('bad policy', 'the policy admits a software attester, which proves nothing; allowSoftware consents to it');
+    }
+    return policy;
+  }
+
+  /**
+   * @internal
+   * @param {number} now
+   */
+  hasExpired(now) {
+    return this.expires !== undefined && now >= this.expires.getTime();
+  }
+
+  /**
+   * @internal
+   * @param {number} now
+   */
+  checkExpiry(now) {
+    if (this.hasExpired(now)) fail('bad policy', `the policy expired at ${this.expires?.toISOString()}`);
+  }
+
+  /**
+   * @internal
+   * @param {string} origin in lower case, with no default port
+   * @returns {ServerEntry[]} at least one
+   */
+  webEntries(origin) {
+    const anyPort = `${origin.replace(/:\d+$/, '')}:*`;
+    const entries = this.#servers.filter(({ origins }) => origins.includes(origin) || origins.includes(anyPort));
+    return entries.length > 0 ? entries : fail('unknown server', `the policy does not list ${origin}`);
+  }
+
+  /** @internal */
+  timeEntries() {
+    return this.#servers.filter(({ role }) => role === 'time');
+  }
+}
+
+/** @param {KeySource} source */
+export function readReleaseKey(source) {
+  const key = new PublicKey(source);
+  return key.type === 'ed25519' ? key : fail('bad policy', 'the release key must be an Ed25519 key');
+}
+
+/** @param {Json} json */
+export function attestationKey(json) {
+  return readKey(json, ['p256', 'rsa'], 'P-256 or RSA');
+}
+
+/**
+ * @param {unknown} error
+ * @returns {never}
+ */
+function refuse(error) {
+  throw error instanceof VerificationError ? new VerificationError('bad policy', error.detail) : error;
+}
+
+/**
+ * @param {Json} json
+ * @returns {ServerEntry}
+ */
+function readEntry(json) {
+  const role = json.get('role').oneOf('web', 'time');
+  json.only(...ENTRY_MEMBERS, ...(role === 'web' ? WEB_MEMBERS : []));
+
+  const keys = json.optional('keys')?.items().map(attestationKey) ?? [];
+  const enrolmentKeys = (json.optional('enrolmentKeys')?.items() ?? []).map((key) =>
+    readKey(key, ['ed25519'], 'Ed25519'),
+  );
+  if (keys.length + enrolmentKeys.length === 0) json.refuse('needs "keys" or "enrolmentKeys"');
+
+  const logs = json.optional('logs')?.only('ima', 'app').members().map(readLogRule) ?? [];
+  const bootStates = json.optional('bootStates')?.items(0, 64).map(readBootState) ?? [];
+  if (bootStates.length === 0) bootStates.push(new Map());
+  const pinned = rising(bootStates[0].keys());
+  if (bootStates.some((state) => rising(state.keys()).join() !== pinned.join())) {
+    json.refuse('has boot states over different PCRs');
+  }
+  const pcrs = rising([...pinned, ...logs.map(({ pcr }) => pcr)]);
+  if (pcrs.length === 0) json.refuse('needs a log or a boot state');
+  if (new Set(pcrs).size < pcrs.length) json.refuse("uses a log's PCR for another log or in a boot state");
+
+  return {
+    role,
+    origins: role === 'web' ? json.get('origins').items(1).map(readOrigin) : [],
+    endpoint: readEndpoint(json.optional('endpoint')),
+    attester: json.get('attester').oneOf('tpm', 'software'),
+    keys,
+    enrolmentKeys,
+    ownClock: json.optional('ownClock')?.boolean() ?? false,
+    bootStates,
+    logs: logs.sort((a, b) => b.kind.localeCompare(a.kind)), // ima first
+    pcrs,
+    files: readFiles(json.optional('files')),
+  };
+}
+
+/**
+ * @param {Json} json
+ * @param {PublicKey['type'][]} types
+ * @param {string} description
+ */
+function readKey(json, types, description) {
+  const spki = json.base64();
+  let key;
+  try {
+    key = new PublicKey(spki);
+  } catch (error) {
+    if (!(error instanceof VerificationError)) throw error;
+    return json.refuse(`is unusable: ${error.detail}`);
+  }
+  return types.includes(key.type) ? key : json.refuse(`must be a key for ${description}`);
+}
+
+/** @param {Json} json */
+function readOrigin(json) {
+  const pattern = /^(https?):\/\/([a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(\d{1,5}|\*))?$/;
+  const [, scheme, host, port] =
+    pattern.exec(json.string().toLowerCase()) ?? json.refuse('must be scheme://host[:port]');
+  if (port === '*') {
+    return LOOPBACK.includes(host) ? `${scheme}://${host}:*` : json.refuse('may have the port * only on loopback');
+  }
+  if (Number(port) < 1 || Number(port) > 65_535) json.refuse('must have a port from 1 to 65535');
+  const isDefault = port === undefined || Number(port) === (scheme === 'https' ? 443 : 80);
+  return `${scheme}://${host}${isDefault ? '' : `:${Number(port)}`}`;
+}
+
+/** @param {Json | undefined} json */
+function readEndpoint(json) {
+  if (!json) return '/.well-known/sporf/';
+  const path = json.string();
+  const isPlain = !/[^!-~]|[?#\\]|\/\.{0,2}\//.test(path);
+  return isPlain && path.startsWith('/') && path.endsWith('/')
+    ? path
+    : json.refuse('must be a path that starts and ends with /');
+}
+
+/**
+ * @param {[string, Json]} member
+ * @returns {LogRule}
+ */
+function readLogRule([name, json]) {
+  const kind = name === 'ima' ? 'ima' : 'app';
+  json.only('pcr', ...(kind === 'ima' ? ['allowViolations', 'sha1Padded'] : ['start']));
+  const start = json.optional('start');
+  return {
+    kind,
+    pcr: json.optional('pcr')?.integer(0, 15) ?? (kind === 'ima' ? 10 : 13),
+    start: start ? readPcrValue(start) : new Uint8Array(32),
+    allowViolations: json.optional('allowViolations')?.boolean() ?? false,
+    sha1Padded: json.optional('sha1Padded')?.boolean() ?? false,
+  };
+}
+
+/**
+ * @param {Json} json
+ * @returns {BootState}
+ */
+function readBootState(json) {
+  const state = new Map();
+  for (const [pcr, value] of json.members()) {
+    if (!/^(1?\d|2[0-3])$/.test(pcr)) json.refuse(`has "${pcr}", which is no PCR from 0 to 23`);
+    state.set(Number(pcr), readPcrValue(value));
+  }
+  return state.size > 0 ? state : json.refuse('pins no PCR');
+}
+
+/** @param {Json} json */
+function readPcrValue(json) {
+  return /^[0-9a-f]{64}$/i.test(json.string()) ? fromHex(json.string()) : json.refuse('must be 64 hex digits');
+}
+
+/** @param {Json | undefined} json */
+function readFiles(json) {
+  /** @type {Set<string>} */
+  const files = new Set();
+  for (const [digest, name] of json?.members() ?? []) {
+    name.string();
+    if (![64, 96, 128].includes(digest.length) || /[^0-9a-f]/i.test(digest)) {
+      name.refuse('is not a SHA-256, SHA-384 or SHA-512 digest in hex');
+    }
+    files.add(digest.toLowerCase());
+  }
+  return files;
+}
+
+/** @param {Iterable<number>} numbers */
+function rising(numbers) {
+  return [...numbers].sort((a, b) => a - b);
+}

@@ -1,0 +1,22 @@
+import { MIB } from './bytes.js';
+import { Json } from './json.js';
+import { verifyAlone } from './messages.js';
+
+/** @import { PublicKey } from './keys.js' */
+
+export const MAX_DOCUMENT_BYTES = 48 * MIB;
+
+const CONTEXTS = { 'signed-policy': 'sporf/policy', 'node-certificate': 'sporf/node-certificate' };
+
+/**
+ * @param {string | ArrayBuffer | Uint8Array} source
+ * @param {keyof typeof CONTEXTS} kind
+ * @param {PublicKey[]} keys
+ * @returns the payload, if one of the keys signed it
+ */
+export async function openSignedDocument(source, kind, keys) {
+  const json = Json.parse(source, kind, MAX_DOCUMENT_BYTES).document(kind, ['payload', 'signature']);
+  const payload = json.get('payload').base64();
+  await verifyAlone(keys, CONTEXTS[kind], payload, json.get('signature').base64());
+  return payload;
+}

@@ -1,0 +1,57 @@
+/** @import { Appraisal } from './appraiser.js' */
+/** @import { Epoch } from './epoch.js' */
+/** @import { Cause, VerificationError } from './errors.js' */
+/** @import { Exchange } from './exchange.js' */
+
+/**
+ * @typedef {object} Verdict
+ * @property {'SIGNED' | 'ATTESTED'} level whether the server's state was good before the response, or also after it
+ * @property {string} url
+ * @property {string} server the node's id
+ * @property {Date} time the attested time
+ * @property {boolean} ownClock whether the server attested its own clock
+ * @property {'tpm' | 'software'} attester software proves nothing about the machine
+ * @property {number} filesMeasured
+ * @property {boolean} bodyChecked false only for a redirect whose body could not be read
+ */
+
+/**
+ * What report-only mode gives in place of an error.
+ *
+ * @typedef {object} FailedVerdict
+ * @property {'FAILED'} level
+ * @property {string} url
+ * @property {Cause} cause
+ * @property {string} message
+ * @property {string | undefined} path
+ * @property {number | undefined} status
+ */
+
+/**
+ * @param {Verdict['level']} level
+ * @param {Exchange} exchange
+ * @param {Epoch} epoch
+ * @param {Appraisal} appraisal
+ * @returns {Verdict}
+ */
+export function verdictOf(level, { url, bodyIsKnown }, { node, time, timeEpoch }, { attester, filesMeasured }) {
+  return Object.freeze({
+    level,
+    url,
+    server: node,
+    time: new Date(time),
+    ownClock: timeEpoch === undefined,
+    attester,
+    filesMeasured,
+    bodyChecked: bodyIsKnown,
+  });
+}
+
+/**
+ * @param {string} url
+ * @param {VerificationError} error
+ * @returns {FailedVerdict}
+ */
+export function failedVerdict(url, { cause, message, path, status }) {
+  return Object.freeze({ level: 'FAILED', url, cause, message, path, status });
+}
