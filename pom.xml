@@ -48,6 +48,13 @@
       </dependency>
       <dependency>
         <groupId>dev.sporf</groupId>
+        <artifactId>sporf-attest</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.sporf</groupId>
         <artifactId>sporf-browser</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -111,6 +118,18 @@
         <groupId>org.greenbytes.http</groupId>
         <artifactId>structured-fields</artifactId>
         <version>0.4</version>
+      </dependency>
+      <dependency>
+        <groupId>com.microsoft.azure</groupId>
+        <artifactId>TSS.Java</artifactId>
+        <version>1.0.0</version>
+        <!-- An old BouncyCastle and JNA, for parts that Sporf does not use. -->
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>jakarta.servlet</groupId>

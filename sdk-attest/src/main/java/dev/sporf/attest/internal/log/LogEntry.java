@@ -47,6 +47,11 @@ public record LogEntry(
         return Arrays.equals(templateHash, VIOLATION);
     }
 
+    /** Whether the entry is as its writer hashed it. That shows damage, not forgery: only a quote binds the data. */
+    public boolean matchesTemplateHash() {
+        return violation() || Arrays.equals(templateHash, Bank.SHA1.newDigest().digest(data));
+    }
+
     public String digestHex() {
         return HexFormat.of().formatHex(digest);
     }

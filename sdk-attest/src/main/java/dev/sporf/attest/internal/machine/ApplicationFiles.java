@@ -91,7 +91,8 @@ public final class ApplicationFiles {
         }
     }
 
+    /** Loaders are also given URLs that were never escaped. */
     private static String decode(String path) {
-        return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
+        return URLDecoder.decode(path.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
     }
 }

@@ -1,6 +1,7 @@
 package dev.sporf.attest.internal.machine;
 
 import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.tpm.TpmAddress;
 import dev.sporf.attest.internal.wire.Id;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,7 +25,8 @@ public interface Machine extends AutoCloseable {
      *     itself must not start
      */
     static Machine open(MachineSettings settings) throws IOException {
-        return new SoftwareMachine(settings);
+        TpmAddress address = settings.address();
+        return address == null ? new SoftwareMachine(settings) : TpmMachine.open(address, settings);
     }
 
     PublicKey attestationKey();

@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -68,7 +67,7 @@ public record MachineSettings(
                 stateDir,
                 hasKeyFile ? Path.of(tpm.substring(SOFTWARE.length() + 1)) : stateDir.resolve("software-attester.key"),
                 source.get("software-quote-millis", "0", text -> Duration.ofMillis(number(text, 0, MAX_MILLIS))),
-                source.get("attestation-key", KeyType.P256.label(), MachineSettings::keyType),
+                source.get("attestation-key", KeyType.P256.label(), KeyType::parse),
                 source.get("tpm-timeout-millis", "10000", text -> Duration.ofMillis(number(text, 1, MAX_MILLIS))),
                 source.get("boot-pcrs", software ? NONE : "0-9", MachineSettings::pcrs),
                 source.get("ima-log", device ? KERNEL_LIST : NONE, text -> text).equals(NONE)
@@ -107,15 +106,6 @@ public record MachineSettings(
             throw new IllegalArgumentException(
                     "must be software, software:KEYFILE, a device such as /dev/tpmrm0, or swtpm://HOST:PORT", e);
         }
-    }
-
-    private static KeyType keyType(String text) {
-        for (KeyType type : KeyType.values()) {
-            if (type.label().equals(text.toLowerCase(Locale.ROOT))) {
-                return type;
-            }
-        }
-        throw new IllegalArgumentException("must be p256 or rsa2048");
     }
 
     private static int appPcr(String text) {

@@ -1,7 +1,9 @@
 package dev.sporf.attest.internal.tpm;
 
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 
 /** Where a TPM is. It prints as it is written. */
 public sealed interface TpmAddress {
@@ -19,6 +21,18 @@ public sealed interface TpmAddress {
         public String toString() {
             return "swtpm://" + host + ":" + port;
         }
+    }
+
+    /** Makes a client, which connects with its first command. */
+    default TpmClient connect(KeyType keyType, Duration timeout) throws IOException {
+        // TSS.Java has a class in the unnamed package, so it cannot be a module: it is always on the class path.
+        try {
+            Class<?> library = Class.forName("tss.Tpm", false, TpmAddress.class.getClassLoader());
+            TpmAddress.class.getModule().addReads(library.getModule());
+        } catch (ClassNotFoundException e) {
+            throw new IOException("a TPM needs com.microsoft.azure:TSS.Java on the class path", e);
+        }
+        return new TpmClient(this, keyType, timeout);
     }
 
     static TpmAddress parse(String text) {
