@@ -14,6 +14,7 @@
   <modules>
     <module>sdk-core</module>
     <module>sdk-attest</module>
+    <module>timeserver</module>
     <module>sdk-messaging</module>
     <module>cli</module>
     <module>sdk-browser</module>

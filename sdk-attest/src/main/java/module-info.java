@@ -14,13 +14,18 @@ module dev.sporf.attest {
 
     exports dev.sporf.attest;
     exports dev.sporf.attest.internal.machine to
+            dev.sporf.timeserver,
             dev.sporf.servlet;
     exports dev.sporf.attest.internal.node to
+            dev.sporf.timeserver,
             dev.sporf.servlet;
     exports dev.sporf.attest.internal.policy to
+            dev.sporf.timeserver,
             dev.sporf.servlet;
     exports dev.sporf.attest.internal.server to
             dev.sporf.servlet;
+    exports dev.sporf.attest.internal.time to
+            dev.sporf.timeserver;
     exports dev.sporf.attest.internal.wire to
             dev.sporf.servlet;
 }

@@ -89,7 +89,9 @@ public final class StaticFiles implements AutoCloseable {
                     // A tree that cannot be kept current must not go on vouching for old files.
                     folders.forEach(FolderIndex::clear);
                     publish();
-                    faults.report(PART, "the folders cannot be watched, so their files get ordinary proofs", e);
+                    faults.warn(
+                            PART,
+                            Faults.because("the folders cannot be watched, so their files get ordinary proofs", e));
                     Thread.sleep(e instanceof NoSuchFileException ? ROOT_CHECK_MILLIS : RETRY_MILLIS);
                 }
             }

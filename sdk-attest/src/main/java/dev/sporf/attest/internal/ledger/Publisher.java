@@ -102,6 +102,6 @@ public final class Publisher implements AutoCloseable {
     private void fail(IOException cause) {
         dossiersSent.clear();
         lastBatchSent = 0;
-        faults.report(PART, "other nodes cannot answer for this one", cause);
+        faults.warn(PART, Faults.because("other nodes cannot answer for this one", cause));
     }
 }

@@ -3,9 +3,7 @@ package dev.sporf.attest.internal.node;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.Id;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
@@ -14,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code log/NODE/BOOT/KIND} and {@code certificate/NODE}. */
@@ -53,7 +50,7 @@ public final class DossierEndpoints implements AutoCloseable {
             if (!acceptsGzip) {
                 return Reply.binary(log.get());
             }
-            byte[] body = fromEntry == 0 ? gzipWhole(name, log.get()) : gzip(log.get());
+            byte[] body = fromEntry == 0 ? gzipWhole(name, log.get()) : Reply.gzip(log.get());
             return Reply.binary(body).with("Content-Encoding", "gzip");
         });
     }
@@ -76,17 +73,9 @@ public final class DossierEndpoints implements AutoCloseable {
             if (wholeLogs.size() >= MAX_PACKED) {
                 wholeLogs.clear();
             }
-            packed = new Packed(log, gzip(log));
+            packed = new Packed(log, Reply.gzip(log));
             wholeLogs.put(name, packed);
         }
         return packed.gzip;
-    }
-
-    private static byte[] gzip(byte[] plain) throws IOException {
-        ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        try (OutputStream out = new GZIPOutputStream(packed, 8192)) {
-            out.write(plain);
-        }
-        return packed.toByteArray();
     }
 }

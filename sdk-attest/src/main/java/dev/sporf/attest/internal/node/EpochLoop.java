@@ -104,7 +104,7 @@ public final class EpochLoop implements AutoCloseable {
             return true;
         } catch (IOException | RuntimeException e) {
             busy = false;
-            faults.report(PART, "no epoch could be made, so no new response is attested", e);
+            faults.report(PART, Faults.because("no epoch could be made, so nothing new is attested", e));
             return false;
         }
     }

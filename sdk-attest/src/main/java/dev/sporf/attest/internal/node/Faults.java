@@ -11,16 +11,23 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Faults {
     private static final System.Logger LOG = System.getLogger("dev.sporf");
 
-    private final Map<String, String> current = new ConcurrentHashMap<>();
+    private record Fault(String text, boolean failing) {}
 
+    private final Map<String, Fault> current = new ConcurrentHashMap<>();
+
+    /** Something that fails clients' verdicts, or soon will. */
     public void report(String part, String problem) {
-        if (current.put(part, problem) == null) {
-            LOG.log(Level.WARNING, "Sporf " + part + ": " + problem);
-        }
+        put(part, new Fault(problem, true));
     }
 
-    public void report(String part, String problem, Exception cause) {
-        report(part, problem + " (" + Objects.requireNonNullElse(cause.getMessage(), cause.toString()) + ")");
+    /** Something that the operator should mend, while the node still does its job. */
+    public void warn(String part, String problem) {
+        put(part, new Fault(problem, false));
+    }
+
+    /** A problem, with its cause in brackets. */
+    public static String because(String problem, Exception cause) {
+        return problem + " (" + Objects.requireNonNullElse(cause.getMessage(), cause.toString()) + ")";
     }
 
     /** Reports these problems, or clears the part if there are none. */
@@ -38,7 +45,19 @@ public final class Faults {
         }
     }
 
-    public Map<String, String> current() {
-        return new TreeMap<>(current);
+    Map<String, String> current(boolean failing) {
+        Map<String, String> texts = new TreeMap<>();
+        current.forEach((part, fault) -> {
+            if (fault.failing == failing) {
+                texts.put(part, fault.text);
+            }
+        });
+        return texts;
+    }
+
+    private void put(String part, Fault fault) {
+        if (current.put(part, fault) == null) {
+            LOG.log(Level.WARNING, "Sporf " + part + ": " + fault.text);
+        }
     }
 }

@@ -11,13 +11,14 @@ import dev.sporf.attest.internal.wire.Statement;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a server on a machine: it turns statements into epochs, and knows its logs and its faults. */
 public final class Node implements Dossier {
-    private record LastQuote(long began, long ended) {}
+    private record LastQuote(long began, long ended, List<Integer> entries) {}
 
     private final Machine machine;
     private final Run run;
@@ -37,11 +38,20 @@ public final class Node implements Dossier {
         return faults;
     }
 
+    Machine machine() {
+        return machine;
+    }
+
+    /** The length of each log at the latest quote. */
+    List<Integer> entriesQuoted() {
+        return Optional.ofNullable(last).map(LastQuote::entries).orElse(List.of());
+    }
+
     /** Waits for the TPM, so only the epoch loop calls this. */
     public Epoch quote(Statement statement, @Nullable Epoch timeEpoch) throws IOException {
         long began = System.nanoTime();
         Machine.Quoted quoted = machine.quote(Bytes.sha256(statement.toBytes()));
-        last = new LastQuote(began, System.nanoTime());
+        last = new LastQuote(began, System.nanoTime(), List.of(quoted.imaEntries(), quoted.appEntries()));
         faults.set("measurements", machine.problems());
         return new Epoch(
                 statement, quoted.attest(), quoted.signature(), quoted.imaEntries(), quoted.appEntries(), timeEpoch);
@@ -59,13 +69,15 @@ public final class Node implements Dossier {
 
     /** The health endpoint's answer, with {@code more} members at its end. */
     public Reply health(Map<String, ?> more) {
-        Map<String, String> problems = faults.current();
+        Map<String, String> problems = faults.current(true);
+        Map<String, String> warnings = faults.current(false);
         if (last == null && problems.isEmpty()) {
             problems.put("tpm", "there is no epoch yet");
         }
         Map<String, Object> report = new LinkedHashMap<>();
-        report.put("status", problems.isEmpty() ? "ok" : "failing");
+        report.put("status", !problems.isEmpty() ? "failing" : !warnings.isEmpty() ? "warning" : "ok");
         report.put("problems", problems);
+        report.put("warnings", warnings);
         report.put("node", run.node().toString());
         report.put("boot", run.boot().toString());
         report.put("attester", machine.isSoftware() ? "software" : "tpm");

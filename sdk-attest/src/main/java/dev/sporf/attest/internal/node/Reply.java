@@ -6,10 +6,14 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.ProofBundle;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.GZIPOutputStream;
 
 /** An endpoint's answer, for any HTTP server to send. None may be cached: most change with the next epoch. */
 public record Reply(int status, Map<String, String> headers, byte[] body) {
@@ -50,6 +54,14 @@ public record Reply(int status, Map<String, String> headers, byte[] body) {
                     case EXPIRED -> "the proof is no longer kept";
                     case NOT_YET -> "the proof is not ready; ask again";
                 });
+    }
+
+    static byte[] gzip(byte[] plain) throws IOException {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream out = new GZIPOutputStream(packed, 8192)) {
+            out.write(plain);
+        }
+        return packed.toByteArray();
     }
 
     public Reply with(String name, String value) {

@@ -5,6 +5,7 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Starts and stops a node's background threads. All are daemons whose names start with "sporf-". */
 public final class Threads {
@@ -16,6 +17,17 @@ public final class Threads {
         Thread thread = new Thread(work, "sporf-" + name);
         thread.setDaemon(true);
         return thread;
+    }
+
+    /** A thread that, once started, rests and works in turn until it is stopped. */
+    public static Thread every(String name, Duration rest, Runnable work) {
+        return create(name, () -> {
+            LockSupport.parkNanos(rest.toNanos());
+            while (!Thread.currentThread().isInterrupted()) {
+                work.run();
+                LockSupport.parkNanos(rest.toNanos());
+            }
+        });
     }
 
     /** A pool that holds no thread while idle, and refuses work when 256 tasks are waiting. */

@@ -11,6 +11,7 @@ import dev.sporf.attest.internal.node.EpochLoop;
 import dev.sporf.attest.internal.node.Node;
 import dev.sporf.attest.internal.node.Reply;
 import dev.sporf.attest.internal.node.Routes;
+import dev.sporf.attest.internal.node.ServedPolicy;
 import dev.sporf.attest.internal.signing.KeyTree;
 import dev.sporf.attest.internal.signing.Keys;
 import dev.sporf.attest.internal.time.TimeFeed;
@@ -42,6 +43,7 @@ public final class Prover implements AutoCloseable {
     private final EpochLoop loop;
     private final @Nullable Farm farm;
     private final @Nullable TimeFeed time;
+    private final @Nullable ServedPolicy policy;
     private final StaticFiles files;
     private final Keys keys;
     private final Ledger ledger;
@@ -61,6 +63,7 @@ public final class Prover implements AutoCloseable {
         time = settings.timeServers().isEmpty()
                 ? null
                 : new TimeFeed(settings.timeServers(), node.faults(), loop::demand);
+        policy = settings.policy() == null ? null : new ServedPolicy(settings.policy(), node, site.needs(time == null));
         // Nothing that can refuse a setting comes after this point, where threads begin.
         farm = Farm.join(settings, node.faults());
         keys = settings.mode().keys(settings.precompute());
@@ -82,6 +85,7 @@ public final class Prover implements AutoCloseable {
                 .add("GET", "proof/", call -> desk.one(call.argument()))
                 .add("POST", "proofs", call -> desk.many(call.body()))
                 .add("GET", "time/", call -> relayTime(call.argument()))
+                .add("GET", "policy", call -> Routes.now(ServedPolicy.reply(policy, call.acceptsGzip())))
                 .add("GET", "jwks.json", call -> Routes.now(jwks()))
                 .add("GET", "health", call -> Routes.now(health()));
     }
@@ -98,6 +102,9 @@ public final class Prover implements AutoCloseable {
             prover.time.start();
         }
         prover.loop.start();
+        if (prover.policy != null) {
+            prover.policy.start();
+        }
         return prover;
     }
 
@@ -154,6 +161,9 @@ public final class Prover implements AutoCloseable {
         dossierEndpoints.close();
         files.close();
         keys.close();
+        if (policy != null) {
+            policy.close();
+        }
         if (time != null) {
             time.close();
         }

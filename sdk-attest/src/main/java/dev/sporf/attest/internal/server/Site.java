@@ -1,6 +1,9 @@
 package dev.sporf.attest.internal.server;
 
 import dev.sporf.attest.internal.node.Routes;
+import dev.sporf.attest.internal.node.ServedPolicy;
+import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.wire.Role;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -15,5 +18,16 @@ public record Site(@Nullable String origin, String basePath, Function<String, @N
     /** The public path of the endpoints. */
     public String endpoint() {
         return basePath + Routes.BASE;
+    }
+
+    /** What a policy's entry must say in order to stand for this site. */
+    ServedPolicy.Needs needs(boolean ownClock) {
+        return new ServedPolicy.Needs(
+                Role.WEB,
+                entry -> entry.endpoint().equals(endpoint())
+                        && (origin == null || entry.serves(Origin.parse(origin)))
+                        && (!ownClock || entry.ownClock()),
+                "web entry with the endpoint " + endpoint() + (origin == null ? "" : " on " + origin)
+                        + (ownClock ? " that sets ownClock" : ""));
     }
 }

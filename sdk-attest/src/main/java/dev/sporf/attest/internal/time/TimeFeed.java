@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TimeFeed implements AutoCloseable {
     private static final String PART = "time-server";
-    private static final long INTERVAL = Duration.ofSeconds(1).toNanos();
 
     private record Reading(Epoch epoch, long received) {}
 
@@ -34,7 +32,7 @@ public final class TimeFeed implements AutoCloseable {
     private final Runnable onRecovery;
     private final Mirror mirror = new Mirror();
     private final Errands relays = new Errands("time-relay", 8);
-    private final Thread thread = Threads.create("time", this::run);
+    private final Thread thread = Threads.every("time", Duration.ofSeconds(1), this::poll);
     private volatile int current;
     private volatile @Nullable Reading reading;
     private boolean failing;
@@ -80,16 +78,6 @@ public final class TimeFeed implements AutoCloseable {
     public void close() {
         Threads.stop(thread);
         relays.close();
-    }
-
-    private void run() {
-        while (true) {
-            LockSupport.parkNanos(this, INTERVAL);
-            if (thread.isInterrupted()) {
-                return;
-            }
-            poll();
-        }
     }
 
     private void poll() {

@@ -6,15 +6,18 @@ import dev.sporf.attest.internal.node.EpochLoop;
 import dev.sporf.attest.internal.node.Node;
 import dev.sporf.attest.internal.node.Reply;
 import dev.sporf.attest.internal.node.Routes;
+import dev.sporf.attest.internal.node.ServedPolicy;
 import dev.sporf.attest.internal.node.WaitingRoom;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Leaves;
+import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.attest.internal.wire.TreeHead;
 import dev.sporf.tree.MerkleTree;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
@@ -48,16 +51,21 @@ public final class TimeKeeper implements AutoCloseable {
     private final Node node;
     private final Clock clock;
     private final EpochLoop loop;
-    private final WaitingRoom room = new WaitingRoom("nonces", Duration.ofSeconds(1), FRESH);
+    private final @Nullable ServedPolicy policy;
+    private final WaitingRoom room;
     private final DossierEndpoints dossier;
     private final Routes routes;
     private Round open = new Round();
     private long sequence;
     private volatile @Nullable Epoch latest;
 
-    private TimeKeeper(Machine machine, Clock clock) {
+    private TimeKeeper(Machine machine, Clock clock, @Nullable Path policyFile) {
         this.node = new Node(machine);
         this.clock = clock;
+        this.policy = policyFile == null
+                ? null
+                : new ServedPolicy(policyFile, node, new ServedPolicy.Needs(Role.TIME, entry -> true, "time entry"));
+        this.room = new WaitingRoom("nonces", Duration.ofSeconds(1), FRESH);
         this.loop = new EpochLoop(this::makeEpoch, Duration.ofSeconds(1), node.faults());
         this.dossier = new DossierEndpoints(node);
         this.routes = new Routes()
@@ -67,10 +75,13 @@ public final class TimeKeeper implements AutoCloseable {
                 .add("GET", "health", call -> Routes.now(health()));
     }
 
-    /** The caller closes the machine, after this. */
-    public static TimeKeeper start(Machine machine, Clock clock) {
-        TimeKeeper keeper = new TimeKeeper(machine, clock);
+    /** The health check holds the machine against {@code policyFile}. The caller closes the machine, after this. */
+    public static TimeKeeper start(Machine machine, Clock clock, @Nullable Path policyFile) {
+        TimeKeeper keeper = new TimeKeeper(machine, clock, policyFile);
         keeper.loop.start();
+        if (keeper.policy != null) {
+            keeper.policy.start();
+        }
         return keeper;
     }
 
@@ -83,6 +94,9 @@ public final class TimeKeeper implements AutoCloseable {
         loop.close();
         room.close();
         dossier.close();
+        if (policy != null) {
+            policy.close();
+        }
     }
 
     private Reply latest() {

@@ -1,0 +1,52 @@
+package dev.sporf.timeserver;
+
+import dev.sporf.attest.internal.node.Reply;
+import dev.sporf.attest.internal.node.Routes;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** Carries requests from Jetty to the endpoints. One that waits for a quote holds no thread. */
+final class EndpointHandler extends Handler.Abstract.NonBlocking {
+    private final Routes routes;
+
+    EndpointHandler(Routes routes) {
+        this.routes = routes;
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback done) {
+        send(answer(request), response, done);
+        return true;
+    }
+
+    private CompletableFuture<Reply> answer(Request request) {
+        String path = request.getHttpURI().getPath();
+        if (!path.startsWith(Routes.BASE)) {
+            return Routes.now(Reply.error(404, "the endpoints are under " + Routes.BASE));
+        }
+        return routes.answer(
+                request.getMethod(),
+                path.substring(Routes.BASE.length()),
+                request.getHttpURI().getQuery(),
+                new byte[0],
+                request.getHeaders().getQualityCSV(HttpHeader.ACCEPT_ENCODING).contains("gzip"));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Its failure goes to the callback.
+    private static void send(CompletableFuture<Reply> answer, Response response, Callback done) {
+        answer.thenAccept(reply -> {
+                    response.setStatus(reply.status());
+                    reply.headers().forEach(response.getHeaders()::put);
+                    response.write(true, ByteBuffer.wrap(reply.body()), done);
+                })
+                .exceptionally(failure -> {
+                    done.failed(failure);
+                    return null;
+                });
+    }
+}

@@ -1,0 +1,120 @@
+package dev.sporf.timeserver;
+
+import dev.sporf.attest.internal.machine.ApplicationFiles;
+import dev.sporf.attest.internal.machine.Machine;
+import dev.sporf.attest.internal.machine.MachineSettings;
+import dev.sporf.attest.internal.policy.MatchingPolicy;
+import dev.sporf.attest.internal.time.TimeKeeper;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/**
+ * A server that quotes its clock, so that web servers can show how fresh their proofs are.
+ *
+ * <pre>{@code
+ * try (TimeServer server = TimeServer.start(Map.of("tpm", "software", "port", "0"))) {
+ *     filterSettings.put("time-server", server.uri().toString());
+ * }
+ * }</pre>
+ *
+ * <p>It speaks plain HTTP: clients verify all that it says. Thread-safe.
+ */
+public final class TimeServer implements AutoCloseable {
+    static final List<String> SETTINGS = Stream.concat(
+                    Stream.of("host", "port", "policy"), MachineSettings.NAMES.stream())
+            .toList();
+
+    private final Machine machine;
+    private final TimeKeeper keeper;
+    private final Server jetty;
+
+    private TimeServer(Machine machine, TimeKeeper keeper, Server jetty) {
+        this.machine = machine;
+        this.keeper = keeper;
+        this.jetty = jetty;
+    }
+
+    /**
+     * Measures the program's own jars and starts to serve. With the software attester it writes a matching {@code
+     * policy.json} into {@code state-dir}.
+     *
+     * @param settings {@code host} (127.0.0.1), {@code port} (8090; 0 for any), {@code policy}, and the filter's
+     *     settings for the attester, of which {@code tpm} is required
+     * @throws IllegalArgumentException naming a setting that is unknown, missing or wrong
+     * @throws IOException if the TPM is away or the port is taken
+     */
+    public static TimeServer start(Map<String, String> settings) throws IOException {
+        for (String name : settings.keySet()) {
+            if (!SETTINGS.contains(name)) {
+                throw new IllegalArgumentException(name + " is not a setting; they are " + String.join(", ", SETTINGS));
+            }
+        }
+        MachineSettings attester = MachineSettings.parse(settings::get);
+        String policy = settings.get("policy");
+        ServerConnector connector =
+                listen(settings.getOrDefault("host", "127.0.0.1"), settings.getOrDefault("port", "8090"));
+        Machine machine = null;
+        try {
+            machine = Machine.open(attester);
+            machine.measure(ApplicationFiles.of(TimeServer.class.getClassLoader()));
+            if (machine.isSoftware()) {
+                MatchingPolicy.write(
+                        MatchingPolicy.time(machine), attester.stateDir().resolve("policy.json"));
+            }
+            TimeKeeper keeper = TimeKeeper.start(machine, Clock.systemUTC(), policy == null ? null : Path.of(policy));
+            connector.getServer().setHandler(new EndpointHandler(keeper.endpoints()));
+            LifeCycle.start(connector.getServer());
+            return new TimeServer(machine, keeper, connector.getServer());
+        } catch (IOException | RuntimeException e) {
+            connector.close();
+            if (machine != null) {
+                machine.close();
+            }
+            throw e;
+        }
+    }
+
+    /** The value for a filter's {@code time-server} setting. */
+    public URI uri() {
+        return jetty.getURI();
+    }
+
+    /** Stops the server and all its threads. Closing twice does no harm. */
+    @Override
+    public synchronized void close() {
+        if (jetty.isStarted()) {
+            keeper.close();
+            LifeCycle.stop(jetty);
+            machine.close();
+        }
+    }
+
+    /** Binds first, so that a port that is taken is found before anything is measured. */
+    private static ServerConnector listen(String host, String port) throws IOException {
+        if (!port.matches("[0-9]{1,5}") || Integer.parseInt(port) > 65_535) {
+            throw new IllegalArgumentException("port=" + port + ": needs a number from 0 to 65535");
+        }
+        QueuedThreadPool threads = new QueuedThreadPool(16, 2);
+        threads.setName("sporf-timeserver");
+        Server jetty = new Server(threads);
+        HttpConfiguration http = new HttpConfiguration();
+        http.setSendServerVersion(false);
+        ServerConnector connector = new ServerConnector(jetty, 1, 1, new HttpConnectionFactory(http));
+        connector.setHost(host);
+        connector.setPort(Integer.parseInt(port));
+        connector.open();
+        jetty.addConnector(connector);
+        return connector;
+    }
+}
