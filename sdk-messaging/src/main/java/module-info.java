@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.sporf.messaging {
     requires transitive dev.sporf;
+    requires transitive java.sql;
 
     exports dev.sporf.messaging;
 }

@@ -1,0 +1,120 @@
+package dev.sporf.messaging;
+
+import java.io.IOException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An outbox's sequence numbers.
+ *
+ * <p>The invariant: <b>no envelope is released until the store holds its number or a later one.</b>
+ * A number whose envelope was never released was never seen, so it need not be saved before signing.
+ * That lets the first answer of a batch save every waiting stream at once.
+ *
+ * <p>A stream has a counter only while it has messages in flight, so the queue's capacity bounds the
+ * memory. This object's monitor guards the collections and the counters' fields, and is never held
+ * while the store runs.
+ */
+final class Numbering {
+    private final SequenceStore store;
+    private final Map<StreamId, Counter> active = new HashMap<>();
+    private Set<Counter> unsaved = new HashSet<>();
+
+    /** Senders hold its monitor from {@link #next} until they have submitted, to queue in order. */
+    static final class Counter {
+        private final StreamId stream;
+        private int users;
+        private long assigned = -1;
+        private long saved;
+
+        /** The last save that failed, and the number that it would have covered. */
+        private @Nullable IOException failure;
+
+        private long failed;
+
+        private Counter(StreamId stream) {
+            this.stream = stream;
+        }
+    }
+
+    Numbering(SequenceStore store) {
+        this.store = store;
+    }
+
+    /** Keeps the stream's counter in memory until the matching {@link #release}. */
+    synchronized Counter acquire(StreamId stream) {
+        Counter counter = active.computeIfAbsent(stream, Counter::new);
+        counter.users++;
+        return counter;
+    }
+
+    synchronized void release(Counter counter) {
+        if (--counter.users == 0) {
+            active.remove(counter.stream);
+            unsaved.remove(counter);
+        }
+    }
+
+    long next(Counter counter) throws IOException {
+        // Only the holder of the counter's monitor writes this field, so it may read it here.
+        long last = counter.assigned < 0 ? store.load(counter.stream).highest() : counter.assigned;
+        synchronized (this) {
+            counter.assigned = last + 1;
+            unsaved.add(counter);
+        }
+        return last + 1;
+    }
+
+    /** Takes back the number that {@link #next} just gave, for a message that never entered the queue. */
+    synchronized void takeBack(Counter counter) {
+        counter.assigned--;
+    }
+
+    /** Returns once the store covers this number. One thread at a time calls it: the queue's. */
+    void secure(Counter counter, long sequence) throws IOException {
+        Set<Counter> saving;
+        Map<StreamId, Sequences> changes = new HashMap<>();
+        synchronized (this) {
+            if (counter.saved >= sequence) {
+                return;
+            }
+            // One failure answers the whole batch, or each message would try the store again.
+            if (counter.failure != null && counter.failed >= sequence) {
+                throw counter.failure;
+            }
+            saving = unsaved;
+            saving.add(counter);
+            unsaved = new HashSet<>();
+            saving.forEach(each -> changes.put(each.stream, Sequences.upTo(each.assigned)));
+        }
+        IOException failure = trySave(Collections.unmodifiableMap(changes));
+        synchronized (this) {
+            for (Counter each : saving) {
+                long covered = changes.getOrDefault(each.stream, Sequences.NONE).highest();
+                each.failure = failure;
+                each.failed = covered;
+                if (failure == null) {
+                    each.saved = covered;
+                }
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private @Nullable IOException trySave(Map<StreamId, Sequences> changes) {
+        try {
+            store.save(changes);
+            return null;
+        } catch (IOException e) {
+            return e;
+        } catch (Throwable e) {
+            return new IOException("the sequence store failed: " + e, e);
+        }
+    }
+}
