@@ -26,6 +26,7 @@
     <!-- Jars are reproducible, so that a policy's digests hold for a rebuild of the same source. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <jetty.version>12.1.15</jetty.version>
+    <kafka.version>4.4.0</kafka.version>
     <protobuf.version>4.36.2</protobuf.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -Xep:ArrayRecordComponent:OFF</errorprone>
   </properties>

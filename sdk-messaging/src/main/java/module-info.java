@@ -4,7 +4,11 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.sporf.messaging {
     requires transitive dev.sporf;
+    requires static kafka.clients;
     requires transitive java.sql;
 
     exports dev.sporf.messaging;
+    exports dev.sporf.messaging.kafka;
+    exports dev.sporf.messaging.internal.kafka to
+            kafka.clients;
 }

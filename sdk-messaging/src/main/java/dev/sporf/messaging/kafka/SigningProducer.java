@@ -1,0 +1,325 @@
+package dev.sporf.messaging.kafka;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.sporf.Scheme;
+import dev.sporf.SignQueue;
+import dev.sporf.SigningKey;
+import dev.sporf.internal.reserved.ReservedContexts;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Partitioner;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TransactionAbortedException;
+import org.apache.kafka.common.metrics.KafkaMetric;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link KafkaProducer} that signs each record's topic, serialized key and value, and chosen
+ * headers, with one public-key operation for each batch.
+ *
+ * <pre>{@code
+ * try (Producer<String, String> producer = SigningProducer.builder(key).coverHeaders("type").build(config)) {
+ *     producer.send(new ProducerRecord<>("orders", id, order));
+ * }
+ * }</pre>
+ *
+ * <p>{@code send} intercepts, serializes, partitions and hashes on the caller's thread. The record
+ * then waits for its signature, and goes to Kafka in the order of sending. One that cannot be signed
+ * is not sent: it fails through its callback and future, and its transaction cannot commit. A record
+ * that was read from Kafka and is sent on with its headers is never signed again.
+ *
+ * <p>Thread-safe. A callback may send and close, but not flush, commit or abort.
+ */
+public final class SigningProducer<K, V> implements Producer<K, V> {
+    private final Plugins plugins;
+    private final RecordEncoder<K, V> encoder;
+    private final List<ProducerInterceptor<K, V>> interceptors;
+    private final long maxBlockNanos;
+    private final long lingerMillis;
+    private final Producer<byte[], byte[]> producer;
+    private final Router router;
+    private final Transaction transaction;
+    private final Backlog backlog;
+    private final SignQueue signer;
+    private final Forwarder forwarder;
+
+    private SigningProducer(Builder settings, Plugins plugins, RecordEncoder<K, V> encoder, Map<String, ?> original) {
+        AbstractConfig config = plugins.config;
+        this.plugins = plugins;
+        this.encoder = encoder;
+        interceptors = plugins.all(ProducerConfig.INTERCEPTOR_CLASSES_CONFIG, ProducerInterceptor.class);
+        Partitioner partitioner = plugins.optional(ProducerConfig.PARTITIONER_CLASS_CONFIG, Partitioner.class);
+        maxBlockNanos = MILLISECONDS.toNanos(config.getLong(ProducerConfig.MAX_BLOCK_MS_CONFIG));
+        lingerMillis = config.getLong(ProducerConfig.LINGER_MS_CONFIG);
+        transaction = new Transaction(config.getString(ProducerConfig.TRANSACTIONAL_ID_CONFIG) != null);
+        long maxBytes = config.getLong(ProducerConfig.BUFFER_MEMORY_CONFIG);
+        backlog = new Backlog(maxBytes);
+
+        // The backlog is what fills and makes senders wait. The queue has room for it and for them.
+        signer = ReservedContexts.signQueue(new PacedKey(settings.key, backlog, lingerMillis), Coverage.CONTEXT)
+                .scheme(settings.scheme)
+                .capacity((int) Math.min(Integer.MAX_VALUE, maxBytes / Outgoing.OVERHEAD_BYTES + (1 << 16)))
+                .submitTimeout(Duration.ZERO)
+                .build();
+        Map<String, Object> forBytes = new HashMap<>(original);
+        forBytes.remove(ProducerConfig.INTERCEPTOR_CLASSES_CONFIG);
+        forBytes.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);
+        try {
+            producer = new KafkaProducer<>(forBytes, new ByteArraySerializer(), new ByteArraySerializer());
+        } catch (RuntimeException e) {
+            signer.close();
+            throw e;
+        }
+        boolean ignoreKeys = config.getBoolean(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG);
+        router = new Router(producer, partitioner, ignoreKeys, settings.coveredHeaders);
+        forwarder = new Forwarder(backlog, producer, transaction, signer);
+        forwarder.start();
+    }
+
+    /** Starts to configure producers that sign with {@code key}. */
+    public static Builder builder(SigningKey key) {
+        return new Builder(key);
+    }
+
+    @Override
+    public Future<RecordMetadata> send(ProducerRecord<K, V> record) {
+        return send(record, null);
+    }
+
+    @Override
+    public Future<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
+        ProducerRecord<K, V> intercepted = Plugins.intercept(interceptors, record, ProducerInterceptor::onSend);
+        Acknowledgement acknowledgement = new Acknowledgement(intercepted, callback, interceptors);
+        try {
+            backlog.checkOpen();
+            transaction.checkAcceptsRecords();
+            // Only the forwarder makes room, so it cannot wait for any.
+            backlog.add(prepare(intercepted, acknowledgement), forwarder.isCurrentThread() ? 0 : maxBlockNanos);
+        } catch (ApiException e) {
+            // Kafka's rule: these go to the callback and the future, and all others are thrown.
+            transaction.recordFailed(e);
+            acknowledgement.fail(e);
+        } catch (RuntimeException e) {
+            acknowledgement.thrown(e);
+            throw e;
+        }
+        return acknowledgement;
+    }
+
+    private Outgoing prepare(ProducerRecord<K, V> record, Acknowledgement acknowledgement) {
+        Router.Topic topic = router.topic(record.topic());
+        Serialized content = encoder.encode(record);
+        Integer partition = topic.partition(record, content);
+        long timestamp = record.timestamp() == null ? System.currentTimeMillis() : record.timestamp();
+        CompletableFuture<byte[]> signature = null;
+        if (!Republished.isMarked(content.headers())) {
+            byte[] message = topic.coverage.message(
+                    Coverage.wrap(content.key()), Coverage.wrap(content.value()), content.headers());
+            signature = signer.submit(message, topic.channel(partition, content.key()));
+        }
+        return new Outgoing(topic.coverage, partition, timestamp, content, signature, acknowledgement);
+    }
+
+    @Override
+    public void flush() {
+        refuseInCallback("flush");
+        backlog.drain(Long.MAX_VALUE);
+        producer.flush();
+    }
+
+    @Override
+    public void initTransactions() {
+        producer.initTransactions();
+    }
+
+    @Override
+    public void beginTransaction() {
+        backlog.checkOpen();
+        producer.beginTransaction();
+        transaction.begun();
+    }
+
+    @Override
+    public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
+        transaction.checkIntact();
+        producer.sendOffsetsToTransaction(offsets, group);
+    }
+
+    @Override
+    public void commitTransaction() {
+        refuseInCallback("commitTransaction");
+        transaction.ending();
+        drainOrTimeOut();
+        transaction.checkIntact();
+        producer.commitTransaction();
+    }
+
+    @Override
+    public void abortTransaction() {
+        refuseInCallback("abortTransaction");
+        transaction.ending();
+        if (transaction.isTransactional()) {
+            backlog.cancel(new TransactionAbortedException());
+            drainOrTimeOut();
+        }
+        producer.abortTransaction();
+        transaction.aborted();
+    }
+
+    private void drainOrTimeOut() {
+        if (!backlog.drain(maxBlockNanos)) {
+            throw new TimeoutException("the transaction's records were not all signed and sent within max.block.ms");
+        }
+    }
+
+    private void refuseInCallback(String method) {
+        if (forwarder.isInCallback()) {
+            throw new KafkaException(method + " inside a callback would wait for its own thread");
+        }
+    }
+
+    /** Signs later batches with {@code key}. Consumers should trust it first. */
+    public void rotate(SigningKey key) {
+        signer.rotate(new PacedKey(key, backlog, lingerMillis));
+    }
+
+    /** Returns the counts of signing so far. Republished records are not among them. */
+    public SignQueue.Stats stats() {
+        return signer.stats();
+    }
+
+    @Override
+    public List<PartitionInfo> partitionsFor(String topic) {
+        return producer.partitionsFor(topic);
+    }
+
+    @Override
+    public Map<MetricName, ? extends Metric> metrics() {
+        return producer.metrics();
+    }
+
+    @Override
+    public void registerMetricForSubscription(KafkaMetric metric) {
+        producer.registerMetricForSubscription(metric);
+    }
+
+    @Override
+    public void unregisterMetricFromSubscription(KafkaMetric metric) {
+        producer.unregisterMetricFromSubscription(metric);
+    }
+
+    @Override
+    public Uuid clientInstanceId(Duration timeout) {
+        return producer.clientInstanceId(timeout);
+    }
+
+    @Override
+    public void close() {
+        close(Duration.ofMillis(Long.MAX_VALUE));
+    }
+
+    /** Signs and sends what it can within the timeout, and fails the rest. Inside a callback the timeout is zero. */
+    @Override
+    public void close(Duration timeout) {
+        if (timeout.isNegative()) {
+            throw new IllegalArgumentException("the timeout is negative: " + timeout);
+        }
+        boolean mayWait = !forwarder.isInCallback();
+        long nanos = mayWait ? NANOSECONDS.convert(timeout) : 0;
+        long start = System.nanoTime();
+        backlog.close();
+        try (plugins) {
+            try {
+                backlog.drain(nanos);
+            } finally {
+                backlog.cancel(new KafkaException("the producer was closed before the record was sent"));
+                producer.close(Duration.ofNanos(Math.max(0, nanos - (System.nanoTime() - start))));
+            }
+            if (mayWait) {
+                backlog.drain(Long.MAX_VALUE); // Only the callbacks of cancelled records are left.
+            }
+        }
+    }
+
+    /** Configures {@link SigningProducer}s. A bad value is refused at once. Once set up, threads may share it to build. */
+    public static final class Builder {
+        private final SigningKey key;
+        private Scheme scheme = Scheme.MERKLE;
+        private List<String> coveredHeaders = List.of();
+
+        private Builder(SigningKey key) {
+            this.key = Objects.requireNonNull(key, "key");
+        }
+
+        /** Sets the scheme. The default is {@link Scheme#MERKLE}. */
+        public Builder scheme(Scheme scheme) {
+            this.scheme = Objects.requireNonNull(scheme, "scheme");
+            return this;
+        }
+
+        /**
+         * Adds headers for signatures to cover: all their values in order, or their absence. Names
+         * are case-sensitive.
+         *
+         * @throws IllegalArgumentException past 64 names, or unless each has 1 to 255 printable ASCII characters
+         */
+        public Builder coverHeaders(String... names) {
+            coveredHeaders = Coverage.checkNames(Stream.concat(coveredHeaders.stream(), Stream.of(names))
+                    .distinct()
+                    .toList());
+            return this;
+        }
+
+        /** Returns a new producer, from the same configuration as a {@link KafkaProducer}'s. */
+        public <K, V> SigningProducer<K, V> build(Map<String, ?> config) {
+            return build(config, null, null);
+        }
+
+        /** Returns a new producer with these serializers. For one that is null, the configuration names a class. */
+        public <K, V> SigningProducer<K, V> build(
+                Map<String, ?> config, @Nullable Serializer<K> keySerializer, @Nullable Serializer<V> valueSerializer) {
+            Map<String, Object> complete = new HashMap<>(config);
+            if (keySerializer != null) {
+                complete.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, keySerializer.getClass());
+            }
+            if (valueSerializer != null) {
+                complete.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, valueSerializer.getClass());
+            }
+            Plugins plugins = new Plugins(ProducerConfig.configDef(), complete);
+            try {
+                return new SigningProducer<>(
+                        this, plugins, new RecordEncoder<>(plugins, keySerializer, valueSerializer), config);
+            } catch (RuntimeException e) {
+                plugins.close();
+                throw e;
+            }
+        }
+    }
+}
