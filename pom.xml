@@ -18,6 +18,7 @@
     <module>sdk-messaging</module>
     <module>cli</module>
     <module>sdk-browser</module>
+    <module>sdk-servlet</module>
   </modules>
 
   <properties>

@@ -6,8 +6,11 @@ import java.util.Map;
 public interface OpenProof {
     Map<String, String> headers();
 
-    /** The whole body has been written, and has this SHA-256. */
-    void finish(byte[] sha256);
+    /**
+     * The whole body has been written, and has this SHA-256. Returns false if the headers vouch for other bytes, as
+     * when a static file changed on the way: the caller must then abort the response.
+     */
+    boolean finish(byte[] sha256);
 
     /** The response broke off, and will have no proof. */
     void abandon();

@@ -198,10 +198,12 @@ final class ProofHeaders {
         }
 
         @Override
-        public void finish(byte[] sha256) {
-            if (!ended.getAndSet(true) && !finish.test(sha256)) {
-                counters.unproved.increment();
+        public boolean finish(byte[] sha256) {
+            if (ended.getAndSet(true) || finish.test(sha256)) {
+                return true;
             }
+            counters.unproved.increment();
+            return !STATIC.equals(headers.get(HeaderNames.PROOF));
         }
 
         @Override

@@ -1,0 +1,50 @@
+package dev.sporf.servlet;
+
+import dev.sporf.attest.internal.node.Reply;
+import dev.sporf.attest.internal.wire.Bytes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The JavaScript verifier's modules, from the sporf-browser jar. Thread-safe. */
+final class BrowserModules {
+    private static final String FOLDER = "dev/sporf/browser/";
+    private static final Pattern NAME = Pattern.compile("(?:[a-z0-9-]{1,40}/){0,3}[a-z0-9-]{1,40}\\.js");
+    private static final String ETAG = "ETag";
+
+    /** Only modules that exist are kept. */
+    private final Map<String, Reply> loaded = new ConcurrentHashMap<>();
+
+    Reply answer(String method, String name, @Nullable String ifNoneMatch) throws IOException {
+        if (!method.equals("GET")) {
+            return Reply.error(405, "only GET is allowed").with("Allow", "GET, HEAD");
+        }
+        Reply module = loaded.get(name);
+        if (module == null && NAME.matcher(name).matches()) {
+            module = load(name);
+        }
+        if (module == null) {
+            return Reply.error(404, "no such module");
+        }
+        boolean unchanged =
+                ifNoneMatch != null && ifNoneMatch.contains(module.headers().getOrDefault(ETAG, "\"\""));
+        return unchanged ? new Reply(304, module.headers(), new byte[0]) : module;
+    }
+
+    private @Nullable Reply load(String name) throws IOException {
+        try (InputStream resource = BrowserModules.class.getClassLoader().getResourceAsStream(FOLDER + name)) {
+            if (resource == null) {
+                return null;
+            }
+            byte[] source = resource.readAllBytes();
+            Reply module = Reply.of(200, "text/javascript;charset=utf-8", source)
+                    .with("Cache-Control", "no-cache")
+                    .with(ETAG, '"' + Bytes.base64url(Bytes.sha256(source)) + '"');
+            loaded.put(name, module);
+            return module;
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.sporf.servlet;
+
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the responses that are the same for every client, whose proofs therefore answer no one request. */
+final class Caching {
+    private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"");
+
+    private Caching() {}
+
+    static boolean isPublic(@Nullable String cacheControl, @Nullable String vary) {
+        return cacheControl != null
+                && members(cacheControl).anyMatch("public"::equalsIgnoreCase)
+                && members(cacheControl).noneMatch(rule -> rule.equalsIgnoreCase("private"))
+                && (vary == null || members(vary).allMatch("accept-encoding"::equalsIgnoreCase));
+    }
+
+    private static Stream<String> members(String list) {
+        String unquoted = list.indexOf('"') < 0 ? list : QUOTED.matcher(list).replaceAll("");
+        return Arrays.stream(unquoted.split(",")).map(String::strip).filter(member -> !member.isEmpty());
+    }
+}

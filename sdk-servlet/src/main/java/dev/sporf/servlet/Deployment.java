@@ -1,0 +1,105 @@
+package dev.sporf.servlet;
+
+import dev.sporf.attest.internal.machine.ApplicationFiles;
+import dev.sporf.attest.internal.machine.Machine;
+import dev.sporf.attest.internal.policy.MatchingPolicy;
+import dev.sporf.attest.internal.server.Prover;
+import dev.sporf.attest.internal.server.Site;
+import jakarta.servlet.ServletContext;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** A running filter's parts, from their start to their end. Thread-safe. */
+record Deployment(Machine machine, Services services, Router router) implements AutoCloseable {
+    private static final List<String> LOOPBACK_ORIGINS = Stream.of("http", "https")
+            .flatMap(scheme -> Stream.of("localhost", "127.0.0.1", "[::1]").map(host -> scheme + "://" + host + ":*"))
+            .toList();
+
+    /** What a container runs or obeys without a class loader. Other files are content, which each proof covers. */
+    private static final List<String> CODE_ENDINGS = List.of(".jsp", ".jspx", ".jspf");
+
+    static Deployment start(FilterSettings settings, ServletContext context) throws IOException {
+        Machine machine = Machine.open(settings.machine());
+        Prover prover;
+        try {
+            machine.measure(applicationFiles(settings, context));
+            if (machine.isSoftware()) {
+                writePolicy(machine, settings);
+            }
+            List<String> origins = settings.address().origins();
+            Site site = new Site(
+                    origins.isEmpty() ? null : origins.get(0),
+                    settings.address().root(),
+                    context::getMimeType);
+            prover = Prover.start(machine, settings.prover(), site);
+        } catch (IOException | RuntimeException e) {
+            machine.close();
+            throw e;
+        }
+        Services services = new Services(
+                prover,
+                settings.address(),
+                Dialect.of(context),
+                HoldTimer.start(),
+                settings.holdMillis(),
+                new Budget(settings.bufferBytes(), settings.totalBufferBytes()),
+                ConcurrentHashMap.newKeySet());
+        EndpointHandler endpoints = new EndpointHandler(services, context.getContextPath());
+        return new Deployment(machine, services, new Router(services, settings.paths(), endpoints));
+    }
+
+    private static Set<Path> applicationFiles(FilterSettings settings, ServletContext context) throws IOException {
+        ClassLoader loader = Objects.requireNonNullElse(context.getClassLoader(), Deployment.class.getClassLoader());
+        Set<Path> files = new LinkedHashSet<>(ApplicationFiles.of(loader));
+        String unpacked = context.getRealPath("/");
+        if (unpacked != null && Files.isDirectory(Path.of(unpacked, "WEB-INF"))) {
+            files.add(Path.of(unpacked, "WEB-INF"));
+            try (Stream<Path> all = Files.walk(Path.of(unpacked))) {
+                all.filter(path -> CODE_ENDINGS.stream().anyMatch(path.toString()::endsWith))
+                        .sorted()
+                        .forEach(files::add);
+            }
+        }
+        files.addAll(settings.measure());
+        return files;
+    }
+
+    private static void writePolicy(Machine machine, FilterSettings settings) throws IOException {
+        List<String> origins = settings.address().origins();
+        Path file = settings.machine().stateDir().resolve("policy.json");
+        Files.createDirectories(settings.machine().stateDir());
+        MatchingPolicy.write(
+                MatchingPolicy.web(
+                        machine,
+                        origins.isEmpty() ? LOOPBACK_ORIGINS : origins,
+                        settings.address().endpoint(),
+                        settings.prover().timeServers().isEmpty()),
+                file);
+        Services.LOG.log(
+                Level.INFO, "Sporf: the software attester proves nothing about this machine; its policy is " + file);
+    }
+
+    void measure(Path file) throws IOException {
+        machine.measure(List.of(file));
+        services.prover().demandEpoch();
+    }
+
+    FilterStats stats() {
+        return new FilterStats(services.prover().stats(), services.budget().used());
+    }
+
+    @Override
+    public void close() {
+        services.timer().close();
+        services.prover().close();
+        machine.close();
+    }
+}

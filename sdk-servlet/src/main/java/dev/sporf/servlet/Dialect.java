@@ -1,0 +1,122 @@
+package dev.sporf.servlet;
+
+import static jakarta.servlet.http.HttpServletResponse.SC_NO_CONTENT;
+import static jakarta.servlet.http.HttpServletResponse.SC_RESET_CONTENT;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletResponse;
+import java.nio.charset.Charset;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What the Servlet specification leaves open, where the filter must do the container's work and do it its way. */
+enum Dialect {
+    JETTY,
+    TOMCAT,
+    OTHER;
+
+    private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:");
+    private static final Pattern PATH = Pattern.compile("[^?#]*");
+    private static final char LAST_BYTE = 0xFF;
+    private static final char DELETE = 0x7F;
+
+    static Dialect of(ServletContext context) {
+        String server = context.getServerInfo().toLowerCase(Locale.ROOT);
+        return server.contains("jetty") ? JETTY : server.contains("tomcat") ? TOMCAT : OTHER;
+    }
+
+    /** The Location of a redirect. Jetty resolves it against the request's path; a client would do the same. */
+    String location(String target, String requestPath) {
+        if (this != JETTY || SCHEME.matcher(target).lookingAt()) {
+            return target;
+        }
+        String rooted =
+                target.startsWith("/") ? target : requestPath.substring(0, requestPath.lastIndexOf('/') + 1) + target;
+        Matcher path = PATH.matcher(rooted);
+        return path.replaceFirst(match -> Matcher.quoteReplacement(withoutDotSegments(match.group())));
+    }
+
+    private static String withoutDotSegments(String path) {
+        Deque<String> kept = new ArrayDeque<>();
+        for (String segment : path.split("/", -1)) {
+            if (segment.equals("..")) {
+                if (kept.size() <= 1) {
+                    throw new IllegalStateException("a redirect's path cannot be above the root");
+                }
+                kept.removeLast();
+            } else if (!segment.equals(".")) {
+                kept.addLast(segment);
+            }
+        }
+        return String.join("/", kept) + (path.endsWith("/.") || path.endsWith("/..") ? "/" : "");
+    }
+
+    /** A header's value as the container will send it, or null if it will drop the line. */
+    @Nullable
+    String fieldValue(String value) {
+        char[] changed = null;
+        for (int i = 0; i < value.length(); i++) {
+            char c = value.charAt(i);
+            if (c > LAST_BYTE && this == TOMCAT) {
+                return null;
+            }
+            if (c > LAST_BYTE || (c < ' ' && c != '\t') || (c == DELETE && this == TOMCAT)) {
+                changed = changed == null ? value.toCharArray() : changed;
+                changed[i] = ' ';
+            }
+        }
+        return changed == null ? value : new String(changed);
+    }
+
+    boolean dropsBody(int status) {
+        return status == SC_NO_CONTENT || (status == SC_RESET_CONTENT && this == TOMCAT);
+    }
+
+    boolean dropsContentType(int status) {
+        return status == SC_RESET_CONTENT && this == TOMCAT;
+    }
+
+    /** Whether a Content-Length that the body has reached already ends the response. */
+    boolean endsOnLateLength() {
+        return this != JETTY;
+    }
+
+    /** Whether the writer goes on in its first charset after {@code reset()}, whatever the Content-Type says then. */
+    boolean keepsFirstCharset() {
+        return this == TOMCAT;
+    }
+
+    /** The locale of the writer's {@code printf}. */
+    Locale formatLocale(ServletResponse response) {
+        return this == JETTY ? response.getLocale() : Locale.getDefault(Locale.Category.FORMAT);
+    }
+
+    /** Whether the writer gives a question mark for each half of a surrogate pair, rather than one for both. */
+    boolean replacesEachSurrogate(Charset charset) {
+        return this == JETTY && charset.equals(ISO_8859_1);
+    }
+
+    /** Whether the stream's {@code print} uses the response's charset, rather than taking only ISO-8859-1. */
+    boolean printsInResponseCharset() {
+        return this == JETTY;
+    }
+
+    /**
+     * Whether Tomcat is unwrapping the response to suspend it at the end of a forward, as version 11 does by default.
+     * It would ignore all that came later. No call of the Servlet API announces this, and to end every forward early
+     * would lose what the application's own wrappers add when other containers close them.
+     */
+    static boolean isSuspendingAfterForward() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.dropWhile(frame -> frame.getClassName().startsWith("dev.sporf.servlet."))
+                        .findFirst())
+                .filter(caller -> caller.getClassName().equals("org.apache.catalina.core.ApplicationDispatcher"))
+                .map(caller -> caller.getMethodName().matches("forward|doForward"))
+                .orElse(false);
+    }
+}

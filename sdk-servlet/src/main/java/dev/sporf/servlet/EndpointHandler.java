@@ -1,0 +1,106 @@
+package dev.sporf.servlet;
+
+import dev.sporf.attest.internal.node.Reply;
+import dev.sporf.attest.internal.node.Routes;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+
+/** Serves what is under {@code /.well-known/sporf/}. A request that waits for a quote holds no thread. Thread-safe. */
+final class EndpointHandler {
+    private static final Pattern ACCEPTS_GZIP =
+            Pattern.compile("(?i)(?:^|,)\\s*gzip\\s*(?:$|,|;\\s*q=(?:1|0\\.0*[1-9]))");
+    private static final String MODULES = "js/";
+
+    private final Services services;
+    private final String base;
+    private final BrowserModules modules = new BrowserModules();
+
+    EndpointHandler(Services services, String contextPath) {
+        this.services = services;
+        this.base = contextPath + Routes.BASE;
+    }
+
+    boolean handles(HttpServletRequest request) {
+        return request.getRequestURI().startsWith(base);
+    }
+
+    void serve(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        String path = request.getRequestURI().substring(base.length());
+        // No answer depends on a cookie, and tickets, nodes and boots cannot be guessed: a page learns them only from
+        // a response that it may read. The health report names the node, so it stays with its own origin.
+        if (!path.equals("health")) {
+            response.setHeader(Cors.ALLOW_ORIGIN, "*");
+        }
+        if (Cors.isPreflight(request)) {
+            response.setStatus(HttpServletResponse.SC_NO_CONTENT);
+            response.setHeader("Access-Control-Allow-Methods", "GET, POST");
+            response.setHeader(Cors.ALLOW_HEADERS, "*");
+            response.setHeader("Access-Control-Max-Age", "86400");
+            return;
+        }
+        CompletableFuture<Reply> reply = answer(request, path).exceptionally(EndpointHandler::failure);
+        if (!reply.isDone() && request.isAsyncSupported()) {
+            sendLater(reply, request.startAsync(request, response));
+            return;
+        }
+        if (!reply.isDone()) {
+            services.warnOnce("the filter has no async support, so each waiting proof request holds a thread", base);
+        }
+        send(reply.join(), response);
+    }
+
+    private CompletableFuture<Reply> answer(HttpServletRequest request, String path) throws IOException {
+        // The container drops the body of an answer to HEAD.
+        String method = request.getMethod().equals("HEAD") ? "GET" : request.getMethod();
+        if (path.startsWith(MODULES)) {
+            return CompletableFuture.completedFuture(
+                    modules.answer(method, path.substring(MODULES.length()), request.getHeader("If-None-Match")));
+        }
+        byte[] body = method.equals("POST") ? request.getInputStream().readNBytes(Routes.MAX_BODY + 1) : new byte[0];
+        if (body.length > Routes.MAX_BODY) {
+            return CompletableFuture.completedFuture(
+                    Reply.error(413, "the body is over " + Routes.MAX_BODY + " bytes"));
+        }
+        String codings = request.getHeader("Accept-Encoding");
+        boolean gzip = codings != null && ACCEPTS_GZIP.matcher(codings).find();
+        return services.prover().endpoints().answer(method, path, request.getQueryString(), body, gzip);
+    }
+
+    private static Reply failure(Throwable fault) {
+        Services.LOG.log(Level.WARNING, "Sporf: an endpoint failed", fault);
+        return Reply.error(500, "the endpoint failed");
+    }
+
+    /** The reply comes on the thread that quotes, which must not wait for a client. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It fails only if the container has ended the request already.
+    private static void sendLater(CompletableFuture<Reply> reply, AsyncContext context) {
+        // The endpoints have deadlines of their own.
+        context.setTimeout(0);
+        reply.thenAccept(ready -> context.start(() -> {
+            try {
+                send(ready, (HttpServletResponse) context.getResponse());
+            } catch (IOException | IllegalStateException e) {
+                Services.clientLeft(e);
+            }
+            try {
+                context.complete();
+            } catch (IllegalStateException endedByContainer) {
+                Services.clientLeft(endedByContainer);
+            }
+        }));
+    }
+
+    private static void send(Reply reply, HttpServletResponse response) throws IOException {
+        response.setStatus(reply.status());
+        reply.headers().forEach(response::setHeader);
+        if (reply.status() != HttpServletResponse.SC_NOT_MODIFIED) {
+            response.setContentLength(reply.body().length);
+            response.getOutputStream().write(reply.body());
+        }
+    }
+}

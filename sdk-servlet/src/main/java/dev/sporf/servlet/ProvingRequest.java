@@ -1,0 +1,73 @@
+package dev.sporf.servlet;
+
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import java.util.Collections;
+import java.util.Enumeration;
+import org.jspecify.annotations.Nullable;
+
+/** The request that the application sees. It keeps every way to the response leading through the filter. */
+final class ProvingRequest extends HttpServletRequestWrapper {
+    /** With sendfile, a body would pass by no stream and could not be hashed. */
+    private static final String SENDFILE_SUPPORT = "org.apache.tomcat.sendfile.support";
+
+    private final Passage passage;
+
+    private ProvingRequest(Passage passage, HttpServletRequest request) {
+        super(request);
+        this.passage = passage;
+    }
+
+    /** The request itself if it leads to a wrapper of this passage, and otherwise a new wrapper. */
+    static HttpServletRequest wrap(Passage passage, HttpServletRequest request) {
+        ServletRequest next = request;
+        while (next instanceof ServletRequestWrapper wrapper) {
+            if (wrapper instanceof ProvingRequest ours && ours.passage == passage) {
+                return request;
+            }
+            next = wrapper.getRequest();
+        }
+        return new ProvingRequest(passage, request);
+    }
+
+    @Override
+    public AsyncContext startAsync() {
+        return ProvingAsyncContext.start(passage, super.startAsync(), true);
+    }
+
+    @Override
+    public AsyncContext startAsync(ServletRequest request, ServletResponse response) {
+        boolean original = request instanceof ProvingRequest && response instanceof ProvingResponse;
+        return ProvingAsyncContext.start(passage, super.startAsync(request, response), original);
+    }
+
+    @Override
+    public @Nullable AsyncContext getAsyncContext() {
+        AsyncContext container = super.getAsyncContext();
+        AsyncContext ours = passage.async();
+        return container == null || ours == null ? container : ours;
+    }
+
+    @Override
+    public @Nullable Object getAttribute(String name) {
+        return SENDFILE_SUPPORT.equals(name) ? false : super.getAttribute(name);
+    }
+
+    @Override
+    public @Nullable String getHeader(String name) {
+        String value = super.getHeader(name);
+        return value != null && Cors.REQUEST_HEADERS.equalsIgnoreCase(name) ? Cors.withoutOurs(value) : value;
+    }
+
+    @Override
+    public Enumeration<String> getHeaders(String name) {
+        Enumeration<String> values = super.getHeaders(name);
+        return Cors.REQUEST_HEADERS.equalsIgnoreCase(name)
+                ? Collections.enumeration(Cors.withoutOurs(Collections.list(values)))
+                : values;
+    }
+}

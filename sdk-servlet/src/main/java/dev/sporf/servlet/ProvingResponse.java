@@ -1,0 +1,219 @@
+package dev.sporf.servlet;
+
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.charset.Charset;
+import org.jspecify.annotations.Nullable;
+
+/** The response that the application sees: the calls that write, drop or end the body. */
+final class ProvingResponse extends HeaderGuard {
+    private final Passage passage;
+    private final Body body;
+    private @Nullable ProvingStream stream;
+    private @Nullable ProvingWriter writer;
+    private @Nullable Charset charset;
+    private boolean redirected;
+    private boolean dispatched;
+
+    ProvingResponse(Passage passage, HttpServletResponse container, Body body) {
+        super(container, body);
+        this.passage = passage;
+        this.body = body;
+    }
+
+    Passage passage() {
+        return passage;
+    }
+
+    Dialect dialect() {
+        return passage.dialect();
+    }
+
+    /** Asked before each write and flush. */
+    boolean acceptsOutput() {
+        passage.checkWatched();
+        return !redirected;
+    }
+
+    @Override
+    public ServletOutputStream getOutputStream() throws IOException {
+        ServletOutputStream container = super.getOutputStream();
+        if (stream == null || !stream.wraps(container)) {
+            stream = new ProvingStream(this, body, container);
+        }
+        return stream;
+    }
+
+    @Override
+    public PrintWriter getWriter() throws IOException {
+        if (body.isFinished() && stream == null) {
+            // The container's writer would change the Content-Type under the proof, or be refused after our close.
+            return writer != null ? writer : new PrintWriter(Writer.nullWriter());
+        }
+        PrintWriter container = super.getWriter();
+        if (writer == null || !writer.wraps(container)) {
+            if (charset == null || !dialect().keepsFirstCharset()) {
+                charset = Charset.forName(getCharacterEncoding());
+            }
+            writer = new ProvingWriter(this, body, container, charset);
+        }
+        return writer;
+    }
+
+    @Override
+    public void flushBuffer() throws IOException {
+        if (acceptsOutput() && body.flush()) {
+            super.flushBuffer();
+        }
+    }
+
+    @Override
+    public void setBufferSize(int size) {
+        checkNotCommitted();
+        if (body.isHeld() && !body.isEmpty()) {
+            throw new IllegalStateException("the buffer size cannot change once the body is begun");
+        }
+        super.setBufferSize(size);
+    }
+
+    @Override
+    public void resetBuffer() {
+        checkNotCommitted();
+        super.resetBuffer();
+        discard();
+    }
+
+    @Override
+    public void reset() {
+        checkNotCommitted();
+        super.reset();
+        if (!passage.isIncluding()) {
+            discard();
+            lengthDeclared(-1);
+            stream = null;
+            writer = null;
+        }
+    }
+
+    private void discard() {
+        body.discard();
+        if (writer != null) {
+            writer.restart();
+        }
+    }
+
+    @Override
+    void lengthDeclared(long length) {
+        try {
+            if (!passage.isIncluding()) {
+                body.declareLength(length);
+            }
+        } catch (IOException e) {
+            Services.clientLeft(e);
+        }
+    }
+
+    @Override
+    public void sendError(int status) throws IOException {
+        beforeError(status);
+        super.sendError(status);
+    }
+
+    @Override
+    public void sendError(int status, @Nullable String message) throws IOException {
+        beforeError(status);
+        super.sendError(status, message);
+    }
+
+    private void beforeError(int status) {
+        boolean interim = status >= SC_CONTINUE && status < SC_OK;
+        if (interim || passage.isIncluding()) {
+            return;
+        }
+        // Jetty takes -1 as an order to drop the connection, committed or not.
+        if (status != -1) {
+            checkNotCommitted();
+            discard();
+        }
+        passage.giveUp();
+    }
+
+    @Override
+    public void sendRedirect(String location) throws IOException {
+        if (leavesRedirectToContainer()) {
+            super.sendRedirect(location);
+        } else {
+            redirect(location, SC_FOUND, true);
+        }
+    }
+
+    @Override
+    public void sendRedirect(String location, int status) throws IOException {
+        sendRedirect(location, status, true);
+    }
+
+    @Override
+    public void sendRedirect(String location, boolean clearBuffer) throws IOException {
+        sendRedirect(location, SC_FOUND, clearBuffer);
+    }
+
+    @Override
+    public void sendRedirect(String location, int status, boolean clearBuffer) throws IOException {
+        if (leavesRedirectToContainer()) {
+            super.sendRedirect(location, status, clearBuffer);
+        } else {
+            redirect(location, status, clearBuffer);
+        }
+    }
+
+    private boolean leavesRedirectToContainer() {
+        if (passage.isIncluding()) {
+            return true;
+        }
+        checkNotCommitted();
+        passage.checkWatched();
+        return !body.isHeld();
+    }
+
+    /** A container would choose the Location and commit in one step, which leaves no moment to sign. */
+    private void redirect(String location, int status, boolean clearBuffer) throws IOException {
+        if (clearBuffer) {
+            resetBuffer();
+            if (containsHeader("Content-Length")) {
+                setContentLength(0);
+            }
+        }
+        setHeader("Location", dialect().location(location, passage.requestPath()));
+        setStatus(status);
+        redirected = true;
+        body.close();
+    }
+
+    /** Notes that a forward or an include is under way, or over. */
+    void noteDispatch() {
+        dispatched = true;
+    }
+
+    /** Tomcat puts a wrapper of its own under this one for each forward and include, mapped to the filter or not. */
+    @Override
+    public void setResponse(ServletResponse response) {
+        noteDispatch();
+        super.setResponse(response);
+    }
+
+    @Override
+    public ServletResponse getResponse() {
+        if (dispatched && !body.isFinished() && Dialect.isSuspendingAfterForward()) {
+            try {
+                passage.forwardEnded();
+            } catch (IOException e) {
+                Services.clientLeft(e);
+            }
+        }
+        return super.getResponse();
+    }
+}

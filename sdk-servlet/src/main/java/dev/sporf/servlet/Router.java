@@ -1,0 +1,47 @@
+package dev.sporf.servlet;
+
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+
+/** Sends each dispatch to the endpoints, to its response's {@link Passage}, or straight on. Thread-safe. */
+record Router(Services services, PathRules paths, EndpointHandler endpoints) {
+    void route(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        DispatcherType type = request.getDispatcherType();
+        Passage passage = Passage.find(request, response);
+        if (passage != null && type == DispatcherType.ASYNC) {
+            passage.dispatch(request, response, chain);
+            return;
+        }
+        if (passage != null && (type != DispatcherType.ERROR || passage.isInDispatch())) {
+            passage.nest(request, response, chain);
+            return;
+        }
+        HttpServletRequest original = original(request);
+        if (type == DispatcherType.REQUEST && endpoints.handles(original)) {
+            endpoints.serve(request, response);
+        } else if (type == DispatcherType.INCLUDE || response.isCommitted() || !paths.covers(original)) {
+            chain.doFilter(request, response);
+        } else {
+            if (passage != null) {
+                passage.replace();
+            }
+            new Passage(services, original, response).dispatch(request, response, chain);
+        }
+    }
+
+    /** The request as it arrived: an error dispatch changes the path and the method, and a filter may change more. */
+    private static HttpServletRequest original(HttpServletRequest request) {
+        ServletRequest next = request;
+        while (next instanceof ServletRequestWrapper wrapper && wrapper.getRequest() instanceof HttpServletRequest) {
+            next = wrapper.getRequest();
+        }
+        return (HttpServletRequest) next;
+    }
+}

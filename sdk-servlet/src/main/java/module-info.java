@@ -1,0 +1,11 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The servlet filter that proves responses, and its endpoints. */
+@NullMarked
+module dev.sporf.servlet {
+    requires transitive jakarta.servlet;
+    requires dev.sporf.attest;
+    requires dev.sporf.browser;
+
+    exports dev.sporf.servlet;
+}
