@@ -12,6 +12,7 @@ import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -22,7 +23,9 @@ record Endpoint(Network network, Origin origin, String path) implements NodeFile
         if (tickets.size() > 1) {
             URI url = url("proofs");
             Reply reply = network.fetch(url, String.join("\n", tickets).getBytes(US_ASCII), ProofBundle.MAX_LENGTH);
-            return answers(Network.bodyOf(url, reply), tickets.size());
+            return reply.status() == Answer.Missing.NOT_YET.httpStatus()
+                    ? Collections.nCopies(tickets.size(), Answer.Missing.NOT_YET)
+                    : answers(Network.bodyOf(url, reply), tickets.size());
         }
         URI url = url("proof/" + tickets.get(0));
         Reply reply = network.fetch(url, null, ProofBundle.MAX_LENGTH);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -21,6 +22,9 @@ import java.util.concurrent.locks.LockSupport;
 final class FollowUps {
     private static final int MAX_WAITING = 16_384;
     private static final int MAX_SENDERS = 2;
+    private static final int MAX_RETRIES = 8;
+    private static final Executor AFTER_PAUSE =
+            CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS, Workers.POOL);
     private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     private record LaneName(Endpoint endpoint, boolean isStatic) {}
@@ -36,7 +40,23 @@ final class FollowUps {
     private final Map<LaneName, Lane> lanes = new HashMap<>();
 
     /** The answer, or a {@link Rejection}. */
-    synchronized CompletableFuture<Answer> ask(Endpoint endpoint, Ticket ticket) {
+    CompletableFuture<Answer> ask(Endpoint endpoint, Ticket ticket) {
+        return ask(endpoint, ticket, MAX_RETRIES, System.nanoTime());
+    }
+
+    /** "Not yet" may come from a node that cannot reach its farm's store, and the next request may reach another. */
+    private CompletableFuture<Answer> ask(Endpoint endpoint, Ticket ticket, int retries, long start) {
+        return enqueue(endpoint, ticket).thenCompose(answer -> {
+            boolean hasTime =
+                    System.nanoTime() - start < endpoint.network().timeout().toNanos();
+            return answer == Answer.Missing.NOT_YET && retries > 0 && hasTime
+                    ? CompletableFuture.completedFuture(answer)
+                            .thenComposeAsync(unused -> ask(endpoint, ticket, retries - 1, start), AFTER_PAUSE)
+                    : CompletableFuture.completedFuture(answer);
+        });
+    }
+
+    private synchronized CompletableFuture<Answer> enqueue(Endpoint endpoint, Ticket ticket) {
         LaneName name = new LaneName(endpoint, ticket instanceof Ticket.File);
         Lane lane = lanes.computeIfAbsent(name, unused -> new Lane());
         if (lane.waiting.size() >= MAX_WAITING) {
