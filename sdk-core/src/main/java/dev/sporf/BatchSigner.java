@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +57,8 @@ final class BatchSigner {
                     .orTimeout(keyTimeoutNanos, TimeUnit.NANOSECONDS);
             return new Batch(messages, first, writer);
         } catch (Throwable e) {
-            return new Batch(messages, 0, CompletableFuture.failedFuture(e));
+            // Wrapped, or join() would rethrow a CancellationException as it is.
+            return new Batch(messages, 0, CompletableFuture.failedFuture(new CompletionException(e)));
         }
     }
 
