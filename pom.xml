@@ -19,6 +19,7 @@
     <module>cli</module>
     <module>sdk-browser</module>
     <module>sdk-servlet</module>
+    <module>jmh</module>
   </modules>
 
   <properties>

@@ -1,0 +1,120 @@
+package dev.sporf.jmh;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.results.Result;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Runs each benchmark and its baseline in new JVMs, round after round, and prints their ratios. */
+@Command(
+        name = "bench",
+        description = "Measures Sporf beside its baselines.",
+        footer = "%nExit status: 0 every bar met, 1 a bar missed, 2 bad usage or a failed benchmark.")
+public final class Bench implements Callable<Integer> {
+    @Option(names = "--quick", description = "Three short rounds instead of five long ones.")
+    boolean quick;
+
+    @Option(names = "--cpu-time", description = "Measure CPU time instead of elapsed time, for a busy machine.")
+    boolean cpuTime;
+
+    @Option(names = "--json", paramLabel = "FILE", description = "Also write the figures as JSON.")
+    @Nullable
+    Path json;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    @Parameters(arity = "0..1", paramLabel = "WORD", description = "Only the figures with this in their title.")
+    String word = "";
+
+    /** Runs the benchmarks and exits. */
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new Bench())
+                .setExecutionExceptionHandler((e, command, unused) -> {
+                    command.getErr().println("bench: " + e.getMessage());
+                    return 2;
+                })
+                .execute(args));
+    }
+
+    @Override
+    public Integer call() throws RunnerException, IOException {
+        List<Comparison> chosen = Comparison.ALL.stream()
+                .filter(c -> c.title().toLowerCase(Locale.ROOT).contains(word.toLowerCase(Locale.ROOT)))
+                .toList();
+        if (chosen.isEmpty()) {
+            throw new IllegalArgumentException("no figure has \"" + word + "\" in its title");
+        }
+        Map<String, List<Double>> micros = new LinkedHashMap<>();
+        chosen.stream()
+                .flatMap(c -> Stream.of(c.benchmark(), c.baseline()))
+                .forEach(name -> micros.put(name, new ArrayList<>()));
+        int rounds = quick ? 3 : 5;
+        for (int round = 1; round <= rounds; round++) {
+            for (var benchmark : micros.entrySet()) {
+                double time = measure(benchmark.getKey());
+                benchmark.getValue().add(time);
+                System.err.printf(Locale.ROOT, "round %d of %d: %s %.2f us%n", round, rounds, benchmark.getKey(), time);
+            }
+        }
+        List<Comparison.Outcome> outcomes =
+                chosen.stream().map(c -> c.of(micros)).toList();
+        System.out.println(Comparison.HEADING);
+        outcomes.forEach(outcome -> System.out.println(outcome.row()));
+        if (json != null) {
+            new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(json.toFile(), outcomes);
+        }
+        return outcomes.stream().allMatch(Comparison.Outcome::met) ? 0 : 1;
+    }
+
+    /** The median iteration of one fork, in microseconds for each operation. */
+    private double measure(String benchmark) throws RunnerException {
+        TimeValue iteration = TimeValue.milliseconds(quick ? 400 : 1000);
+        RunResult run = new Runner(new OptionsBuilder()
+                        .include(Pattern.quote("." + benchmark) + "$")
+                        .mode(Mode.AverageTime)
+                        .timeUnit(TimeUnit.MICROSECONDS)
+                        .forks(1)
+                        // The serial collector keeps garbage collection on the measured core's bill.
+                        // Compiling in the foreground keeps a busy machine from starving the compiler.
+                        .jvmArgs("-XX:+UseSerialGC", "-Xbatch", "-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch")
+                        .warmupIterations(5)
+                        .warmupTime(iteration)
+                        .measurementIterations(3)
+                        .measurementTime(iteration)
+                        .addProfiler(CpuTimeProfiler.class)
+                        .shouldFailOnError(true)
+                        .verbosity(VerboseMode.SILENT)
+                        .build())
+                .runSingle();
+        Result<?> result = cpuTime
+                ? Objects.requireNonNull(run.getSecondaryResults().get(CpuTimeProfiler.LABEL))
+                : run.getPrimaryResult();
+        return result.getStatistics().getPercentile(50);
+    }
+}

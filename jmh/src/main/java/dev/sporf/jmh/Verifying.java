@@ -1,0 +1,83 @@
+package dev.sporf.jmh;
+
+import dev.sporf.KeyRing;
+import dev.sporf.Scheme;
+import dev.sporf.SignQueue;
+import dev.sporf.SigningKey;
+import dev.sporf.VerifyQueue;
+import java.util.List;
+import java.util.stream.Stream;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+
+/**
+ * Verifying whole batches on one thread, each before the next arrives, so that every batch pays for
+ * a public-key operation. Each pass has a new queue, which has seen none of the heads.
+ */
+public class Verifying {
+    /** A whole history tree, so that paths and splices have every length that they have in use. */
+    private static final int BATCHES = 64;
+
+    @Benchmark
+    @OperationsPerInvocation(BATCHES * Workload.BATCH)
+    public void merkle(MerkleBatches batches) {
+        batches.verify();
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(BATCHES * Workload.BATCH)
+    public void spliced(SplicedBatches batches) {
+        batches.verify();
+    }
+
+    @State(Scope.Thread)
+    public static class MerkleBatches extends Batches {
+        public MerkleBatches() {
+            super(Scheme.MERKLE);
+        }
+    }
+
+    @State(Scope.Thread)
+    public static class SplicedBatches extends Batches {
+        public SplicedBatches() {
+            super(Scheme.SPLICED);
+        }
+    }
+
+    abstract static class Batches {
+        private final Workload workload = new Workload();
+        private final KeyRing keys;
+        private final List<byte[][]> batches;
+
+        Batches(Scheme scheme) {
+            SigningKey key = SigningKey.generate();
+            keys = KeyRing.of(key.verifyingKey());
+            try (SignQueue signer = SignQueue.builder(key, Workload.CONTEXT)
+                    .scheme(scheme)
+                    .manual()
+                    .build()) {
+                batches = Stream.generate(() -> workload.sign(signer))
+                        .limit(BATCHES)
+                        .toList();
+            }
+        }
+
+        void verify() {
+            try (VerifyQueue queue =
+                    VerifyQueue.builder(keys, Workload.CONTEXT).manual().build()) {
+                for (byte[][] signatures : batches) {
+                    for (int i = 0; i < Workload.BATCH; i++) {
+                        queue.submit(workload.messages[i], signatures[i]);
+                    }
+                    queue.process();
+                }
+                VerifyQueue.Stats stats = queue.stats();
+                if (stats.verified() != (long) BATCHES * Workload.BATCH || stats.publicKeyOperations() != BATCHES) {
+                    throw new IllegalStateException("not the work that was meant: " + stats);
+                }
+            }
+        }
+    }
+}
