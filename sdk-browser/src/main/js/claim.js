@@ -11,7 +11,7 @@ import { hashLeaf, includes } from './tree.js';
 /** @import { Exchange } from './exchange.js' */
 /** @import { Policy } from './policy.js' */
 /** @import { ProofHeaders, Ticket } from './proof-headers.js' */
-/** @import { Answer, Proved } from './proofs.js' */
+/** @import { Proved } from './proofs.js' */
 /** @import { Item } from './structured-fields.js' */
 
 /**
@@ -25,8 +25,6 @@ import { hashLeaf, includes } from './tree.js';
  */
 
 /** @typedef {{created: number, key: Bytes | undefined, nonce: string | undefined, isPublic: boolean}} Parameters */
-
-const ANSWER_STATUSES = { unknown: 404, expired: 410, 'not quoted yet': 503 };
 
 /**
  * Steps 2 and 5.
@@ -98,18 +96,6 @@ export function checkIssuer(epoch, ticket) {
   if (ticket && (epoch.node !== ticket.node || epoch.boot !== ticket.boot || epoch.run !== ticket.run)) {
     fail('bad signature', 'the epoch is from another node, boot or run than the response');
   }
-}
-
-/**
- * Step 13.
- *
- * @param {Answer} answer
- * @returns {Proved}
- */
-export function proved(answer) {
-  if (answer.status === 'proved') return answer;
-  const status = ANSWER_STATUSES[answer.status];
-  return fail('proof unavailable', `the server says that the proof is ${answer.status}`, { status });
 }
 
 /**

@@ -2,7 +2,7 @@ import { toBase64Url } from './bytes.js';
 import { fail, hasCause } from './errors.js';
 import { download } from './http.js';
 import { MAX_LOG_BYTES } from './log.js';
-import { MAX_ANSWERS, MAX_PROOFS_BYTES, parseProofs } from './proofs.js';
+import { MAX_ANSWERS, MAX_PROOFS_BYTES, parseProofs, proved } from './proofs.js';
 import { MAX_DOCUMENT_BYTES } from './signed-document.js';
 
 /** @import { Bytes } from './bytes.js' */
@@ -16,6 +16,10 @@ const GATHER_MILLIS = 10;
 /** A request waits for the next quote, and a browser has only six connections to an HTTP/1.1 server. */
 const MAX_IN_FLIGHT = 2;
 const MAX_WAITING = 16_384;
+const MAX_RETRIES = 8;
+const RETRY_PAUSE_MILLIS = 100;
+/** No retry starts later than this, so a server that waited its 20 s for a quote is not asked again. */
+const RETRY_WINDOW_MILLIS = 10_000;
 
 /** The endpoints of one server, whose address comes from the policy alone. */
 export class Endpoints {
@@ -42,14 +46,14 @@ export class Endpoints {
    * @param {number} from
    */
   log(name, from) {
-    return download(this.#fetch, `${this.#base}log/${name}?from=${from}`, {}, { maxBytes: MAX_LOG_BYTES });
+    return this.#get(`log/${name}?from=${from}`, MAX_LOG_BYTES);
   }
 
   /** @param {string} node */
   certificate(node) {
     const fetching =
       this.#certificates.get(node) ??
-      download(this.#fetch, `${this.#base}certificate/${node}`, {}, { maxBytes: MAX_DOCUMENT_BYTES })
+      this.#get(`certificate/${node}`, MAX_DOCUMENT_BYTES)
         .catch((error) =>
           hasCause(error, 'proof unavailable') && error.status === 404 ? undefined : Promise.reject(error),
         )
@@ -68,11 +72,24 @@ export class Endpoints {
     return answer;
   }
 
+  /** @param {string} ticket */
+  proof(ticket) {
+    return patiently(async () => proved(await this.#enqueue(ticket)));
+  }
+
+  /**
+   * @param {string} path
+   * @param {number} maxBytes
+   */
+  #get(path, maxBytes) {
+    return patiently(() => download(this.#fetch, this.#base + path, {}, { maxBytes }));
+  }
+
   /**
    * @param {string} ticket
    * @returns {Promise<Answer>}
    */
-  proof(ticket) {
+  #enqueue(ticket) {
     return new Promise((resolve, reject) => {
       if (this.#waiting.length >= MAX_WAITING) fail('proof unavailable', `${MAX_WAITING} follow-ups are waiting`);
       this.#waiting.push({ ticket, resolve, reject });
@@ -106,5 +123,24 @@ export class Endpoints {
       this.#inFlight--;
       this.#flush();
     }
+  }
+}
+
+/**
+ * Asks again after a 503: in a farm, the next request may reach a node that has the answer.
+ *
+ * @template T
+ * @param {() => Promise<T>} ask
+ */
+async function patiently(ask) {
+  const start = performance.now();
+  for (let retries = 0; ; retries++) {
+    try {
+      return await ask();
+    } catch (error) {
+      const isBusy = hasCause(error, 'proof unavailable') && error.status === 503;
+      if (!isBusy || retries === MAX_RETRIES || performance.now() - start > RETRY_WINDOW_MILLIS) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, RETRY_PAUSE_MILLIS));
   }
 }

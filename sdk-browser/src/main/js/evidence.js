@@ -1,12 +1,12 @@
 import { Appraiser } from './appraiser.js';
 import { EMPTY, MIB, toBase64 } from './bytes.js';
-import { checkInclusion, checkRequest, entriesFor, proved, readClaim } from './claim.js';
+import { checkInclusion, checkRequest, entriesFor, readClaim } from './claim.js';
 import { fail } from './errors.js';
 import { toExchange } from './exchange.js';
 import { Json } from './json.js';
 import { Policy } from './policy.js';
 import { parseProofHeaders } from './proof-headers.js';
-import { parseProofs, writeProofs } from './proofs.js';
+import { parseProofs, proved, writeProofs } from './proofs.js';
 import { verdictOf } from './verdict.js';
 
 /** @import { Appraisal, Source } from './appraiser.js' */

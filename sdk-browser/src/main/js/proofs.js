@@ -2,6 +2,7 @@
 
 import { MIB, bigEndian, concat, vec16 } from './bytes.js';
 import { parseEpoch } from './epoch.js';
+import { fail } from './errors.js';
 import { Reader } from './reader.js';
 
 /** @import { Bytes } from './bytes.js' */
@@ -15,6 +16,7 @@ export const MAX_ANSWERS = 256;
 
 const LABEL = 'sporf/proofs';
 const STATUSES = /** @type {const} */ (['proved', 'unknown', 'expired', 'not quoted yet']);
+const HTTP_STATUSES = { unknown: 404, expired: 410, 'not quoted yet': 503 };
 
 /**
  * @param {Bytes} bytes
@@ -42,6 +44,16 @@ export async function parseProofs(bytes, count) {
   });
   reader.end();
   return answers;
+}
+
+/**
+ * @param {Answer} answer
+ * @returns {Proved}
+ */
+export function proved(answer) {
+  if (answer.status === 'proved') return answer;
+  const status = HTTP_STATUSES[answer.status];
+  return fail('proof unavailable', `the server says that the proof is ${answer.status}`, { status });
 }
 
 /** @param {Proved} answer */

@@ -1,6 +1,6 @@
 import { Appraiser } from './appraiser.js';
 import { concat, randomBytes, toBase64Url } from './bytes.js';
-import { checkInclusion, checkIssuer, checkRequest, entriesFor, proved, readClaim } from './claim.js';
+import { checkInclusion, checkIssuer, checkRequest, entriesFor, readClaim } from './claim.js';
 import { Clock } from './clock.js';
 import { Endpoints } from './endpoints.js';
 import { fail, hasCause } from './errors.js';
@@ -156,7 +156,7 @@ export class Verifier {
    */
   async #finish({ claim, receivedAt, epoch: first }) {
     const { exchange, proof } = claim;
-    const answer = proved(await this.#endpointsAt(exchange.origin + proof.endpoint).proof(proof.ticketText));
+    const answer = await this.#endpointsAt(exchange.origin + proof.endpoint).proof(proof.ticketText);
     await checkInclusion(claim, answer);
     if (first && parseQuote(first).resetCount !== parseQuote(answer.epoch).resetCount) {
       fail('bad signature', 'the TPM was reset between the two quotes');

@@ -1,0 +1,148 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Client } from '../../main/js/sporf.js';
+import { ZEROS, bytes, logEntry, newKey, sha256, signedDocument } from './support/formats.js';
+import { Machine } from './support/machine.js';
+import { Site } from './support/site.js';
+
+/** Gives a function that fetches through one client, with one appraisal for each call. */
+function attester(site, webChanges) {
+  const client = new Client({ policy: site.policy(webChanges) });
+  return async () => (await client.fetch(`${site.origin}/stream`)).verdict;
+}
+
+const logRequests = (site) => site.requestsFor(`/log/${site.web.node}`).map(({ url }) => url.split('/').at(-1));
+
+test('later checks fetch and replay only new entries', async (t) => {
+  const site = await Site.start(t);
+  for (let i = 1; i < 2000; i++) site.web.load(`/opt/lib/${i}.jar`);
+  const attest = attester(site);
+  const digest = t.mock.method(crypto.subtle, 'digest');
+  const hashesFor = async (filesMeasured) => {
+    digest.mock.resetCalls();
+    assert.equal((await attest()).filesMeasured, filesMeasured);
+    return digest.mock.callCount();
+  };
+  assert.ok((await hashesFor(2000)) >= 2 * 2000);
+  const unchanged = await hashesFor(2000);
+  assert.ok(unchanged < 20);
+  for (let i = 1; i <= 10; i++) site.web.load(`/opt/lib/${i}.jar`);
+  assert.equal(await hashesFor(2010), unchanged + 2 * 10);
+  assert.deepEqual(logRequests(site), ['app?from=0', 'app?from=2000']);
+});
+
+test('checks that come together share one fetch of the log', async (t) => {
+  const site = await Site.start(t);
+  await Promise.all(Array.from({ length: 5 }, attester(site)));
+  assert.deepEqual(logRequests(site), ['app?from=0']);
+});
+
+for (const hintError of [
+  { ima: 3, app: -2 },
+  { ima: -4, app: 1000 },
+]) {
+  test(`hints that are off by ${JSON.stringify(hintError)} are only hints`, async (t) => {
+    const site = await Site.start(t);
+    for (const path of ['boot_aggregate', '/bin/a', '/bin/b', '/bin/c']) site.web.load(path, { log: 'ima' });
+    site.web.load('/opt/extra.jar');
+    site.web.hintError = hintError;
+    site.web.logs.ima.push(logEntry(10, '/after/the/quote', ZEROS).encoded);
+    assert.equal((await attester(site)()).filesMeasured, 6);
+  });
+}
+
+test('a wrong cached log is fetched afresh, and a log that hides a file is refused', async (t) => {
+  const site = await Site.start(t);
+  const attest = attester(site);
+  const honest = site.web.logs.app;
+  site.web.logs.app = [logEntry(13, '/opt/other.jar', ZEROS).encoded];
+  await assert.rejects(attest(), { cause: 'unapproved software', path: undefined });
+  site.web.logs.app = honest;
+  assert.equal((await attest()).level, 'ATTESTED');
+  site.web.load('/tmp/rootkit', { approved: false });
+  site.web.logs.app.pop();
+  await assert.rejects(attest(), { cause: 'unapproved software' });
+});
+
+test('a log that is missing or damaged is named as such, and not kept', async (t) => {
+  const site = await Site.start(t);
+  const attest = attester(site);
+  const withLog = (change) => {
+    site.intercept = (reply, { url }) => (url.includes('/log/') ? { ...reply, ...change(reply.body) } : undefined);
+    return attest();
+  };
+  await assert.rejects(
+    withLog(() => ({ status: 404 })),
+    { cause: 'proof unavailable' },
+  );
+  await assert.rejects(
+    withLog((log) => ({ body: log.subarray(0, -1) })),
+    { cause: 'malformed' },
+  );
+  await assert.rejects(
+    withLog((log) => ({ body: bytes(log.subarray(0, 24), [255, 255, 255, 255]) })),
+    { cause: 'malformed' },
+  );
+  assert.equal((await withLog(() => ({}))).level, 'ATTESTED');
+});
+
+test('entries for another PCR neither count nor fill an empty log', async (t) => {
+  const site = await Site.start(t);
+  site.web.logs.app.unshift(logEntry(11, '/elsewhere', ZEROS).encoded);
+  assert.equal((await attester(site)()).filesMeasured, 1);
+  site.web.logs.app.pop();
+  site.web.pcrs[13] = ZEROS;
+  await assert.rejects(attester(site)(), { cause: 'unapproved software', message: /empty/ });
+});
+
+test('a violation needs allowViolations, whatever digest it shows', async (t) => {
+  const site = await Site.start(t);
+  site.web.load('boot_aggregate', { log: 'ima' });
+  site.web.load('/var/log/open', { log: 'ima', violation: true });
+  await assert.rejects(attester(site)(), { cause: 'unapproved software', path: '/var/log/open' });
+  assert.equal((await attester(site, { logs: { ima: { allowViolations: true }, app: {} } })()).filesMeasured, 3);
+});
+
+test('boot_aggregate must be that of the pinned PCRs', async (t) => {
+  const values = Array.from({ length: 10 }, (_, pcr) => sha256([pcr]));
+  const bootStates = [values.map(() => ZEROS), values].map((state) => ({
+    ...state.map((value) => value.toString('hex')),
+  }));
+  const boot = async (path, digest) => {
+    const site = await Site.start(t);
+    Object.assign(site.web.pcrs, values);
+    site.web.load(path, { log: 'ima', digest });
+    return attester(site, { bootStates })();
+  };
+  assert.equal((await boot('boot_aggregate', sha256(...values))).level, 'ATTESTED');
+  assert.equal((await boot('boot_aggregate', sha256(...values.slice(0, 8)))).level, 'ATTESTED');
+  await assert.rejects(boot('boot_aggregate', sha256('listed')), { path: 'boot_aggregate' });
+  await assert.rejects(boot('/bin/sh', sha256(...values)), { path: '/bin/sh' });
+});
+
+test('an RSA key, an own clock and a software attester show in the verdict', async (t) => {
+  const site = await Site.start(t);
+  site.web = new Machine('web', 'rsa');
+  site.time = undefined;
+  const verdict = await attester(site, { attester: 'software' })();
+  assert.deepEqual([verdict.ownClock, verdict.attester], [true, 'software']);
+  await assert.rejects(attester(site, { ownClock: false })(), { cause: 'unknown server' });
+});
+
+test('a node certificate stands in for a listed key only if it is valid', async (t) => {
+  const site = await Site.start(t);
+  const enrolment = newKey();
+  const enrolled = () => attester(site, { keys: [], enrolmentKeys: [enrolment.base64] })();
+  const certify = (signer, changes) => {
+    const content = { role: 'web', key: site.web.key.base64, expires: '2999-01-01T00:00:00Z', ...changes };
+    site.documents[`certificate/${site.web.node}`] = signedDocument('node-certificate', signer, content);
+    return enrolled();
+  };
+  const unknown = { cause: 'unknown server' };
+  await assert.rejects(enrolled(), unknown);
+  await assert.rejects(certify(newKey()), unknown);
+  await assert.rejects(certify(enrolment, { role: 'time' }), unknown);
+  await assert.rejects(certify(enrolment, { key: site.time.key.base64 }), unknown);
+  await assert.rejects(certify(enrolment, { expires: '2001-01-01T00:00:00Z' }), unknown);
+  assert.equal((await certify(enrolment)).level, 'ATTESTED');
+});

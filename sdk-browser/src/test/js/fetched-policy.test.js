@@ -1,0 +1,95 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Client, FetchedPolicy } from '../../main/js/sporf.js';
+import { newKey, signedDocument } from './support/formats.js';
+import { BASE, Site } from './support/site.js';
+
+const release = newKey();
+
+async function start(context) {
+  const site = await Site.start(context);
+  let now = Date.parse('2030-01-01T00:00:00Z');
+  site.clock = () => now;
+  const items = new Map();
+  const storage = { getItem: async (key) => items.get(key), setItem: async (key, value) => items.set(key, value) };
+  return {
+    site,
+    wait: (seconds) => (now += 1000 * seconds),
+    publish(serial, changes, signer = release) {
+      const policy = { ...site.policyJson(), name: 'shop', serial, expires: '2030-01-02T00:00:00Z', ...changes };
+      site.documents.policy = signedDocument('signed-policy', signer, policy);
+    },
+    connect(pin) {
+      const url = `${site.origin}${BASE}policy`;
+      const policy = new FetchedPolicy({ url, releaseKey: release.base64, name: 'shop', storage, ...pin });
+      const client = new Client({ policy, clock: site.clock });
+      return async () => (await client.fetch(`${site.origin}/stream`)).verdict.level;
+    },
+  };
+}
+
+test('a policy is fetched once, and refreshed after five minutes', async (t) => {
+  const { site, wait, publish, connect } = await start(t);
+  publish(1);
+  const get = connect();
+  await Promise.all([get(), get(), get()]);
+  publish(2, { servers: site.policyJson({ files: {} }).servers });
+  wait(299);
+  assert.equal(await get(), 'ATTESTED');
+  assert.equal(site.requestsFor('/policy').length, 1);
+  wait(1);
+  await assert.rejects(get(), { cause: 'unapproved software' });
+});
+
+test('a new release raises no false alarm', async (t) => {
+  const { site, wait, publish, connect } = await start(t);
+  publish(1);
+  const get = connect();
+  await get();
+  site.web.load('/opt/release-2.jar');
+  wait(5);
+  await assert.rejects(get(), { path: '/opt/release-2.jar' });
+  publish(2);
+  wait(5);
+  assert.equal(await get(), 'ATTESTED');
+});
+
+test('the highest serial outlives a client', async (t) => {
+  const { wait, publish, connect } = await start(t);
+  publish(6);
+  const otherTab = connect();
+  await otherTab();
+  publish(7);
+  await connect()();
+  publish(6);
+  await assert.rejects(connect()(), { cause: 'bad policy', message: /serial 6, but 7/ });
+  wait(300);
+  await assert.rejects(otherTab(), { cause: 'bad policy' });
+});
+
+test('the policy in hand serves through a failed refresh, until it expires', async (t) => {
+  const { site, wait, publish, connect } = await start(t);
+  publish(1);
+  const get = connect();
+  await get();
+  site.documents.policy = undefined;
+  wait(3600);
+  assert.equal(await get(), 'ATTESTED');
+  wait(86_400);
+  await assert.rejects(get(), { cause: 'proof unavailable' });
+});
+
+test('another signer, name, a past expiry or an unwanted software attester is refused', async (t) => {
+  const { site, publish, connect } = await start(t);
+  for (const [changes, message, signer] of [
+    [{}, /not trusted/, newKey()],
+    [{ name: 'blog' }, /named "blog"/],
+    [{ serial: undefined }, /needs a name, a serial/],
+    [{ expires: '2029-01-01T00:00:00Z' }, /expired/],
+    [{ servers: site.policyJson({ attester: 'software' }).servers }, /allowSoftware/],
+  ]) {
+    publish(1, changes, signer);
+    await assert.rejects(connect()(), { cause: 'bad policy', message });
+  }
+  assert.equal(await connect({ allowSoftware: true })(), 'ATTESTED');
+});

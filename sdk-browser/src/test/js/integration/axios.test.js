@@ -1,0 +1,35 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import axios from 'axios';
+import { Verifier } from '../../../main/js/sporf.js';
+import { Site } from '../support/site.js';
+
+/** The example in docs/browser.md. */
+async function get(verifier, url) {
+  const request = verifier.prepare('GET', url);
+  const { status, headers, data } = await axios.get(url, {
+    headers: request.headers,
+    responseType: 'arraybuffer',
+    maxRedirects: 0,
+    validateStatus: null,
+    proxy: false,
+  });
+  const check = await verifier.verify(request, { status, headers, body: data });
+  return [check.verdict.level, (await check.attest()).level];
+}
+
+test('a response from axios is verified, compressed or not, and refused once changed', async (t) => {
+  const site = await Site.start(t);
+  const verifier = new Verifier({ policy: site.policy() });
+  site.intercept = (reply, { url }) => {
+    if (url === '/changed') reply.body = 'changed';
+    if (url !== '/gzip') return;
+    reply.headers['content-encoding'] = 'gzip';
+    reply.body = gzipSync(reply.body);
+  };
+  for (const path of ['/page', '/gzip', '/redirect?302']) {
+    assert.deepEqual(await get(verifier, site.origin + path), ['SIGNED', 'ATTESTED']);
+  }
+  await assert.rejects(get(verifier, `${site.origin}/changed`), { cause: 'body changed' });
+});

@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { runInBrowser } from '../support/browser.js';
+import { Machine } from '../support/machine.js';
+import { Site } from '../support/site.js';
+
+async function visit({ Client, Policy, checkEvidence }, policyText) {
+  const policy = Policy.parse(policyText);
+  const client = new Client({ policy });
+  const outcome = (path, init) =>
+    client.fetch(path, init).then(
+      async (response) => `${response.verdict.level} ${(await response.attested).level} ${await response.text()}`,
+      (error) => error.message,
+    );
+  await outcome('/cached');
+  return {
+    signed: await outcome('/page?q=é', { method: 'POST', body: 'form' }),
+    streamed: await outcome('/stream'),
+    file: await outcome('/static/a'),
+    download: await outcome('/download'),
+    cached: await outcome('/cached'),
+    refused: await outcome('/redirect?302'),
+    followed: await outcome('/redirect?302', { redirect: 'follow' }),
+    changed: await outcome('/changed'),
+    changedStream: await outcome('/stream/changed'),
+    evidence: (await checkEvidence(await (await client.fetch('/page')).evidence(), policy)).verdict.level,
+  };
+}
+
+for (const browser of ['chromium', 'firefox']) {
+  test(`the library works in ${browser}`, async (t) => {
+    const site = await Site.start(t);
+    site.time = new Machine('time', 'rsa');
+    site.intercept = (reply, { url }) => {
+      if (url === '/cached') reply.headers['cache-control'] = 'private, max-age=600';
+      if (url.endsWith('/changed')) reply.body = 'changed';
+    };
+    const { refused, changed, changedStream, ...accepted } = await runInBrowser(browser, site, visit);
+    assert.deepEqual(accepted, {
+      signed: 'SIGNED ATTESTED POST /page form',
+      streamed: 'ATTESTED ATTESTED GET /stream',
+      file: 'ATTESTED ATTESTED GET /static/a',
+      download: 'SIGNED ATTESTED GET /download',
+      cached: 'SIGNED ATTESTED GET /cached',
+      followed: 'SIGNED ATTESTED GET /target',
+      evidence: 'ATTESTED',
+    });
+    assert.match(refused, /^no proof: .* redirects/);
+    console.log(changed);
+    assert.match(changed, /body.* changed/);
+    assert.match(changedStream, /^body changed/);
+  });
+}

@@ -1,0 +1,63 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import process from 'node:process';
+
+const MODULES = new URL('../../../main/js/', import.meta.url);
+
+// Neither browser may reach anything but loopback.
+const COMMANDS = {
+  chromium: (profile) => [
+    'chromium',
+    '--headless',
+    '--no-sandbox',
+    '--disable-gpu',
+    '--disable-dev-shm-usage',
+    '--disable-background-networking',
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    `--user-data-dir=${profile}`,
+  ],
+  firefox: (profile) => ['firefox-esr', '--headless', '--no-remote', '--offline', '--profile', profile],
+};
+const FIREFOX_PREFERENCES = 'user_pref("network.dns.disabled", true);';
+
+/**
+ * Runs `script(library, policy)` in a headless browser, on a page of the site, and gives its result. The function is
+ * sent as text, so it can use nothing around it.
+ */
+export async function runInBrowser(browser, site, script) {
+  const page = `<!doctype html><link rel="icon" href="data:,"><script type="module">
+    import('/js/sporf.js')
+      .then((library) => (${script})(library, ${JSON.stringify(JSON.stringify(site.policyJson()))}))
+      .then((value) => ({ value }), (error) => ({ error: error + '\\n' + error.stack }))
+      .then((result) => fetch('/result', { method: 'POST', body: JSON.stringify(result) }));
+  </script>`;
+  const { intercept } = site;
+  const result = new Promise((resolve) => {
+    site.intercept = async (reply, request) => {
+      const serve = (type, body) => ({ status: 200, headers: { 'content-type': type }, body });
+      const module = /^\/js\/([\w-]+\.js)$/.exec(request.url)?.[1];
+      if (module) return serve('text/javascript', await readFile(new URL(module, MODULES)));
+      if (request.url === '/result') resolve(JSON.parse(request.body));
+      return request.url === '/' ? serve('text/html', page) : intercept(reply, request);
+    };
+  });
+
+  const profile = await mkdtemp(join(tmpdir(), 'sporf-browser-'));
+  await writeFile(join(profile, 'user.js'), FIREFOX_PREFERENCES);
+  const [command, ...options] = COMMANDS[browser](profile);
+  const child = spawn(command, [...options, site.origin], { stdio: 'ignore', detached: true, timeout: 150_000 });
+  const ended = once(child, 'exit').then(() => ({ error: `${command} ended with no result` }));
+  try {
+    const { value, error } = await Promise.race([result, ended]);
+    if (error) throw new Error(error);
+    process.kill(-child.pid, 'SIGKILL');
+    return value;
+  } finally {
+    child.kill();
+    await ended.finally(() => rm(profile, { recursive: true, force: true, maxRetries: 10 }));
+    site.intercept = intercept;
+  }
+}

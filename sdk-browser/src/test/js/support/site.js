@@ -1,0 +1,175 @@
+import { Buffer } from 'node:buffer';
+import { randomBytes, sign } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { Policy } from '../../../main/js/sporf.js';
+import { bytes, newKey, pathOf, proofs, sha256, vec16 } from './formats.js';
+import { Machine } from './machine.js';
+
+export const BASE = '/.well-known/sporf/';
+
+/**
+ * A web server and its time server, on loopback. A path gives the form of its proof: /static…, /stream… (follow-up
+ * only, with no digest), /public…, /redirect?STATUS (to /target) and /plain (none). Any other is signed.
+ */
+export class Site {
+  web = new Machine('web');
+  time = new Machine('time');
+  clock = Date.now;
+  /** Every request so far: `{method, url, headers, body}`. */
+  requests = [];
+  /** Sees each `{status, headers, body}` after it is proved, with the request, and may change it or return another. */
+  intercept = () => undefined;
+  /** Documents by their path under the endpoint. */
+  documents = {};
+  /** If set, the status that every follow-up gets. */
+  answerStatus;
+  #signingKey = newKey();
+  #keys = [bytes('sporf/key\0', randomBytes(32)), bytes('sporf/key\0', this.#signingKey.spki.subarray(-32))];
+  #leaves = new Map();
+  #latest;
+  #server = createServer((request, response) => this.#serve(request, response).catch(() => response.destroy()));
+
+  /** @param context a test's, which closes the site */
+  static async start(context) {
+    const site = new Site();
+    await once(site.#server.listen(0, '127.0.0.1'), 'listening');
+    site.origin = `http://127.0.0.1:${site.#server.address().port}`;
+    context?.after(() => site.close());
+    return site;
+  }
+
+  close() {
+    this.#server.close().closeAllConnections();
+  }
+
+  policyJson(webChanges = {}) {
+    const web = { ...this.web.policyEntry(), origins: [this.origin], ownClock: !this.time, ...webChanges };
+    return { sporf: 'policy', version: 1, servers: this.time ? [web, this.time.policyEntry()] : [web] };
+  }
+
+  policy(webChanges) {
+    return Policy.parse(JSON.stringify(this.policyJson(webChanges)));
+  }
+
+  requestsFor(part) {
+    return this.requests.filter(({ url }) => url.includes(part));
+  }
+
+  /** Makes the epoch that signed responses carry from now on. */
+  quote(responses = [], files = []) {
+    const now = this.clock();
+    return (this.#latest = this.web.epoch(now, [this.#keys, responses, files], this.time?.epoch(now, [[]])));
+  }
+
+  async #serve(incoming, outgoing) {
+    const { method, url, headers } = incoming;
+    const request = { method, url, headers, body: String(await buffer(incoming)) };
+    this.requests.push(request);
+    const honest = url.startsWith(BASE) ? this.#endpoint(request) : this.#page(request);
+    const reply = (await this.intercept(honest, request)) ?? honest;
+    outgoing.writeHead(reply.status, reply.headers);
+    if (reply.endless) outgoing.write(reply.body);
+    else outgoing.end(Buffer.from(reply.body ?? ''));
+  }
+
+  #endpoint({ url, body }) {
+    const path = url.slice(BASE.length);
+    const [name, node, , kind, , from] = path.split(/[/?=]/);
+    let answer = this.documents[path];
+    if (name === 'proofs') answer = this.#proofs(body.split('\n'));
+    if (name === 'log') answer = (node === this.web.node ? this.web : this.time).log(kind, Number(from));
+    if (name === 'time') {
+      const epoch = this.time.epoch(this.clock(), [[bytes('sporf/nonce\0', Buffer.from(node, 'base64url'))]]);
+      answer = proofs([{ epoch, index: 0, path: [] }]);
+    }
+    return { status: answer === undefined ? 404 : 200, headers: {}, body: answer };
+  }
+
+  #proofs(tickets) {
+    const isStatic = (ticket) => ticket.startsWith('s.');
+    const tree = (wanted) =>
+      tickets.filter((ticket) => isStatic(ticket) === wanted).map((ticket) => this.#leaves.get(ticket));
+    const [responses, files] = [tree(false), tree(true)];
+    const epoch = this.quote(responses, files);
+    const answer = (ticket) => {
+      const leaves = isStatic(ticket) ? files : responses;
+      const index = leaves.indexOf(this.#leaves.get(ticket));
+      return { epoch, index, path: pathOf(leaves, index) };
+    };
+    return proofs(tickets.map((ticket) => this.answerStatus ?? answer(ticket)));
+  }
+
+  #page(request) {
+    const { pathname, search } = new URL(request.url, this.origin);
+    const body = request.method === 'HEAD' ? '' : `${request.method} ${pathname} ${request.body}`.trim();
+    const reply = { status: 200, headers: { 'content-type': 'text/plain' }, body };
+    if (pathname === '/redirect')
+      Object.assign(reply, { status: Number(search.slice(1)), headers: { location: '/target' } });
+    if (pathname === '/download') reply.headers['content-disposition'] = 'attachment; filename="caf\xe9"';
+    if (pathname === '/plain') return reply;
+
+    const digest =
+      request.method === 'HEAD' ? {} : { 'unencoded-digest': `sha-256=:${sha256(body).toString('base64')}:` };
+    const { ticket, leaf, headers } = pathname.startsWith('/static')
+      ? this.#proveFile(pathname, body)
+      : this.#prove(request, reply.status, { ...digest, ...reply.headers });
+    this.#leaves.set(ticket, leaf);
+    Object.assign(reply.headers, pathname.startsWith('/stream') ? {} : digest, headers);
+    reply.headers['x-attest-url'] = `${BASE}proof/${ticket}`;
+    return reply;
+  }
+
+  #proveFile(path, body) {
+    const leaf = bytes('sporf/static\0', vec16(this.origin), vec16(path), vec16('text/plain'), sha256(body));
+    return { ticket: `s.${sha256([0], leaf).toString('base64url')}`, leaf, headers: { 'sporf-proof': 'v=1, static' } };
+  }
+
+  #prove(request, status, fields) {
+    const { host, pathname, search } = new URL(request.url, this.origin);
+    const signed = !pathname.startsWith('/stream');
+    const target = { method: request.method, scheme: 'http', authority: host, path: pathname, query: search || '?' };
+    const components = [
+      ['"@status"', status],
+      ...Object.entries(target).map(([name, value]) => [`"@${name}";req`, value]),
+      ...Object.entries(fields).map(([name, value]) =>
+        /[^ -~]/.test(value) ? [`"${name}";bs`, `:${btoa(value)}:`] : [`"${name}"`, value],
+      ),
+    ];
+    const input =
+      `(${components.map(([name]) => name).join(' ')});created=${Math.floor(this.clock() / 1000)}` +
+      (signed ? `;keyid="${this.#signingKey.spki.subarray(-32).toString('base64url')}";alg="ed25519"` : '') +
+      (pathname.startsWith('/public')
+        ? ';tag="sporf-public"'
+        : `;nonce="${request.headers['sporf-nonce']}";tag="sporf"`);
+    const base = [...components, ['"@signature-params"', input]].map((line) => line.join(': ')).join('\n');
+
+    const salt = randomBytes(16);
+    const parts = [this.web.key.id, this.web.boot, this.web.run, bytes(`${this.#leaves.size}`), salt];
+    return {
+      ticket: parts.map((part) => part.toString('base64url')).join('.'),
+      leaf: bytes('sporf/response\0', salt, base),
+      headers: signed ? this.#sign(request, input, base) : { 'sporf-proof': `v=1, input=${input}` },
+    };
+  }
+
+  #sign(request, input, base) {
+    const epoch = this.#latest ?? this.quote();
+    const isHeld = request.headers['sporf-have']?.split(',').includes(epoch.id.toString('base64url'));
+    const member = isHeld ? `have=:${epoch.id.toString('base64')}:` : `epoch=:${epoch.bytes.toString('base64')}:`;
+    return {
+      'sporf-proof': `v=1, ${member}, index=1, path=:${bytes(...pathOf(this.#keys, 1)).toString('base64')}:`,
+      'signature-input': `sporf=${input}`,
+      signature: `sporf=:${sign(null, bytes(base), this.#signingKey.privateKey).toString('base64')}:`,
+    };
+  }
+}
+
+/** Fetches without verifying, and gives the arguments for a `Verifier`. */
+export async function exchange(site, verifier, path, method = 'GET') {
+  const request = verifier.prepare(method, site.origin + path);
+  const response = await fetch(request.url, { method, headers: request.headers, redirect: 'manual' });
+  const headers = Object.fromEntries(response.headers);
+  return [request, { status: response.status, headers, body: await response.arrayBuffer() }];
+}
