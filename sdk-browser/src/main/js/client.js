@@ -179,7 +179,7 @@ export class Client {
 function explainNetworkError(error) {
   if (!(error instanceof TypeError && 'userAgentData' in (globalThis.navigator ?? {}))) throw error;
   const hint =
-    'Either the network failed or the body was changed on its way: this browser checks Unencoded-Digest itself, ' +
-    'and only its console says which';
+    'If the network is up, the body may have been changed on its way: this browser checks Unencoded-Digest itself, ' +
+    'and only its console says so. A refused redirect that has a body fails in the same way';
   throw new TypeError(`${error.message}. ${hint}`, { cause: error });
 }

@@ -46,7 +46,6 @@ for (const browser of ['chromium', 'firefox']) {
       evidence: 'ATTESTED',
     });
     assert.match(refused, /^no proof: .* redirects/);
-    console.log(changed);
     assert.match(changed, /body.* changed/);
     assert.match(changedStream, /^body changed/);
   });
