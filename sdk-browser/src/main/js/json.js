@@ -162,7 +162,7 @@ function checkStructure(text) {
     } else if (character === '}' || character === ']') {
       open.pop();
     } else if ((character === '.' || character === 'e' || character === 'E') && /\d/.test(text[i - 1])) {
-      throw new SyntaxError('a number is not written as a whole number');
+      throw new SyntaxError(`${text.slice(stringStart, Math.min(stringEnd, stringStart + 80))} is not a whole number`);
     }
   }
 }

@@ -168,11 +168,11 @@ function readEntry(json) {
   if (bootStates.length === 0) bootStates.push(new Map());
   const pinned = rising(bootStates[0].keys());
   if (bootStates.some((state) => rising(state.keys()).join() !== pinned.join())) {
-    json.refuse('has boot states over different PCRs');
+    json.refuse('has "bootStates" over different PCRs');
   }
   const pcrs = rising([...pinned, ...logs.map(({ pcr }) => pcr)]);
   if (pcrs.length === 0) json.refuse('needs a log or a boot state');
-  if (new Set(pcrs).size < pcrs.length) json.refuse("uses a log's PCR for another log or in a boot state");
+  if (new Set(pcrs).size < pcrs.length) json.refuse('uses a PCR twice in "logs" and "bootStates"');
 
   return {
     role,

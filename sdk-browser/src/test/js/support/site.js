@@ -103,7 +103,10 @@ export class Site {
 
   #page(request) {
     const { pathname, search } = new URL(request.url, this.origin);
-    const body = request.method === 'HEAD' || pathname === '/redirect' ? '' : `${request.method} ${pathname} ${request.body}`.trim();
+    const body =
+      request.method === 'HEAD' || pathname === '/redirect'
+        ? ''
+        : `${request.method} ${pathname} ${request.body}`.trim();
     const reply = { status: 200, headers: { 'content-type': 'text/plain' }, body };
     if (pathname === '/redirect')
       Object.assign(reply, { status: Number(search.slice(1)), headers: { location: '/target' } });

@@ -18,7 +18,12 @@ final class JavaScriptTest {
 
     static Stream<String> files() throws IOException {
         try (Stream<Path> files = Files.list(TESTS)) {
-            return files.map(file -> file.getFileName().toString()).filter(name -> name.endsWith(".test.js")).sorted().toList().stream();
+            return files
+                    .map(file -> file.getFileName().toString())
+                    .filter(name -> name.endsWith(".test.js"))
+                    .sorted()
+                    .toList()
+                    .stream();
         }
     }
 
@@ -27,7 +32,10 @@ final class JavaScriptTest {
     void passes(String file, @TempDir Path scratch) throws Exception {
         assumeTrue(HAS_NODE, "Node 20 or later is not installed");
         Path report = scratch.resolve("report.txt");
-        ProcessBuilder node = new ProcessBuilder("node", "--test-reporter=tap", file).directory(TESTS.toFile()).redirectErrorStream(true).redirectOutput(report.toFile());
+        ProcessBuilder node = new ProcessBuilder("node", "--test-reporter=tap", file)
+                .directory(TESTS.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(report.toFile());
         int status = run(node);
         String output = Files.readString(report);
         assertThat(status).as(output).isZero();
@@ -36,7 +44,8 @@ final class JavaScriptTest {
 
     private static boolean hasNode() {
         try {
-            return run(new ProcessBuilder("node", "-e", "process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)")) == 0;
+            return run(new ProcessBuilder("node", "-e", "process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)"))
+                    == 0;
         } catch (IOException e) {
             return false;
         } catch (InterruptedException e) {
