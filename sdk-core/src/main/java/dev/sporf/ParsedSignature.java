@@ -3,6 +3,7 @@ package dev.sporf;
 import dev.sporf.VerificationException.Reason;
 import dev.sporf.internal.hash.FlatTree;
 import dev.sporf.internal.hash.NodeHasher;
+import dev.sporf.internal.hash.PathCache;
 import dev.sporf.internal.hash.ProofWalk;
 import dev.sporf.internal.hash.Sha256;
 import java.io.IOException;
@@ -93,6 +94,12 @@ final class ParsedSignature {
     /** Follows the path from {@code leaf}, whose array it reuses, and returns the root that it claims. */
     byte[] root(NodeHasher hasher, byte[] leaf) {
         ProofWalk.climb(hasher, size, index, leaf, bytes, pathAt);
+        return leaf;
+    }
+
+    /** The same root, sooner if the path resembles the one before. */
+    byte[] root(PathCache paths, byte[] leaf) {
+        paths.climb(size, index, leaf, bytes, pathAt);
         return leaf;
     }
 

@@ -28,6 +28,8 @@ final class SignatureWriter {
     private final TreeVersion version;
     private final byte[] headFields;
     private final Map<Integer, byte[]> splices = new HashMap<>();
+    private int lastSpliceSize;
+    private byte[] splice = new byte[0];
 
     SignatureWriter(
             Scheme scheme, KeyId keyId, byte[] treeId, FlatTree tree, TreeVersion version, byte[] headSignature) {
@@ -44,12 +46,15 @@ final class SignatureWriter {
             out.writeUInt32(Field.SIZE.number, version.size());
             out.writeByteArray(Field.HEAD_SIGNATURE.number, headSignature);
         });
-        splices.put(0, new byte[0]);
+        splices.put(0, splice);
     }
 
     /** The signature of the leaf at {@code index}, with a splice unless {@code spliceSize} is 0. */
     byte[] write(int index, byte[] salt, int spliceSize) {
-        byte[] splice = splices.computeIfAbsent(spliceSize, this::spliceFields);
+        if (spliceSize != lastSpliceSize) {
+            splice = splices.computeIfAbsent(spliceSize, this::spliceFields);
+            lastSpliceSize = spliceSize;
+        }
         int pathLength = Sha256.BYTES * ProofWalk.inclusionLength(version.size(), index);
         int pathAt = headFields.length
                 + computeUInt32Size(Field.INDEX.number, index)

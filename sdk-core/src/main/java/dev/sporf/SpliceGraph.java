@@ -3,6 +3,7 @@ package dev.sporf;
 import dev.sporf.Seal.State;
 import dev.sporf.internal.hash.CachingNodeHasher;
 import dev.sporf.internal.hash.NodeHasher;
+import dev.sporf.internal.hash.PathCache;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,6 +42,7 @@ final class SpliceGraph {
 
     private final Context context;
     private final NodeHasher hasher = new CachingNodeHasher();
+    private final PathCache paths = new PathCache(hasher);
     private final Map<Bytes, Head> heads = new HashMap<>();
 
     /** In order of arrival. */
@@ -62,7 +64,7 @@ final class SpliceGraph {
 
     /** Follows a message's path from its leaf, and files it under the head that it reaches. */
     void add(Unverified message, ParsedSignature signature, byte[] leaf) {
-        byte[] root = signature.root(hasher, leaf);
+        byte[] root = signature.root(paths, leaf);
         Arrival arrival = lastArrival;
         if (arrival == null || !arrival.covers(signature, root)) {
             arrival = admit(signature, root);

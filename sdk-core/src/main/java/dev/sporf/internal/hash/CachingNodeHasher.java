@@ -2,8 +2,6 @@ package dev.sporf.internal.hash;
 
 import static dev.sporf.internal.hash.Sha256.BYTES;
 
-import java.util.Arrays;
-
 /**
  * Remembers recent parents, so that the paths of one batch, in any order, hash each node about once.
  *
@@ -29,17 +27,15 @@ public final class CachingNodeHasher extends NodeHasher {
         int slot =
                 ((left[leftAt] ^ right[rightAt + 1]) << 8 | ((left[leftAt + 1] ^ right[rightAt]) & 0xff)) & (SLOTS - 1);
         int at = slot * SLOT_BYTES;
-        if (!filled[slot] || !holds(at, left, leftAt) || !holds(at + BYTES, right, rightAt)) {
+        if (!filled[slot]
+                || !Sha256.equal(table, at, left, leftAt)
+                || !Sha256.equal(table, at + BYTES, right, rightAt)) {
             filled[slot] = false;
-            System.arraycopy(left, leftAt, table, at, BYTES);
-            System.arraycopy(right, rightAt, table, at + BYTES, BYTES);
+            Sha256.copy(left, leftAt, table, at);
+            Sha256.copy(right, rightAt, table, at + BYTES);
             super.parent(table, at, table, at + BYTES, table, at + 2 * BYTES);
             filled[slot] = true;
         }
-        System.arraycopy(table, at + 2 * BYTES, out, outAt, BYTES);
-    }
-
-    private boolean holds(int at, byte[] hash, int hashAt) {
-        return Arrays.equals(table, at, at + BYTES, hash, hashAt, hashAt + BYTES);
+        Sha256.copy(table, at + 2 * BYTES, out, outAt);
     }
 }

@@ -34,7 +34,7 @@ public final class FlatTree {
         if (offset(0, size) == nodes.length) {
             nodes = Arrays.copyOf(nodes, offset(0, Math.min(2 * size, MAX_SIZE)));
         }
-        System.arraycopy(leafHash, 0, nodes, offset(0, size), BYTES);
+        Sha256.copy(leafHash, 0, nodes, offset(0, size));
         for (int level = 0, index = size; (index & 1) == 1; level++, index >>>= 1) {
             hasher.parent(
                     nodes,

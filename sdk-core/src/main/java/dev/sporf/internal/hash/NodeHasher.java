@@ -14,8 +14,8 @@ public class NodeHasher {
 
     /** Writes the parent of two hashes to {@code out}, which may overlap either of them. */
     public void parent(byte[] left, int leftAt, byte[] right, int rightAt, byte[] out, int outAt) {
-        System.arraycopy(left, leftAt, input, 1, Sha256.BYTES);
-        System.arraycopy(right, rightAt, input, 1 + Sha256.BYTES, Sha256.BYTES);
+        Sha256.copy(left, leftAt, input, 1);
+        Sha256.copy(right, rightAt, input, 1 + Sha256.BYTES);
         digest.update(input);
         Sha256.finish(digest, out, outAt);
     }

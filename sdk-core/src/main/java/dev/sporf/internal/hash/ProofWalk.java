@@ -66,7 +66,7 @@ public final class ProofWalk {
     }
 
     /** The level at which a leaf's path joins the tree's right edge. Above it, all siblings are on the left. */
-    private static int fork(long size, long index) {
+    static int fork(long size, long index) {
         return Long.SIZE - Long.numberOfLeadingZeros(index ^ (size - 1));
     }
 }

@@ -1,5 +1,8 @@
 package dev.sporf.internal.hash;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.security.DigestException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -10,6 +13,8 @@ public final class Sha256 {
     public static final int BYTES = 32;
 
     private static final ThreadLocal<MessageDigest> LOCAL = ThreadLocal.withInitial(Sha256::newDigest);
+
+    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     private Sha256() {}
 
@@ -32,6 +37,26 @@ public final class Sha256 {
         MessageDigest digest = LOCAL.get();
         digest.reset();
         return digest;
+    }
+
+    /** Copies one hash. Four moves compile inline, where System.arraycopy is a call. */
+    static void copy(byte[] from, int fromAt, byte[] to, int toAt) {
+        WORD.set(to, toAt, word(from, fromAt));
+        WORD.set(to, toAt + 8, word(from, fromAt + 8));
+        WORD.set(to, toAt + 16, word(from, fromAt + 16));
+        WORD.set(to, toAt + 24, word(from, fromAt + 24));
+    }
+
+    /** Compares two public hashes; not in constant time. */
+    static boolean equal(byte[] a, int aAt, byte[] b, int bAt) {
+        return word(a, aAt) == word(b, bAt)
+                && word(a, aAt + 8) == word(b, bAt + 8)
+                && word(a, aAt + 16) == word(b, bAt + 16)
+                && word(a, aAt + 24) == word(b, bAt + 24);
+    }
+
+    private static long word(byte[] bytes, int at) {
+        return (long) WORD.get(bytes, at);
     }
 
     static void finish(MessageDigest digest, byte[] out, int at) {

@@ -28,12 +28,12 @@ public final class TreeVersion {
         for (int level = 0; level <= height; level++) {
             int at = level * BYTES;
             if (level <= complete) {
-                System.arraycopy(nodes, FlatTree.offset(level, last >>> level), edge, at, BYTES);
+                Sha256.copy(nodes, FlatTree.offset(level, last >>> level), edge, at);
             } else if ((last >>> (level - 1) & 1) == 1) {
                 hasher.parent(
                         nodes, FlatTree.offset(level - 1, (last >>> (level - 1)) - 1), edge, at - BYTES, edge, at);
             } else {
-                System.arraycopy(edge, at - BYTES, edge, at, BYTES);
+                Sha256.copy(edge, at - BYTES, edge, at);
             }
         }
     }
@@ -73,7 +73,7 @@ public final class TreeVersion {
         int level = Integer.numberOfTrailingZeros(oldSize);
         int index = (oldSize - 1) >>> level;
         if (index > 0) {
-            System.arraycopy(nodes, FlatTree.offset(level, index), proof, 0, BYTES);
+            Sha256.copy(nodes, FlatTree.offset(level, index), proof, 0);
         }
         writeSiblings(level, index, proof, index > 0 ? BYTES : 0);
         return proof;
@@ -84,10 +84,10 @@ public final class TreeVersion {
             int sibling = index ^ 1;
             int last = (size - 1) >>> level;
             if (sibling < last) {
-                System.arraycopy(nodes, FlatTree.offset(level, sibling), out, at, BYTES);
+                Sha256.copy(nodes, FlatTree.offset(level, sibling), out, at);
                 at += BYTES;
             } else if (sibling == last) {
-                System.arraycopy(edge, level * BYTES, out, at, BYTES);
+                Sha256.copy(edge, level * BYTES, out, at);
                 at += BYTES;
             }
         }

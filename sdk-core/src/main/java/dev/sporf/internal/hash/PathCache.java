@@ -1,0 +1,56 @@
+package dev.sporf.internal.hash;
+
+import static dev.sporf.internal.hash.Sha256.BYTES;
+
+import java.util.Arrays;
+
+/**
+ * Follows inclusion proofs, and stops where one joins the previous one: two steps up, on average,
+ * for consecutive leaves. It stops only if the node, the remaining turns and every remaining byte
+ * of the path are the same, so the root is always the one that {@link ProofWalk#climb} gives.
+ * Not thread-safe.
+ */
+public final class PathCache {
+    private static final int MAX_STEPS = Integer.numberOfTrailingZeros(FlatTree.MAX_SIZE);
+
+    private final NodeHasher hasher;
+
+    // The previous walk: the node before each step and the root, each step's sibling, and its turns.
+    private final byte[] nodes = new byte[(MAX_STEPS + 1) * BYTES];
+    private final byte[] siblings = new byte[MAX_STEPS * BYTES];
+    private long lastTurns;
+
+    /** Creates a cache that has seen no path. */
+    public PathCache(NodeHasher hasher) {
+        this.hasher = hasher;
+    }
+
+    /** As {@link ProofWalk#climb}, for a size up to {@link FlatTree#MAX_SIZE}. */
+    public void climb(int size, int index, byte[] node, byte[] path, int at) {
+        int length = ProofWalk.inclusionLength(size, index);
+        // A set bit is a sibling on the left. One more bit marks the end, so equal turns are equally many.
+        long turns = (index | -1L << ProofWalk.fork(size, index)) & ((2L << length) - 1);
+        long known = lastTurns;
+        lastTurns = 0;
+        int end = length * BYTES;
+        for (int step = 0, done = 0; ; step++, done += BYTES) {
+            if (turns >>> step == known >>> step
+                    && Sha256.equal(node, 0, nodes, done)
+                    && Arrays.equals(path, at + done, at + end, siblings, done, end)) {
+                break;
+            }
+            Sha256.copy(node, 0, nodes, done);
+            if (step == length) {
+                break;
+            }
+            Sha256.copy(path, at + done, siblings, done);
+            if ((turns >>> step & 1) == 1) {
+                hasher.parent(siblings, done, node, 0, node, 0);
+            } else {
+                hasher.parent(node, 0, siblings, done, node, 0);
+            }
+        }
+        lastTurns = turns;
+        Sha256.copy(nodes, end, node, 0);
+    }
+}
