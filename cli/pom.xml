@@ -23,12 +23,26 @@
       <artifactId>sporf-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.sporf</groupId>
+      <artifactId>sporf-attest</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.azure</groupId>
+      <artifactId>TSS.Java</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.sporf</groupId>
+      <artifactId>sporf-attest</artifactId>
+      <type>test-jar</type>
     </dependency>
   </dependencies>
 

@@ -27,6 +27,9 @@ import picocli.CommandLine.ScopeType;
             SignCommand.class,
             VerifyCommand.class,
             InspectCommand.class,
+            QuoteCommand.class,
+            LogCommand.class,
+            EnrollCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Sporf {

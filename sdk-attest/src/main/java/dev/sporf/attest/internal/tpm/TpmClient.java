@@ -115,8 +115,8 @@ public final class TpmClient implements AutoCloseable {
         });
     }
 
-    /** Recovers the secret, which the TPM gives up only if it holds both keys that the credential was made for. */
-    public byte[] activate(KeyType endorsementType, Credential credential) throws IOException {
+    /** The credential's secret; empty unless the TPM holds both keys that it was made for. */
+    public Optional<byte[]> activate(KeyType endorsementType, Credential credential) throws IOException {
         return link.run(connection -> {
             Tpm tpm = connection.commands;
             TPM_HANDLE attestationKey = loadKey(tpm);
@@ -131,12 +131,18 @@ public final class TpmClient implements AutoCloseable {
                             TPM_ALG_ID.SHA256)
                     .handle);
             tpm.PolicySecret(TPM_HANDLE.from(TPM_RH.ENDORSEMENT), session, EMPTY, EMPTY, EMPTY, 0);
-            return tpm._withSessions(TPM_HANDLE.PW, session)
-                    .ActivateCredential(
-                            attestationKey,
-                            endorsementKey,
-                            new TPMS_ID_OBJECT(credential.integrity(), credential.encryptedSecret()),
-                            credential.encryptedSeed());
+            var sealed = new TPMS_ID_OBJECT(credential.integrity(), credential.encryptedSecret());
+            try {
+                return Optional.of(tpm._withSessions(TPM_HANDLE.PW, session)
+                        .ActivateCredential(attestationKey, endorsementKey, sealed, credential.encryptedSeed()));
+            } catch (UncheckedIOException e) {
+                // swtpm answers FAILURE when the seed was encrypted to another RSA key.
+                if (e.getCause() instanceof TpmRefusal refusal
+                        && refusal.is(TPM_RC.INTEGRITY, TPM_RC.VALUE, TPM_RC.SIZE, TPM_RC.ECC_POINT, TPM_RC.FAILURE)) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
         });
     }
 

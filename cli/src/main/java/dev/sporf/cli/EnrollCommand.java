@@ -1,0 +1,236 @@
+package dev.sporf.cli;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.sporf.SigningKey;
+import dev.sporf.attest.internal.enrol.Challenge;
+import dev.sporf.attest.internal.enrol.EndorsementCertificates;
+import dev.sporf.attest.internal.enrol.EnrolmentException;
+import dev.sporf.attest.internal.enrol.Pending;
+import dev.sporf.attest.internal.enrol.Reply;
+import dev.sporf.attest.internal.enrol.Request;
+import dev.sporf.attest.internal.policy.NodeCertificate;
+import dev.sporf.attest.internal.policy.Printable;
+import dev.sporf.attest.internal.policy.WholeFiles;
+import dev.sporf.attest.internal.tpm.AttestationKeys;
+import dev.sporf.attest.internal.tpm.KeyType;
+import dev.sporf.attest.internal.tpm.Pem;
+import dev.sporf.attest.internal.tpm.TpmAddress;
+import dev.sporf.attest.internal.tpm.TpmClient;
+import dev.sporf.attest.internal.wire.Role;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.PublicKey;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "enroll",
+        description = "Prove that a server's attestation key lives in a genuine TPM, in four steps.",
+        subcommands = {
+            EnrollCommand.RequestStep.class,
+            EnrollCommand.ChallengeStep.class,
+            EnrollCommand.AnswerStep.class,
+            EnrollCommand.FinishStep.class
+        })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class EnrollCommand {
+    /** Each step prints the file for the next. */
+    abstract static class Step implements Callable<Integer> {
+        @Spec
+        CommandSpec spec;
+
+        abstract byte[] output() throws IOException, EnrolmentException;
+
+        @Override
+        public Integer call() throws IOException, Rejected {
+            PrintStream out = Sporf.stdout(spec);
+            try {
+                out.write(output());
+            } catch (EnrolmentException e) {
+                throw new Rejected(String.valueOf(e.getMessage()), e);
+            }
+            if (out.checkError()) {
+                throw new IOException("cannot write to standard output");
+            }
+            return 0;
+        }
+
+        void note(PublicKey key, String text) {
+            spec.commandLine().getErr().println("node " + AttestationKeys.nodeId(key) + ": " + text);
+        }
+    }
+
+    static final class TpmOption {
+        private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+        @Option(
+                names = "--tpm",
+                required = true,
+                paramLabel = "TPM",
+                description = "A device such as /dev/tpmrm0, or swtpm://HOST:PORT.")
+        String address;
+
+        TpmClient connect(KeyType type) throws IOException {
+            return TpmAddress.parse(address).connect(type, TIMEOUT);
+        }
+    }
+
+    @Command(name = "request", description = "1. On the server: print its attestation key and EK certificate.")
+    static final class RequestStep extends Step {
+        @Mixin
+        TpmOption tpm;
+
+        @Option(
+                names = "--attestation-key",
+                paramLabel = "TYPE",
+                description = "p256 (default) or rsa2048, as in the server's settings.")
+        KeyType type = KeyType.P256;
+
+        @Option(names = "--ek-cert", paramLabel = "FILE", description = "The EK certificate, if the TPM stores none.")
+        @Nullable
+        Path certificate;
+
+        @Override
+        byte[] output() throws IOException {
+            try (TpmClient client = tpm.connect(type)) {
+                Request request = certificate != null
+                        ? new Request(
+                                client.attestationKey(),
+                                certificates(List.of(certificate)).get(0))
+                        : Request.of(client)
+                                .orElseThrow(
+                                        () -> new IOException(
+                                                "the TPM stores no RSA-2048 or P-256 EK certificate; get it from the maker, and pass --ek-cert"));
+                note(request.attestationKey().key(), "requested");
+                return request.toBytes();
+            }
+        }
+    }
+
+    @Command(name = "challenge", description = "2. On your machine: check the request, and print a challenge.")
+    static final class ChallengeStep extends Step {
+        @Parameters(paramLabel = "REQUEST", description = "What step 1 printed.")
+        Path requestFile;
+
+        @Option(
+                names = "--roots",
+                required = true,
+                paramLabel = "FILE",
+                description = "Certificates of the TPM makers that you trust. Repeatable.")
+        List<Path> roots;
+
+        @Option(
+                names = "--intermediates",
+                paramLabel = "FILE",
+                description = "Certificates between those and the TPM's. Repeatable.")
+        List<Path> intermediates = new ArrayList<>();
+
+        @Option(
+                names = "--pending",
+                required = true,
+                paramLabel = "FILE",
+                description = "Written for step 4. Keep it on this machine.")
+        Path pendingFile;
+
+        @Override
+        byte[] output() throws IOException, EnrolmentException {
+            Request request = ParsedFiles.read(requestFile, Request::parse);
+            Request.Issued issued = request.challenge(certificates(roots), certificates(intermediates), Instant.now());
+            if (Files.isRegularFile(pendingFile) && Files.size(pendingFile) > 0) {
+                ParsedFiles.read(pendingFile, Pending::parse); // Nothing but an earlier attempt is overwritten.
+            }
+            WholeFiles.replace(pendingFile, issued.pending().toBytes());
+            String issuer =
+                    request.endorsementCertificate().getIssuerX500Principal().getName();
+            note(issued.pending().key(), "challenged; its EK certificate is from " + Printable.of(issuer));
+            return issued.challenge().toBytes();
+        }
+    }
+
+    @Command(name = "answer", description = "3. On the server: have the TPM open the challenge, and print the answer.")
+    static final class AnswerStep extends Step {
+        @Parameters(paramLabel = "CHALLENGE", description = "What step 2 printed.")
+        Path challengeFile;
+
+        @Mixin
+        TpmOption tpm;
+
+        @Override
+        byte[] output() throws IOException, EnrolmentException {
+            Challenge challenge = ParsedFiles.read(challengeFile, Challenge::parse);
+            try (TpmClient client = tpm.connect(KeyType.of(challenge.key()))) {
+                return challenge.answer(client).toBytes();
+            }
+        }
+    }
+
+    @Command(
+            name = "finish",
+            description = "4. On your machine: check the answer, and print the key in PEM or a node certificate.")
+    static final class FinishStep extends Step {
+        private static final int MAX_DAYS = 36_500;
+
+        @Parameters(paramLabel = "ANSWER", description = "What step 3 printed.")
+        Path answerFile;
+
+        @Option(names = "--pending", required = true, paramLabel = "FILE", description = "What step 2 wrote.")
+        Path pendingFile;
+
+        @ArgGroup(exclusive = false)
+        @Nullable
+        Issuer issuer;
+
+        static final class Issuer {
+            @Option(
+                    names = "--enrolment-key",
+                    required = true,
+                    paramLabel = "KEY",
+                    description = "Print a node certificate, signed with this key.")
+            Path key;
+
+            @Option(names = "--role", paramLabel = "ROLE", description = "web (default) or time.")
+            Role role = Role.WEB;
+
+            @Option(names = "--days", paramLabel = "N", description = "How long it is valid. Default: 365.")
+            int days = 365;
+        }
+
+        @Override
+        byte[] output() throws IOException, EnrolmentException {
+            if (issuer != null && (issuer.days < 1 || issuer.days > MAX_DAYS)) {
+                throw new IllegalArgumentException("--days must be from 1 to " + MAX_DAYS);
+            }
+            PublicKey key =
+                    ParsedFiles.read(pendingFile, Pending::parse).finish(ParsedFiles.read(answerFile, Reply::parse));
+            byte[] output = issuer == null
+                    ? Pem.encode("PUBLIC KEY", key.getEncoded()).getBytes(US_ASCII)
+                    : new NodeCertificate(issuer.role, key, Instant.now().plus(Duration.ofDays(issuer.days)))
+                            .sign(SigningKey.fromPem(issuer.key));
+            note(key, "enrolled");
+            return output;
+        }
+    }
+
+    private static List<X509Certificate> certificates(List<Path> files) throws IOException {
+        List<X509Certificate> certificates = new ArrayList<>();
+        for (Path file : files) {
+            certificates.addAll(ParsedFiles.read(file, EndorsementCertificates::parse));
+        }
+        return certificates;
+    }
+}

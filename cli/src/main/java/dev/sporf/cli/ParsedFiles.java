@@ -1,0 +1,42 @@
+package dev.sporf.cli;
+
+import dev.sporf.attest.internal.log.LogEntry;
+import dev.sporf.attest.internal.log.LogFiles;
+import dev.sporf.attest.internal.log.LogParser;
+import dev.sporf.attest.internal.policy.Printable;
+import dev.sporf.attest.internal.wire.FormatException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+
+/** Reads the files of the TPM commands, and puts a file's name before what is wrong with it. */
+final class ParsedFiles {
+    static final int MAX_BYTES = 1 << 20;
+
+    private ParsedFiles() {}
+
+    static <T> T read(Path file, Function<byte[], T> parser) throws IOException {
+        return read(file, MAX_BYTES, parser);
+    }
+
+    /** Rejects a log that was changed after it was written. */
+    static List<LogEntry> readLog(Path file) throws IOException, Rejected {
+        List<LogEntry> entries = read(file, LogParser.MAX_BYTES, LogFiles::parse);
+        for (int i = 0; i < entries.size(); i++) {
+            if (!entries.get(i).matchesTemplateHash()) {
+                throw new Rejected("%s: entry %d (%s) does not match its template hash"
+                        .formatted(file, i, Printable.of(entries.get(i).path())));
+            }
+        }
+        return entries;
+    }
+
+    private static <T> T read(Path file, int maxBytes, Function<byte[], T> parser) throws IOException {
+        try {
+            return parser.apply(InputFiles.read(file, maxBytes));
+        } catch (FormatException e) {
+            throw new IOException(file + ": " + e.getMessage(), e);
+        }
+    }
+}
