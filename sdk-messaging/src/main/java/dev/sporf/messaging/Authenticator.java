@@ -22,6 +22,9 @@ final class Authenticator {
         }
     }
 
+    /** The envelopes that passed, in any order, and the cost of each request, in the requests' order. */
+    record Verdicts(List<Genuine> genuine, List<Watch.Cost> costs) {}
+
     Authenticator(KeyRing keys, SenderTrust trust, String signatureContext) {
         // The queue is empty between calls, and the inbox's own limit bounds a call.
         this.queue = VerifyQueue.builder(keys, signatureContext)
@@ -33,14 +36,30 @@ final class Authenticator {
         this.trust = trust;
     }
 
-    /** Verifies the envelopes together, so that the newest head of each chain vouches for the rest. */
-    List<Genuine> check(List<Arrival> arrivals, Consumer<Rejection> rejections) {
-        List<Genuine> genuine = new ArrayList<>(arrivals.size());
-        for (Arrival arrival : arrivals) {
-            queue.submit(new Claim(arrival, genuine, rejections));
+    /**
+     * Verifies a round's envelopes. All are submitted before any is forced, so that the newest head
+     * of each chain vouches for the rest. A request is charged the operations that it still needed.
+     */
+    Verdicts check(Backlogs.Due due, Consumer<Rejection> rejections) {
+        Verdicts verdicts = new Verdicts(new ArrayList<>(), new ArrayList<>());
+        List<List<Claim>> requests = new ArrayList<>();
+        due.requests.forEach(request -> requests.add(submit(request.arrivals(), verdicts.genuine, rejections)));
+        submit(due.others, verdicts.genuine, rejections);
+        for (List<Claim> claims : requests) {
+            long before = publicKeyOperations();
+            claims.forEach(queue::force);
+            verdicts.costs.add(new Watch.Cost(claims.size(), publicKeyOperations() - before));
         }
         queue.forceAll().join();
-        return genuine;
+        return verdicts;
+    }
+
+    private List<Claim> submit(List<Arrival> arrivals, List<Genuine> genuine, Consumer<Rejection> rejections) {
+        List<Claim> claims = arrivals.stream()
+                .map(arrival -> new Claim(arrival, genuine, rejections))
+                .toList();
+        claims.forEach(queue::submit);
+        return claims;
     }
 
     long publicKeyOperations() {

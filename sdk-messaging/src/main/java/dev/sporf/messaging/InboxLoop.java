@@ -1,7 +1,7 @@
 package dev.sporf.messaging;
 
-import dev.sporf.messaging.Authenticator.Genuine;
-import dev.sporf.messaging.Backlogs.Job;
+import dev.sporf.messaging.Authenticator.Verdicts;
+import dev.sporf.messaging.Backlogs.Due;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The threading of an {@link Inbox}.
  *
  * <p>Receivers only file envelopes in the {@link Backlogs}. One thread at a time, the holder of {@code
- * working}, takes the next job, verifies it and delivers it. That is the inbox's own thread or, in
+ * working}, takes all that is due, verifies it and delivers it. That is the inbox's own thread or, in
  * manual mode, whichever caller needs work done. A request from inside a callback is only noted.
  *
  * <p>{@code lock} guards the backlogs and the mutable fields. It is never held during a public-key
@@ -95,7 +95,7 @@ final class InboxLoop {
                 done = closing;
             } else {
                 backlogs.evict(close ? Long.MAX_VALUE : 0);
-                done = backlogs.await(List.of());
+                done = backlogs.request(List.of());
                 closing = close ? done : null;
                 workToDo.signal();
             }
@@ -145,19 +145,17 @@ final class InboxLoop {
         lock.lock();
         try {
             while (true) {
-                Job job = backlogs.poll();
-                if (job == null && isOverfull()) {
+                boolean overfull = isOverfull();
+                if (overfull) {
                     backlogs.evict(bytes - lowWater());
-                    job = backlogs.poll();
                 }
-                if (job != null) {
-                    boolean last = closing != null && job.done() == closing;
-                    return step(job, last ? 0 : Long.MAX_VALUE);
-                }
-                // Gaps give way to memory only when nothing is parked, so forgeries cannot hurry them.
-                long nanos = nanosToNextGap();
-                if (isOverfull() || nanos <= 0) {
-                    return step(new Job(List.of(), null), isOverfull() ? lowWater() : Long.MAX_VALUE);
+                Due due = backlogs.take();
+                long now = settings.clock.getAsLong();
+                long nanos = nanosToNextGap(now);
+                if (!due.isEmpty() || overfull || nanos <= 0) {
+                    // Only what waits behind gaps counts against them, so a flood of forgeries ends no wait.
+                    long maxWaitingBytes = closing != null ? 0 : overfull ? lowWater() : Long.MAX_VALUE;
+                    return () -> run(due, now, maxWaitingBytes);
                 }
                 if (settings.manual || closing != null) {
                     return null;
@@ -173,37 +171,27 @@ final class InboxLoop {
         }
     }
 
-    private long nanosToNextGap() {
+    private long nanosToNextGap(long now) {
         OptionalLong since = sequencer.waitingSince();
-        return since.isEmpty() ? Long.MAX_VALUE : settings.gapNanos - (settings.clock.getAsLong() - since.getAsLong());
+        return since.isEmpty() ? Long.MAX_VALUE : settings.gapNanos - (now - since.getAsLong());
     }
 
     /**
-     * A gap is judged as of the moment when the oldest envelope that is still due arrived. That one
-     * may be what fills it, and the inbox's own slowness should not make it late.
+     * Gaps are judged as of {@code now}, when the round was taken. What has arrived since may fill
+     * one, and the inbox's own slowness should not make that message late.
      */
-    private Runnable step(Job job, long maxWaitingBytes) {
-        long now = backlogs.dueSince().orElseGet(settings.clock);
-        return () -> run(job, now, maxWaitingBytes);
-    }
-
-    private void run(Job job, long now, long maxWaitingBytes) {
-        long operations = authenticator.publicKeyOperations();
-        long before = sequencer.waitingBytes()
-                + job.arrivals().stream().mapToLong(Arrival::weight).sum();
-        List<Genuine> genuine = authenticator.check(job.arrivals(), listener::rejected);
+    private void run(Due due, long now, long maxWaitingBytes) {
+        long before = sequencer.waitingBytes() + due.bytes;
+        Verdicts verdicts = authenticator.check(due, listener::rejected);
         sequencer.round(
-                genuine,
-                oldest -> settings.gapNanos == 0
-                        || now - oldest.nanos() >= settings.gapNanos
-                        || sequencer.waitingBytes() > maxWaitingBytes);
+                verdicts.genuine(),
+                oldest -> now - oldest.nanos() >= settings.gapNanos || sequencer.waitingBytes() > maxWaitingBytes);
         update(() -> {
             bytes -= before - sequencer.waitingBytes();
             progress.signalAll();
         });
-        CompletableFuture<Watch.Cost> done = job.done();
-        if (done != null) {
-            done.complete(new Watch.Cost(job.arrivals().size(), authenticator.publicKeyOperations() - operations));
+        for (int i = 0; i < due.requests.size(); i++) {
+            due.requests.get(i).done().complete(verdicts.costs().get(i));
         }
     }
 
