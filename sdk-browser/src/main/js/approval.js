@@ -57,7 +57,7 @@ export class Approval {
     if (entry.violation) {
       if (!this.#rule.allowViolations) refuse(entry, 'is recorded as a measurement violation');
     } else if (!this.#isListed(entry)) {
-      refuse(entry, `is not in the policy (${entry.algorithm} ${toHex(entry.digest)})`);
+      refuse(entry, `is not in the policy (${entry.algorithm} ${toHex(entry.digest.subarray(0, 64))})`);
     }
   }
 

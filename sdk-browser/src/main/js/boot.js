@@ -1,7 +1,7 @@
 // Steps 4 to 6 of an appraisal: what one boot of one node has run.
 
 import { Approval } from './approval.js';
-import { equal, join, sha256, toHex } from './bytes.js';
+import { equal, join, sha256, toBase64 } from './bytes.js';
 import { fail, hasCause } from './errors.js';
 import { MeasurementLog } from './log.js';
 import { Lru } from './lru.js';
@@ -66,7 +66,7 @@ export class Boot {
     if (quote.pcrs.join() !== entry.pcrs.join()) {
       fail('unapproved software', `the quote covers PCRs [${quote.pcrs}], and the policy needs [${entry.pcrs}]`);
     }
-    const digest = toHex(quote.pcrDigest);
+    const digest = toBase64(quote.pcrDigest);
     const wasCached = entry.logs.some(({ kind }) => this.#logs[kind].length > 0);
     let match = await this.#match(entry, quote, this.#knownLengths.get(digest) ?? hints, fetchLog).catch((error) => {
       if (wasCached && isRefusal(error)) return undefined;

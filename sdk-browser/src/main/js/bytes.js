@@ -6,7 +6,7 @@ export const EMPTY = new Uint8Array(0);
 export const MIB = 1024 * 1024;
 
 const ENCODER = new TextEncoder();
-const HEX = Array.from({ length: 256 }, (_, value) => value.toString(16).padStart(2, '0'));
+const HEX_DIGITS = ENCODER.encode('0123456789abcdef');
 /** Few enough arguments for any engine's stack. */
 const CHARACTERS_PER_CALL = 8192;
 
@@ -64,11 +64,12 @@ export function randomBytes(length) {
   return crypto.getRandomValues(new Uint8Array(length));
 }
 
-/** @param {Uint8Array} bytes */
+/** @param {Uint8Array} bytes no longer than a digest */
 export function toHex(bytes) {
-  let text = '';
-  for (const byte of bytes) text += HEX[byte];
-  return text;
+  // One flat string, where adding digit by digit would make a chain that each lookup has to join.
+  const digits = [];
+  for (let i = 0; i < bytes.length; i++) digits.push(HEX_DIGITS[bytes[i] >> 4], HEX_DIGITS[bytes[i] & 15]);
+  return String.fromCharCode(...digits);
 }
 
 /** @param {string} text hex digits, which the caller has checked */

@@ -76,7 +76,8 @@ export class Json {
 
   /** @returns {[string, Json][]} */
   members() {
-    return Object.keys(this.#object()).map((name) => [name, this.get(name)]);
+    const object = this.#object();
+    return Object.keys(object).map((name) => [name, new Json(object[name], `${this.#where}.${name}`)]);
   }
 
   items(min = 0, max = Infinity) {
@@ -149,12 +150,13 @@ function checkStructure(text) {
   for (let i = 0; i < text.length; i++) {
     const character = text[i];
     if (character === '"') {
-      stringStart = i++;
-      while (i < text.length && text[i] !== '"') i += text[i] === '\\' ? 2 : 1;
+      stringStart = i;
+      i = closingQuote(text, i);
       stringEnd = i + 1;
     } else if (character === ':' && open.length > 0) {
       const names = open[open.length - 1];
-      const name = JSON.parse(text.slice(stringStart, stringEnd));
+      const written = text.slice(stringStart + 1, stringEnd - 1);
+      const name = written.includes('\\') ? JSON.parse(`"${written}"`) : written;
       if (names.has(name)) throw new SyntaxError(`the member "${name}" is repeated`);
       names.add(name);
     } else if (character === '{' || character === '[') {
@@ -165,4 +167,17 @@ function checkStructure(text) {
       throw new SyntaxError(`${text.slice(stringStart, Math.min(stringEnd, stringStart + 80))} is not a whole number`);
     }
   }
+}
+
+/**
+ * @param {string} text
+ * @param {number} opening
+ */
+function closingQuote(text, opening) {
+  for (let quote = text.indexOf('"', opening + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text[quote - backslashes - 1] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return quote;
+  }
+  return text.length;
 }

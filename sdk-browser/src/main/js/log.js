@@ -1,19 +1,20 @@
-import { EMPTY, MIB, concat, isZeros, sha256, toHex, toLatin1 } from './bytes.js';
+import { EMPTY, MIB, concat, sha256, toHex, toLatin1 } from './bytes.js';
 import { Reader } from './reader.js';
 
 /** @import { Bytes } from './bytes.js' */
 /** @import { LogRule } from './policy.js' */
 
-/** @typedef {{pcr: number, violation: boolean, data: Bytes, algorithm: string, digest: Bytes, path: Bytes}} LogEntry */
+/** @typedef {{pcr: number, violation: boolean, algorithm: string, digest: Bytes, path: Bytes}} LogEntry */
 
 export const MAX_LOG_BYTES = 64 * MIB;
 
 const MAX_ENTRIES = 500_000;
-const FIELD_COUNTS = new Map([
-  ['ima-ng', 2],
-  ['ima-sig', 3],
-  ['ima-buf', 3],
-]);
+const TEMPLATES = [
+  { name: 'ima-ng', hasThirdField: false },
+  { name: 'ima-sig', hasThirdField: true },
+  { name: 'ima-buf', hasThirdField: true },
+];
+const VIOLATION = '\0'.repeat(20);
 /** How many entries are hashed at a time, ahead of the chain that must go one by one. */
 const STRIDE = 512;
 
@@ -43,7 +44,7 @@ export class MeasurementLog {
     if (start + bytes.length > MAX_LOG_BYTES) reader.refuse('is larger than 64 MiB');
     const ends = [];
     while (reader.remaining > 0) {
-      readEntry(reader);
+      locateEntry(reader, bytes);
       if (this.length + ends.push(start + reader.offset) > MAX_ENTRIES) reader.refuse('has more than 500,000 entries');
     }
     this.#bytes = withRoom(this.#bytes, start + bytes.length);
@@ -51,11 +52,21 @@ export class MeasurementLog {
     for (const end of ends) this.#offsets.push(end);
   }
 
-  /** @param {number} index */
+  /**
+   * @param {number} index
+   * @returns {LogEntry}
+   */
   entry(index) {
-    const reader = new Reader(this.#bytes, 'the measurement log');
-    reader.offset = this.#offsets[index];
-    return readEntry(reader);
+    const { pcr, violation, algorithm, digest, digestEnd, path, pathEnd } = this.#locate(index);
+    const bytes = this.#bytes;
+    const name = toLatin1(bytes.subarray(algorithm, digest - 2));
+    return {
+      pcr,
+      violation,
+      algorithm: name,
+      digest: bytes.subarray(digest, digestEnd),
+      path: bytes.subarray(path, pathEnd),
+    };
   }
 
   /** @param {number} length in entries */
@@ -76,13 +87,10 @@ export class MeasurementLog {
 
     const { values } = replay;
     const pair = new Uint8Array(64);
+    let pcr = values.subarray(32 * replay.length, 32 * replay.length + 32);
     while (replay.length < length) {
       const stride = { length: Math.min(STRIDE, length - replay.length) };
-      const extensions = await Promise.all(
-        Array.from(stride, (_, i) => extension(this.entry(replay.length + i), rule)),
-      );
-      for (const value of extensions) {
-        let pcr = values.subarray(32 * replay.length, 32 * replay.length + 32);
+      for (const value of await Promise.all(Array.from(stride, (_, i) => this.#extension(replay.length + i, rule)))) {
         if (value) {
           pair.set(pcr);
           pair.set(value, 32);
@@ -93,44 +101,72 @@ export class MeasurementLog {
     }
     return values.subarray(32 * length, 32 * length + 32);
   }
+
+  /**
+   * @param {number} index
+   * @param {LogRule} rule
+   * @returns {Promise<Bytes> | Bytes | undefined} what the entry extends into the rule's PCR, if it belongs there
+   */
+  #extension(index, { pcr: ownPcr, sha1Padded }) {
+    const { pcr, violation, data: start } = this.#locate(index);
+    if (pcr !== ownPcr) return undefined;
+    if (violation) return new Uint8Array(32).fill(0xff, 0, sha1Padded ? 20 : 32);
+    const data = this.#bytes.subarray(start, this.#offsets[index + 1]);
+    if (!sha1Padded) return sha256(data);
+    return crypto.subtle.digest('SHA-1', data).then((hash) => concat(new Uint8Array(hash), new Uint8Array(12)));
+  }
+
+  /** @param {number} index */
+  #locate(index) {
+    const reader = new Reader(this.#bytes, 'the measurement log');
+    reader.skip(this.#offsets[index]);
+    return locateEntry(reader, this.#bytes);
+  }
 }
 
 /**
- * @param {LogEntry} entry
- * @param {LogRule} rule
- * @returns {Promise<Bytes> | Bytes | undefined} what the entry extends into the rule's PCR, if it belongs there
- */
-function extension({ pcr, violation, data }, { pcr: ownPcr, sha1Padded }) {
-  if (pcr !== ownPcr) return undefined;
-  if (violation) return new Uint8Array(32).fill(0xff, 0, sha1Padded ? 20 : 32);
-  if (!sha1Padded) return sha256(data);
-  return crypto.subtle.digest('SHA-1', data).then((hash) => concat(new Uint8Array(hash), new Uint8Array(12)));
-}
-
-/**
+ * Checks an entry, and gives its parts as offsets: making views of them all would cost more than the parsing.
+ *
  * @param {Reader} reader
- * @returns {LogEntry}
+ * @param {Bytes} bytes the reader's input
  */
-function readEntry(reader) {
+function locateEntry(reader, bytes) {
   const pcr = reader.u32le();
-  const violation = isZeros(reader.take(20));
-  const template = reader.take(reader.u32le());
-  const fieldCount = FIELD_COUNTS.get(toLatin1(template.subarray(0, 16)));
-  if (!fieldCount) return reader.refuse('has a template other than ima-ng, ima-sig and ima-buf');
+  const violation = spells(bytes, reader.skip(20), reader.offset, VIOLATION);
+  const nameStart = reader.skip(reader.u32le());
+  const template = TEMPLATES.find(({ name }) => spells(bytes, nameStart, reader.offset, name));
+  if (!template) return reader.refuse('has a template other than ima-ng, ima-sig and ima-buf');
   const size = reader.u32le();
   if (size > MIB) reader.refuse('has an entry larger than 1 MiB');
-  const data = reader.take(size);
 
-  const fields = new Reader(data, 'an entry of the measurement log');
-  const hash = fields.take(fields.u32le());
-  const path = fields.take(fields.u32le());
-  if (fieldCount === 3) fields.take(fields.u32le());
-  fields.end();
-  const separator = hash.indexOf(0);
-  if (separator < 2 || hash[separator - 1] !== 0x3a) fields.refuse('does not name its algorithm');
-  if (path[path.length - 1] !== 0) fields.refuse('has a path with no terminator');
-  const algorithm = toLatin1(hash.subarray(0, separator - 1));
-  return { pcr, violation, data, algorithm, digest: hash.subarray(separator + 1), path: path.subarray(0, -1) };
+  const data = reader.offset;
+  const algorithm = reader.skip(reader.u32le());
+  const digestEnd = reader.offset;
+  const path = reader.skip(reader.u32le());
+  const pathEnd = reader.offset - 1;
+  if (template.hasThirdField) reader.skip(reader.u32le());
+  if (reader.offset !== data + size) reader.refuse('has an entry whose fields do not fill it');
+
+  const digest = bytes.indexOf(0, algorithm) + 1;
+  if (digest < algorithm + 3 || digest > digestEnd || !spells(bytes, digest - 2, digest, ':\0')) {
+    reader.refuse('has a digest that does not name its algorithm');
+  }
+  if (pathEnd < path || bytes[pathEnd] !== 0) reader.refuse('has a path with no terminator');
+  return { pcr, violation, data, algorithm, digest, digestEnd, path, pathEnd };
+}
+
+/**
+ * @param {Bytes} bytes
+ * @param {number} start
+ * @param {number} end
+ * @param {string} text
+ */
+function spells(bytes, start, end, text) {
+  if (end - start !== text.length) return false;
+  for (let i = 0; i < text.length; i++) {
+    if (bytes[start + i] !== text.charCodeAt(i)) return false;
+  }
+  return true;
 }
 
 /**

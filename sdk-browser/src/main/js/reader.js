@@ -32,8 +32,18 @@ export class Reader {
 
   /** @param {number} length */
   take(length) {
-    const start = this.#skip(length);
+    const start = this.skip(length);
     return this.#bytes.subarray(start, this.offset);
+  }
+
+  /**
+   * @param {number} length
+   * @returns where the skipped bytes start
+   */
+  skip(length) {
+    if (length > this.remaining) this.refuse('is truncated');
+    this.offset += length;
+    return this.offset - length;
   }
 
   u8() {
@@ -53,7 +63,7 @@ export class Reader {
   }
 
   u32le() {
-    const at = this.#skip(4);
+    const at = this.skip(4);
     const bytes = this.#bytes;
     return (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0;
   }
@@ -75,13 +85,6 @@ export class Reader {
 
   end() {
     if (this.remaining > 0) this.refuse('has trailing bytes');
-  }
-
-  /** @param {number} length */
-  #skip(length) {
-    if (length > this.remaining) this.refuse('is truncated');
-    this.offset += length;
-    return this.offset - length;
   }
 
   /** @param {number} length */
