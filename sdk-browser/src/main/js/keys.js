@@ -17,7 +17,6 @@ const SCHEMES = {
   ed25519: { name: 'Ed25519' },
   ecdsa: { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' },
   'rsa-pkcs1': { name: 'RSASSA-PKCS1-v1_5', hash: 'SHA-256' },
-  'rsa-pss': { name: 'RSA-PSS', hash: 'SHA-256', saltLength: 32 },
 };
 
 /** An Ed25519, P-256 or RSA public key. */
