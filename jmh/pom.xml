@@ -24,6 +24,10 @@
       <artifactId>sporf-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.sporf</groupId>
+      <artifactId>sporf-attest</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

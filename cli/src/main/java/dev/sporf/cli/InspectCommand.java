@@ -17,8 +17,13 @@ final class InspectCommand implements Callable<Integer> {
     private static final int MAX_BYTES = 64 << 20;
 
     /** The first that recognizes a file describes it, so those with the surest signs come first. */
-    private static final List<Inspector> INSPECTORS =
-            List.of(new SignatureInspector(), new LogInspector(), new EnrolmentInspector(), new KeyInspector());
+    private static final List<Inspector> INSPECTORS = List.of(
+            new SignatureInspector(),
+            new ProofInspector(),
+            new DocumentInspector(),
+            new LogInspector(),
+            new EnrolmentInspector(),
+            new KeyInspector());
 
     @Spec
     CommandSpec spec;

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 
-/** Reads the files of the TPM commands, and puts a file's name before what is wrong with it. */
+/** Reads the files of the TPM and policy commands, and puts a file's name before what is wrong with it. */
 final class ParsedFiles {
     static final int MAX_BYTES = 1 << 20;
 
@@ -32,7 +32,7 @@ final class ParsedFiles {
         return entries;
     }
 
-    private static <T> T read(Path file, int maxBytes, Function<byte[], T> parser) throws IOException {
+    static <T> T read(Path file, int maxBytes, Function<byte[], T> parser) throws IOException {
         try {
             return parser.apply(InputFiles.read(file, maxBytes));
         } catch (FormatException e) {

@@ -26,6 +26,8 @@ import picocli.CommandLine.ScopeType;
             KeygenCommand.class,
             SignCommand.class,
             VerifyCommand.class,
+            FetchCommand.class,
+            PolicyCommand.class,
             InspectCommand.class,
             QuoteCommand.class,
             LogCommand.class,

@@ -11,35 +11,56 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "verify", description = "Check each FILE against its signature, FILE.sporf.")
+@Command(
+        name = "verify",
+        description = "Check each FILE against its signature, FILE.sporf, or as evidence under a policy.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class VerifyCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
-    @Option(names = "--key", required = true, paramLabel = "PUB", description = "A trusted public key; may repeat.")
-    List<Path> keyFiles;
-
-    @Option(names = "--context", paramLabel = "NAME", description = "Verify in an application's context.")
-    String context = FileSignatures.CONTEXT;
+    @ArgGroup(multiplicity = "1")
+    Mode mode;
 
     @Parameters(arity = "1..*", paramLabel = "FILE", description = "A file of any size.")
     List<Path> files;
 
+    static final class Mode {
+        @ArgGroup(exclusive = false)
+        Signatures signatures;
+
+        @ArgGroup(exclusive = false)
+        @Nullable
+        EvidenceOptions evidence;
+    }
+
+    static final class Signatures {
+        @Option(names = "--key", required = true, paramLabel = "PUB", description = "A trusted public key; may repeat.")
+        List<Path> keyFiles;
+
+        @Option(names = "--context", paramLabel = "NAME", description = "Verify in an application's context.")
+        String context = FileSignatures.CONTEXT;
+    }
+
     /** Judges every file, and returns the worst status. */
     @Override
     public Integer call() throws IOException {
+        if (mode.evidence != null) {
+            return mode.evidence.verify(spec.commandLine(), files);
+        }
         List<VerifyingKey> keys = new ArrayList<>();
-        for (Path keyFile : keyFiles) {
+        for (Path keyFile : mode.signatures.keyFiles) {
             keys.add(VerifyingKey.fromPem(keyFile));
         }
-        Verifier verifier = Verifier.of(KeyRing.of(keys), context);
+        Verifier verifier = Verifier.of(KeyRing.of(keys), mode.signatures.context);
         int status = 0;
         for (Path file : files) {
             try {

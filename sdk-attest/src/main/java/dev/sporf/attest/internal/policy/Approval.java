@@ -79,9 +79,10 @@ public final class Approval {
             return Optional.of(new Finding(
                     measured.path(), "is measured with " + measured.algorithm() + ", not SHA-256, SHA-384 or SHA-512"));
         }
-        return entry.files().containsKey(Digest.of(measured.digest()))
+        Digest digest = Digest.of(measured.digest());
+        return entry.files().containsKey(digest)
                 ? Optional.empty()
-                : Optional.of(Finding.unlisted(measured));
+                : Optional.of(Finding.unlisted(measured.path(), digest));
     }
 
     private boolean fits(LogEntry aggregate, BootState boot) {

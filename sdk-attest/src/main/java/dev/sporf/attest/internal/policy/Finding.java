@@ -1,6 +1,5 @@
 package dev.sporf.attest.internal.policy;
 
-import dev.sporf.attest.internal.log.LogEntry;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param path the file to blame, if there is one, not yet escaped
  */
 public record Finding(@Nullable String path, String problem) {
-    static Finding unlisted(LogEntry entry) {
-        return new Finding(entry.path(), "is not in the policy (" + entry.algorithm() + ":" + entry.digestHex() + ")");
+    public static Finding unlisted(String path, Digest digest) {
+        return new Finding(path, "is not in the policy (" + digest + ")");
     }
 
     @Override

@@ -1,0 +1,123 @@
+package dev.sporf.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sporf.attest.internal.policy.BootState;
+import dev.sporf.attest.internal.policy.Digest;
+import dev.sporf.attest.internal.policy.Json;
+import dev.sporf.attest.internal.wire.FormatException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads what other tools write about files and PCRs. Errors are {@link FormatException}s that name the line. */
+final class DigestLists {
+    static final int MAX_MEBIBYTES = 64;
+
+    private static final Pattern GNU =
+            Pattern.compile("\\\\?(?<hex>\\p{XDigit}+)(?:\\h+\\*?(?<name>.*))?", Pattern.DOTALL);
+    private static final Pattern BSD =
+            Pattern.compile("\\\\?SHA2?-?(?:256|384|512) ?\\((?<name>.*)\\) ?= (?<hex>\\p{XDigit}+)");
+    private static final Pattern BANK = Pattern.compile("(?i)(sha\\w*|sm3\\w*) *:");
+    private static final Pattern PCR = Pattern.compile("(?i)(1?\\d|2[0-3])\\h*[:=]\\h*(?:0x)?(\\p{XDigit}+)");
+
+    /** A file, with a name that is only for people. */
+    record Named(Digest digest, String name) {}
+
+    private DigestLists() {}
+
+    /** The output of sha256sum, sha384sum or sha512sum, with or without --tag. */
+    static List<Named> sums(byte[] file) {
+        List<Named> files = new ArrayList<>();
+        forEachLine(file, line -> {
+            Matcher parts = GNU.matcher(line);
+            if (!parts.matches() && !parts.usePattern(BSD).matches()) {
+                throw new FormatException("not a digest in hex followed by a file's name");
+            }
+            String name = parts.group("name");
+            files.add(new Named(Digest.parseFile(parts.group("hex")), name == null ? "" : name));
+        });
+        return files;
+    }
+
+    /** A Keylime runtime policy. What it allows by path or by signature has no counterpart here, and is reported. */
+    static List<Named> keylime(byte[] file, Consumer<String> warn) {
+        Json root = Json.parse(file, MAX_MEBIBYTES, "the Keylime policy");
+        List<Named> files = new ArrayList<>();
+        int weak = 0;
+        List<Json> sections = new ArrayList<>(List.of(root.get("digests")));
+        root.find("keyrings").ifPresent(sections::add);
+        root.find("ima-buf").ifPresent(sections::add);
+        for (Json section : sections) {
+            for (Map.Entry<String, Json> path : section.members().entrySet()) {
+                for (Json digest : path.getValue().list(element -> element)) {
+                    if (digest.text().matches("\\p{XDigit}{40}")) {
+                        weak++;
+                    } else {
+                        files.add(new Named(digest.convert(digest.text(), Digest::parseFile), path.getKey()));
+                    }
+                }
+            }
+        }
+        if (weak > 0) {
+            warn.accept("left out " + weak + " SHA-1 digests; boot with ima_hash=sha256");
+        }
+        if (root.find("excludes")
+                .filter(excludes -> !excludes.list(Json::text).isEmpty())
+                .isPresent()) {
+            warn.accept("\"excludes\" is not carried over: a policy approves digests, never paths");
+        }
+        if (root.find("verification-keys")
+                .filter(keys -> !keys.text().isEmpty())
+                .isPresent()) {
+            warn.accept("\"verification-keys\" is not carried over: a policy approves digests, never signatures");
+        }
+        return files;
+    }
+
+    /** The output of tpm2_pcrread, or lines such as {@code 7: 65ca...}. Other banks than SHA-256 are passed over. */
+    static BootState pcrs(byte[] file) {
+        SortedMap<Integer, Digest> pcrs = new TreeMap<>();
+        String[] bank = {"sha256"};
+        forEachLine(file, line -> {
+            Matcher parts = BANK.matcher(line);
+            if (parts.matches()) {
+                bank[0] = parts.group(1);
+            } else if (!parts.usePattern(PCR).matches()) {
+                throw new FormatException("not a PCR's number from 0 to 23, a colon and its value in hex");
+            } else if (bank[0].equalsIgnoreCase("sha256")
+                    && pcrs.put(Integer.valueOf(parts.group(1)), Digest.parsePcr(parts.group(2))) != null) {
+                throw new FormatException("PCR " + parts.group(1) + " is given twice");
+            }
+        });
+        if (pcrs.isEmpty()) {
+            throw new FormatException("no PCR of the SHA-256 bank");
+        }
+        return new BootState(pcrs);
+    }
+
+    /** Leaves out byte order marks, blank lines and lines that start with #. */
+    private static void forEachLine(byte[] file, Consumer<String> reader) {
+        String text = new String(file, UTF_8);
+        if (text.indexOf('\0') >= 0) {
+            throw new FormatException("not UTF-8 text; if it is UTF-16, save it as UTF-8");
+        }
+        int number = 1;
+        for (Iterator<String> lines = text.lines().iterator(); lines.hasNext(); number++) {
+            String line = lines.next().replace("\uFEFF", "").strip();
+            try {
+                if (!line.isEmpty() && !line.startsWith("#")) {
+                    reader.accept(line);
+                }
+            } catch (FormatException e) {
+                throw new FormatException("line " + number + ": " + e.getMessage(), e);
+            }
+        }
+    }
+}

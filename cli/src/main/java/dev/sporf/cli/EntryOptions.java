@@ -1,0 +1,169 @@
+package dev.sporf.cli;
+
+import dev.sporf.VerifyingKey;
+import dev.sporf.attest.internal.log.LogEntry;
+import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.policy.Approval;
+import dev.sporf.attest.internal.policy.BootState;
+import dev.sporf.attest.internal.policy.Digest;
+import dev.sporf.attest.internal.policy.LogRule;
+import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.ServerEntry;
+import dev.sporf.attest.internal.tpm.AttestationKeys;
+import dev.sporf.attest.internal.tpm.Pem;
+import dev.sporf.attest.internal.verify.ServerLogs;
+import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.cli.SoftwareSources.Software;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.PublicKey;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of {@code policy create} that describe one server entry. They add to what the entry has. */
+final class EntryOptions {
+    @Option(names = "--origin", paramLabel = "ORIGIN", description = "Such as https://shop.example; may repeat.")
+    List<String> origins = new ArrayList<>();
+
+    @Option(names = "--endpoint", paramLabel = "PATH", description = "Default: /.well-known/sporf/.")
+    @Nullable
+    String endpoint;
+
+    @Option(names = "--key", paramLabel = "PEM", description = "A node's attestation key; may repeat.")
+    List<Path> keyFiles = new ArrayList<>();
+
+    @Option(names = "--enrolment-key", paramLabel = "PUB", description = "A key that certifies nodes; may repeat.")
+    List<Path> enrolmentKeyFiles = new ArrayList<>();
+
+    @Option(names = "--software", description = "The attester is software, and proves nothing about the machine.")
+    boolean isSoftware;
+
+    @Option(names = "--own-clock", description = "The web server needs no time server.")
+    boolean ownClock;
+
+    @Option(names = "--ima", description = "Require the kernel's list. Implied by a source that is one.")
+    boolean ima;
+
+    @Option(names = "--allow-violations", description = "Accept IMA violations. Implies --ima.")
+    boolean allowViolations;
+
+    @Option(names = "--sha1-padded", description = "The kernel is older than 5.8. Implies --ima.")
+    boolean sha1Padded;
+
+    @Option(names = "--app-pcr", paramLabel = "N", description = "The application log's PCR. Default: 13.")
+    @Nullable
+    Integer appPcr;
+
+    @Option(names = "--app-start", paramLabel = "HEX", description = "That PCR's value after boot. Default: zeros.")
+    @Nullable
+    String appStart;
+
+    @Option(
+            names = "--replace",
+            description = "Drop the entry's earlier files, and its boot states if --pcrs is given.")
+    boolean replace;
+
+    /** What a new entry starts from: the application's log, and the address of the server that was asked. */
+    ServerEntry blank(Role role, @Nullable ServerLogs server) {
+        ServerLogs asked = role == Role.WEB ? server : null;
+        return new ServerEntry(
+                role,
+                asked != null && origins.isEmpty() ? List.of(asked.origin()) : List.of(),
+                asked != null ? asked.endpoint() : ServerEntry.DEFAULT_ENDPOINT,
+                false,
+                Map.of(),
+                List.of(),
+                false,
+                List.of(BootState.UNPINNED),
+                Map.of(LogKind.APP, LogRule.DEFAULT_APP),
+                Map.of());
+    }
+
+    ServerEntry extend(ServerEntry base, Software software) throws IOException {
+        if (base.role() == Role.TIME && (!origins.isEmpty() || endpoint != null || ownClock)) {
+            throw new IllegalArgumentException("a time server takes no --origin, --endpoint or --own-clock");
+        }
+        Set<Origin> allOrigins = new LinkedHashSet<>(base.origins());
+        origins.forEach(origin -> allOrigins.add(Origin.parse(origin)));
+        if (base.role() == Role.WEB && allOrigins.isEmpty()) {
+            throw new IllegalArgumentException("a web server needs --origin");
+        }
+        Map<Id, PublicKey> keys = new LinkedHashMap<>(base.keys());
+        for (Path file : keyFiles) {
+            PublicKey key = ParsedFiles.read(file, pem -> AttestationKeys.parse(Pem.decode("PUBLIC KEY", pem)));
+            keys.put(AttestationKeys.nodeId(key), key);
+        }
+        Set<VerifyingKey> enrolmentKeys = new LinkedHashSet<>(base.enrolmentKeys());
+        for (Path file : enrolmentKeyFiles) {
+            enrolmentKeys.add(VerifyingKey.fromPem(file));
+        }
+        if (keys.isEmpty() && enrolmentKeys.isEmpty()) {
+            throw new IllegalArgumentException("a server needs --key or --enrolment-key");
+        }
+        return new ServerEntry(
+                base.role(),
+                List.copyOf(allOrigins),
+                Objects.requireNonNullElse(endpoint, base.endpoint()),
+                isSoftware || base.software(),
+                keys,
+                List.copyOf(enrolmentKeys),
+                ownClock || base.ownClock(),
+                bootStates(base, software),
+                logs(base, software),
+                files(base, software));
+    }
+
+    private List<BootState> bootStates(ServerEntry base, Software software) {
+        if (software.bootStates().isEmpty()) {
+            return base.bootStates();
+        }
+        Set<BootState> states = new LinkedHashSet<>(replace ? List.of() : base.bootStates());
+        states.remove(BootState.UNPINNED);
+        states.addAll(software.bootStates());
+        return List.copyOf(states);
+    }
+
+    private Map<LogKind, LogRule> logs(ServerEntry base, Software software) {
+        Map<LogKind, LogRule> logs = new EnumMap<>(LogKind.class);
+        logs.putAll(base.logs());
+        boolean hasImaSource = software.logs().stream().anyMatch(log -> log.kind() == LogKind.IMA);
+        if (ima || allowViolations || sha1Padded || hasImaSource) {
+            LogRule old = logs.getOrDefault(LogKind.IMA, LogRule.DEFAULT_IMA);
+            logs.put(
+                    LogKind.IMA,
+                    new LogRule(
+                            old.pcr(),
+                            old.start(),
+                            allowViolations || old.allowViolations(),
+                            sha1Padded || old.sha1Padded()));
+        }
+        if (appPcr != null || appStart != null) {
+            LogRule old = logs.getOrDefault(LogKind.APP, LogRule.DEFAULT_APP);
+            Digest start = appStart == null ? old.start() : Digest.parsePcr(appStart.replaceFirst("^0[xX]", ""));
+            logs.put(LogKind.APP, new LogRule(Objects.requireNonNullElse(appPcr, old.pcr()), start, false, false));
+        }
+        return logs;
+    }
+
+    private Map<Digest, String> files(ServerEntry base, Software software) {
+        Map<Digest, String> files = new LinkedHashMap<>(replace ? Map.of() : base.files());
+        software.files().forEach(file -> files.putIfAbsent(file.digest(), file.name()));
+        for (SoftwareSources.Log log : software.logs()) {
+            for (LogEntry measured : log.entries()) {
+                if (Approval.isListable(measured)) {
+                    files.putIfAbsent(Digest.of(measured.digest()), measured.path());
+                }
+            }
+        }
+        return files;
+    }
+}

@@ -1,0 +1,193 @@
+package dev.sporf.cli;
+
+import dev.sporf.VerifyingKey;
+import dev.sporf.attest.FetchedPolicy;
+import dev.sporf.attest.Level;
+import dev.sporf.attest.RejectedException;
+import dev.sporf.attest.SporfClient;
+import dev.sporf.attest.VerifiedResponse;
+import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.Printable;
+import dev.sporf.attest.internal.policy.ServerEntry;
+import dev.sporf.attest.internal.policy.WholeFiles;
+import dev.sporf.attest.internal.verify.EvidenceFile;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "fetch", sortOptions = false, description = "GET a URL, and print the body only once it has verified.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class FetchCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(paramLabel = "URL", description = "Redirects are verified and followed.")
+    URI url;
+
+    @Option(names = "--policy", paramLabel = "FILE", description = "The policy. A signed one needs --release-key.")
+    @Nullable
+    Path policyFile;
+
+    @Option(
+            names = "--release-key",
+            paramLabel = "PUB",
+            description = "Without --policy: fetch the policy that this key signed.")
+    @Nullable
+    Path releaseKey;
+
+    @Option(names = "--name", paramLabel = "NAME", description = "The name that the fetched policy must have.")
+    @Nullable
+    String name;
+
+    @Option(
+            names = "--policy-url",
+            paramLabel = "URL",
+            description = "Default: /.well-known/sporf/policy on the URL's origin.")
+    @Nullable
+    URI policyUrl;
+
+    @Option(
+            names = "--state",
+            paramLabel = "DIR",
+            description = "Where serials are kept. Default: ~/.local/state/sporf.")
+    @Nullable
+    Path state;
+
+    @Option(names = "--allow-software", description = "Let the fetched policy name a software attester.")
+    boolean allowSoftware;
+
+    @Option(names = "--level", paramLabel = "LEVEL", description = "signed, or attested (default).")
+    Level level = Level.ATTESTED;
+
+    @Option(names = "--save", paramLabel = "FILE", description = "Keep the evidence, for 'sporf verify --policy'.")
+    @Nullable
+    Path evidenceFile;
+
+    @Option(names = "--out", paramLabel = "FILE", description = "Write the body here, not to standard output.")
+    @Nullable
+    Path out;
+
+    @Option(
+            names = {"-H", "--header"},
+            paramLabel = "'NAME: VALUE'",
+            description = "A request header; may repeat.")
+    List<String> headers = new ArrayList<>();
+
+    @Option(names = "--timeout", paramLabel = "SECONDS", description = "The longest wait for the server. Default: 60.")
+    int timeoutSeconds = 60;
+
+    @Option(names = "--max-mib", paramLabel = "N", description = "The longest body, in MiB. Default: 16384.")
+    int maxMebibytes = 16_384;
+
+    @Option(names = "--report-only", description = "Deliver the body even if it is rejected. The status is still 1.")
+    boolean reportOnly;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException, Rejected {
+        if (maxMebibytes < 1) {
+            throw new IllegalArgumentException("--max-mib must be positive");
+        }
+        HttpRequest request = request();
+        SporfClient.Builder client = client().timeout(Duration.ofSeconds(timeoutSeconds));
+        SporfClient built = (reportOnly ? client.reportOnly() : client).build();
+        if (out != null) {
+            fetch(built, request, out);
+            return 0;
+        }
+        // The body waits on disk until it has verified, in a folder that only this user can read.
+        Path folder = Files.createTempDirectory("sporf");
+        Path body = folder.resolve("body");
+        try {
+            fetch(built, request, body);
+        } finally {
+            Files.deleteIfExists(body);
+            Files.delete(folder);
+        }
+        return 0;
+    }
+
+    /** The JDK's network errors often have no message, and never name the address. */
+    static IOException failureAt(URI url, IOException failure) {
+        String cause = failure instanceof ConnectException
+                ? "cannot connect"
+                : Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+        return failure instanceof FileSystemException
+                ? failure
+                : new IOException(url + ": " + Printable.of(cause), failure);
+    }
+
+    private void fetch(SporfClient client, HttpRequest request, Path file)
+            throws IOException, InterruptedException, Rejected {
+        VerifiedResponse<Path> response;
+        try {
+            response = client.download(request, level, file, (long) maxMebibytes << 20);
+            if (evidenceFile != null && response.verdict().level() != Level.FAILED) {
+                if (Files.size(file) > EvidenceFile.MAX_BODY_BYTES) {
+                    throw new IOException("an evidence file holds a body of at most 64 MiB");
+                }
+                WholeFiles.replace(evidenceFile, response.evidence());
+            }
+        } catch (RejectedException e) {
+            throw new Rejected(String.valueOf(e.getMessage()), e);
+        } catch (IOException e) {
+            throw failureAt(url, e);
+        }
+        if (out == null) {
+            PrintStream stdout = Sporf.stdout(spec);
+            Files.copy(file, stdout);
+            PolicyFiles.requireWritten(stdout);
+        }
+        if (response.verdict().failure().isPresent()) {
+            throw new Rejected(String.valueOf(response.verdict().failure().get().getMessage()));
+        }
+        spec.commandLine().getErr().println("status " + response.statusCode() + ": " + response.verdict());
+    }
+
+    private HttpRequest request() {
+        Origin.of(url);
+        HttpRequest.Builder request = HttpRequest.newBuilder(url);
+        for (String header : headers) {
+            String[] parts = header.split(":", 2);
+            if (parts.length < 2) {
+                throw new IllegalArgumentException("--header takes 'NAME: VALUE'");
+            }
+            request.header(parts[0].strip(), parts[1].strip());
+        }
+        return request.build();
+    }
+
+    private SporfClient.Builder client() throws IOException {
+        if (policyFile != null) {
+            if (name != null || policyUrl != null || state != null) {
+                throw new IllegalArgumentException(
+                        "--name, --policy-url and --state are for a fetched policy, not --policy");
+            }
+            return SporfClient.builder(PolicyFiles.trusted(policyFile, releaseKey));
+        }
+        if (releaseKey == null || name == null) {
+            throw new IllegalArgumentException("give --policy, or --release-key with --name");
+        }
+        FetchedPolicy policy = FetchedPolicy.of(
+                policyUrl == null ? URI.create(Origin.of(url) + ServerEntry.DEFAULT_ENDPOINT + "policy") : policyUrl,
+                VerifyingKey.fromPem(releaseKey),
+                name,
+                state == null ? Path.of(System.getProperty("user.home"), ".local", "state", "sporf") : state);
+        return SporfClient.builder(allowSoftware ? policy.allowingSoftware() : policy);
+    }
+}

@@ -1,0 +1,113 @@
+package dev.sporf.cli;
+
+import dev.sporf.attest.internal.policy.Approval;
+import dev.sporf.attest.internal.policy.BootState;
+import dev.sporf.attest.internal.policy.Finding;
+import dev.sporf.attest.internal.policy.LogRule;
+import dev.sporf.attest.internal.policy.PolicyFile;
+import dev.sporf.attest.internal.policy.ServerEntry;
+import dev.sporf.attest.internal.verify.ServerLogs;
+import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.cli.SoftwareSources.Software;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "check", sortOptions = false, description = "Validate a policy, and list all that it does not approve.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class PolicyCheckCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(paramLabel = "POLICY", description = "Plain or signed. A signature is not checked.")
+    Path file;
+
+    @Mixin
+    SoftwareSources sources;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException, Rejected {
+        PolicyFile policy = PolicyFiles.read(file);
+        Software software =
+                sources.read(text -> spec.commandLine().getErr().println(Failures.oneLine("sporf: " + text)));
+        List<Finding> findings = new ArrayList<>();
+        if (policy.isExpiredAt(Instant.now())) {
+            findings.add(new Finding(null, "the policy expired at " + policy.expires()));
+        }
+        if (!software.isEmpty()) {
+            findings.addAll(policy.servers().stream()
+                    .filter(entry -> entry.role() == sources.role && isFor(entry, software.server()))
+                    .map(entry -> findings(entry, software))
+                    .min(Comparator.comparingInt(List::size))
+                    .orElse(List.of(
+                            new Finding(null, "no " + sources.role.label() + " entry" + describe(software.server())))));
+        }
+        PrintWriter out = spec.commandLine().getOut();
+        findings.forEach(out::println);
+        if (!findings.isEmpty()) {
+            throw new Rejected(file + ": " + findings.size() + (findings.size() == 1 ? " problem" : " problems"));
+        }
+        out.println(software.isEmpty() ? "the policy is valid" : "all is approved");
+        return 0;
+    }
+
+    static List<Finding> findings(ServerEntry entry, Software software) {
+        List<Finding> findings = new ArrayList<>();
+        for (BootState boot : software.bootStates()) {
+            if (!entry.bootStates().contains(boot)) {
+                findings.add(new Finding(null, "the boot state is not in the policy: " + boot.pcrs()));
+            }
+        }
+        software.files().stream()
+                .filter(file -> !entry.files().containsKey(file.digest()))
+                .distinct()
+                .forEach(file -> findings.add(Finding.unlisted(file.name(), file.digest())));
+        Approval approval = new Approval(entry);
+        List<BootState> boots = software.bootStates().isEmpty() ? entry.bootStates() : software.bootStates();
+        for (SoftwareSources.Log log : software.logs()) {
+            LogRule rule = entry.logs().get(log.kind());
+            if (rule == null) {
+                findings.add(
+                        new Finding(null, "the policy lacks the " + log.kind().label() + " log"));
+            } else if (log.entries().stream().noneMatch(measured -> measured.pcr() == rule.pcr())) {
+                findings.add(new Finding(
+                        null, "the " + log.kind().label() + " log is not in the policy's PCR " + rule.pcr()));
+            } else {
+                findings.addAll(approval.judgeAll(log.kind(), log.entries(), boots));
+            }
+        }
+        ServerLogs server = software.server();
+        if (server != null) {
+            entry.logs().keySet().stream()
+                    .filter(kind -> !server.logs().containsKey(kind))
+                    .forEach(kind -> findings.add(new Finding(null, "the server lacks the " + kind.label() + " log")));
+        }
+        return findings;
+    }
+
+    private static boolean isFor(ServerEntry entry, @Nullable ServerLogs server) {
+        if (server == null) {
+            return true;
+        }
+        boolean hasAddress = entry.role() == Role.TIME
+                || (entry.serves(server.origin()) && entry.endpoint().equals(server.endpoint()));
+        return hasAddress
+                && (entry.keys().containsKey(server.node())
+                        || !entry.enrolmentKeys().isEmpty());
+    }
+
+    private static String describe(@Nullable ServerLogs server) {
+        return server == null ? "" : " is for node " + server.node() + " at " + server.origin() + server.endpoint();
+    }
+}

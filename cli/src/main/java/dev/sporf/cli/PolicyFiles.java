@@ -1,0 +1,65 @@
+package dev.sporf.cli;
+
+import dev.sporf.VerifyingKey;
+import dev.sporf.attest.Policy;
+import dev.sporf.attest.RejectedException;
+import dev.sporf.attest.internal.policy.Json;
+import dev.sporf.attest.internal.policy.PolicyFile;
+import dev.sporf.attest.internal.policy.SignedDocument;
+import dev.sporf.attest.internal.policy.SignedPolicy;
+import dev.sporf.attest.internal.policy.WholeFiles;
+import dev.sporf.attest.internal.wire.FormatException;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** Reads and writes the policies that a user names. One that is not valid is unreadable input, not a rejection. */
+final class PolicyFiles {
+    private PolicyFiles() {}
+
+    /** A policy to trust: a plain one, or a signed one with its release key. */
+    static Policy trusted(Path file, @Nullable Path releaseKey) throws IOException {
+        byte[] json = WholeFiles.read(file, SignedDocument.MAX_MEBIBYTES);
+        try {
+            return releaseKey == null ? Policy.parse(json) : Policy.parseSigned(json, VerifyingKey.fromPem(releaseKey));
+        } catch (RejectedException e) {
+            boolean lacksKey =
+                    releaseKey == null && DocumentInspector.kindOf(json).equals(SignedDocument.POLICY.kind());
+            throw new IOException(file + ": " + (lacksKey ? "a signed policy needs --release-key" : e.getMessage()), e);
+        }
+    }
+
+    /** A policy to work on, plain or signed. A signature is not checked. */
+    static PolicyFile read(Path file) throws IOException {
+        byte[] json = WholeFiles.read(file, SignedDocument.MAX_MEBIBYTES);
+        try {
+            String kind = Json.parse(json, SignedDocument.MAX_MEBIBYTES, "the policy")
+                    .get("sporf")
+                    .text();
+            return kind.equals(SignedDocument.POLICY.kind())
+                    ? SignedPolicy.unverified(json).policy()
+                    : PolicyFile.parse(json);
+        } catch (FormatException e) {
+            throw new IOException(file + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** Replaces the file in one step, so that a server never reloads half of it; with no file, prints. */
+    static void write(CommandSpec spec, @Nullable Path file, byte[] json) throws IOException {
+        if (file != null) {
+            WholeFiles.replace(file, json);
+            return;
+        }
+        PrintStream out = Sporf.stdout(spec);
+        out.writeBytes(json);
+        requireWritten(out);
+    }
+
+    static void requireWritten(PrintStream out) throws IOException {
+        if (out.checkError()) {
+            throw new IOException("cannot write to standard output");
+        }
+    }
+}

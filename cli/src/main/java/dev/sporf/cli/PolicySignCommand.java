@@ -1,0 +1,83 @@
+package dev.sporf.cli;
+
+import dev.sporf.SigningKey;
+import dev.sporf.attest.internal.policy.PolicyFile;
+import dev.sporf.attest.internal.policy.SignedPolicy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "sign", description = "Sign a policy with a release key. Options override the policy's own members.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class PolicySignCommand implements Callable<Integer> {
+    private static final int MAX_DAYS = 3650;
+
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(paramLabel = "POLICY", description = "Plain, or signed before.")
+    Path file;
+
+    @Option(names = "--key", required = true, paramLabel = "KEY", description = "The private release key.")
+    Path keyFile;
+
+    @Option(names = "--name", paramLabel = "NAME", description = "What clients pin along with the key.")
+    @Nullable
+    String name;
+
+    @Option(names = "--serial", paramLabel = "N", description = "Higher than any that clients have seen.")
+    @Nullable
+    Long serial;
+
+    @Option(names = "--days", paramLabel = "N", description = "Expire this many days from now.")
+    @Nullable
+    Integer days;
+
+    @Option(names = "--out", paramLabel = "FILE", description = "Default: standard output.")
+    @Nullable
+    Path out;
+
+    @Override
+    public Integer call() throws IOException {
+        if (days != null && (days < 1 || days > MAX_DAYS)) {
+            throw new IllegalArgumentException("--days must be from 1 to " + MAX_DAYS);
+        }
+        if (out != null && Files.exists(out) && Files.isSameFile(out, keyFile)) {
+            throw new IllegalArgumentException("--out is the key's own file");
+        }
+        PolicyFile draft = PolicyFiles.read(file);
+        Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+        PolicyFile policy = draft.released(
+                either(name, draft.name(), "--name"),
+                either(serial, draft.serial(), "--serial"),
+                either(days == null ? null : now.plus(Duration.ofDays(days)), draft.expires(), "--days"));
+        if (policy.isExpiredAt(now)) {
+            throw new IllegalArgumentException("the policy expired at " + policy.expires() + ": give --days");
+        }
+        PolicyFiles.write(spec, out, SignedPolicy.sign(policy, SigningKey.fromPem(keyFile)));
+        spec.commandLine()
+                .getErr()
+                .println(Failures.oneLine(
+                        "signed " + policy.name() + ", serial " + policy.serial() + ", until " + policy.expires()));
+        return 0;
+    }
+
+    private static <T> T either(@Nullable T option, @Nullable T member, String optionName) {
+        T value = option == null ? member : option;
+        if (value == null) {
+            throw new IllegalArgumentException(
+                    "a signed policy needs a name, a serial and an expiry: give " + optionName);
+        }
+        return value;
+    }
+}

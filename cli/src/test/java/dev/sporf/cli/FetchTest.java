@@ -1,0 +1,172 @@
+package dev.sporf.cli;
+
+import static dev.sporf.cli.Run.sporf;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sporf.attest.internal.wire.Answer.Inclusion;
+import dev.sporf.attest.internal.wire.ProofBundle;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An operator's and a client's commands, against a running server. */
+class FetchTest {
+    @TempDir
+    Path folder;
+
+    private Shop shop;
+    private Path policy;
+
+    @BeforeEach
+    void start() throws IOException {
+        shop = new Shop(folder);
+        policy = folder.resolve("policy.json");
+        Run created = sporf(
+                "policy",
+                "create",
+                "--server",
+                shop.origin() + "/",
+                "--key",
+                shop.keyFile,
+                "--software",
+                "--own-clock",
+                "--out",
+                policy);
+        assertThat(created.status()).as(created.err()).isZero();
+        assertThat(created.err()).contains("taken on trust");
+    }
+
+    @AfterEach
+    void stop() {
+        shop.close();
+    }
+
+    private Run fetch(String path, Object... options) {
+        return sporf(Stream.concat(Stream.of("fetch", shop.origin() + path), Arrays.stream(options))
+                .toArray());
+    }
+
+    private JsonNode inspect(Path file) throws IOException {
+        Run run = sporf("inspect", file);
+        assertThat(run.status()).as(run.err()).isZero();
+        return new ObjectMapper().readTree(run.out());
+    }
+
+    @Test
+    void printsTheBodyOnlyOnceItHasVerified() {
+        Run good = fetch("/order", "--policy", policy);
+        assertThat(good.out()).isEqualTo(Shop.BODY);
+        assertThat(good.err()).contains("status 200: ATTESTED", "software attester");
+        assertThat(fetch("/order", "--policy", policy, "--level", "signed").err())
+                .contains("SIGNED");
+
+        Run bad = fetch("/tampered", "--policy", policy, "--save", folder.resolve("kept"));
+        assertThat(bad.status()).isEqualTo(1);
+        assertThat(bad.out()).isEmpty();
+        assertThat(bad.err()).startsWith("sporf: body changed");
+        assertThat(folder.resolve("kept")).doesNotExist();
+
+        Run reported = fetch("/tampered", "--policy", policy, "--report-only");
+        assertThat(reported.status()).isEqualTo(1);
+        assertThat(reported.out()).isEqualTo("order 8\n");
+    }
+
+    @Test
+    void checkListsEveryUnapprovedFileWhereFetchNamesTheFirst() throws IOException {
+        assertThat(sporf("policy", "check", policy, "--server", shop.origin()).out())
+                .contains("all is approved");
+        shop.load("first.jar");
+        shop.load("second.jar");
+        Run fetched = fetch("/order", "--policy", policy);
+        assertThat(fetched.status()).isEqualTo(1);
+        assertThat(fetched.err()).contains("unapproved software", "first.jar");
+        Run checked = sporf("policy", "check", policy, "--server", shop.origin());
+        assertThat(checked.status()).isEqualTo(1);
+        assertThat(checked.out()).hasLineCount(2).contains("first.jar", "second.jar");
+    }
+
+    @Test
+    void aClientThatPinsTheReleaseKeyFollowsReleasesAndRefusesARollback() throws IOException {
+        sporf("keygen", folder.resolve("release"));
+        Path key = folder.resolve("release.key");
+        Path first = folder.resolve("first.json");
+        sporf("policy", "sign", policy, "--key", key, "--name", "shop", "--serial", 1, "--days", 30, "--out", first);
+        Files.copy(first, shop.signedPolicy);
+        Object[] pinned = {
+            "--release-key",
+            folder.resolve("release.pub"),
+            "--name",
+            "shop",
+            "--state",
+            folder.resolve("state"),
+            "--allow-software"
+        };
+        assertThat(fetch("/", Arrays.copyOf(pinned, 6)).err()).contains("bad policy", "software attester");
+        assertThat(fetch("/", pinned).out()).isEqualTo(Shop.BODY);
+        assertThat(fetch("/", "--policy", first).err()).contains("needs --release-key");
+        assertThat(fetch("/", "--policy", first, pinned[0], pinned[1]).out()).isEqualTo(Shop.BODY);
+
+        shop.load("release-2.jar");
+        sporf("policy", "create", "--from", first, "--dir", shop.lib, "--out", policy);
+        sporf("policy", "sign", policy, "--key", key, "--out", shop.signedPolicy);
+        assertThat(inspect(shop.signedPolicy).get("serial").asInt()).isEqualTo(2);
+        assertThat(fetch("/", pinned).out()).isEqualTo(Shop.BODY);
+
+        Files.write(shop.signedPolicy, Files.readAllBytes(first));
+        Run rolledBack = fetch("/", pinned);
+        assertThat(rolledBack.status()).isEqualTo(1);
+        assertThat(rolledBack.err()).contains("bad policy", "has seen 2");
+    }
+
+    @Test
+    void savedEvidenceVerifiesAndCanBeInspected() throws IOException {
+        Path evidence = folder.resolve("order.json");
+        assertThat(fetch("/order?id=7", "--policy", policy, "--save", evidence).status())
+                .isZero();
+        JsonNode shown = inspect(evidence);
+        assertThat(sporf("verify", "--policy", policy, evidence).out())
+                .contains(
+                        "GET " + shop.origin() + "/order?id=7",
+                        "ATTESTED at " + shown.at("/answers/0/epoch/time").asText());
+        assertThat(sporf("verify", "--policy", policy, "--body", evidence).out())
+                .isEqualTo(Shop.BODY);
+
+        Path changed = Files.writeString(
+                folder.resolve("changed.json"), Files.readString(evidence).replace("id=7", "id=8"));
+        Run rejected = sporf("verify", "--policy", policy, "--body", changed);
+        assertThat(rejected.status()).isEqualTo(1);
+        assertThat(rejected.out()).isEmpty();
+        assertThat(rejected.err()).contains("bad signature");
+
+        byte[] proofs =
+                new ObjectMapper().readTree(evidence.toFile()).get("proofs").binaryValue();
+        assertThat(inspect(Files.write(folder.resolve("proofs"), proofs)).get("answers"))
+                .isEqualTo(shown.get("answers"));
+        byte[] epoch =
+                ((Inclusion) ProofBundle.parse(proofs).answers().get(0)).epoch().toBytes();
+        assertThat(inspect(Files.write(folder.resolve("epoch"), epoch)).get("node"))
+                .isEqualTo(inspect(policy).at("/servers/0/nodes/0"));
+        assertThat(sporf("inspect", Files.write(folder.resolve("epoch"), Arrays.copyOf(epoch, 99)))
+                        .err())
+                .contains("truncated");
+    }
+
+    @Test
+    void wrongOptionsAreNamed() {
+        assertThat(fetch("/").err()).contains("give --policy, or --release-key with --name");
+        assertThat(fetch("/", "--policy", shop.keyFile).status()).isEqualTo(2);
+        assertThat(fetch("/", "--policy", policy, "--level", "failed").status()).isEqualTo(2);
+        assertThat(sporf("fetch", "shop.example", "--policy", policy).err()).contains("must start with http");
+        assertThat(sporf("verify", "--policy", policy, "--key", shop.keyFile, policy)
+                        .status())
+                .isEqualTo(2);
+    }
+}
