@@ -38,8 +38,7 @@ final class Shop implements AutoCloseable {
     private final Machine machine;
     private final Prover prover;
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final HttpServer server =
-            HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
     Shop(Path folder) throws IOException {
         lib = Files.createDirectory(folder.resolve("lib"));

@@ -64,7 +64,7 @@ public final class FirstCheck {
     }
 
     private static void serveClients(Machine machine, Path policy) throws IOException, InterruptedException {
-        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         ExecutorService threads = Executors.newCachedThreadPool();
         try (Prover prover =
                 Prover.start(machine, ProverSettings.parse(name -> null), new Site(null, "", name -> null))) {

@@ -45,8 +45,7 @@ public final class LiveSite implements AutoCloseable {
     private final Map<String, Answer> answers = new ConcurrentHashMap<>();
     private final AtomicInteger positions = new AtomicInteger();
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final HttpServer server =
-            HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
     public LiveSite() throws IOException {
         page("/", scenario -> {});

@@ -13,16 +13,10 @@ import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.attest.testing.Scenario;
 import dev.sporf.attest.testing.TestNode;
 import java.time.Instant;
-import java.util.function.Consumer;
 
 /** The vectors for evidence files. */
 record EvidenceCases(ArrayNode cases) {
     private static final long LONG_AGO = Instant.parse("2020-01-01T00:00:00Z").toEpochMilli();
-    private static final Consumer<Scenario> OLD = s -> {
-        s.created = LONG_AGO / 1000;
-        s.firstTime = LONG_AGO;
-        s.secondTime = LONG_AGO;
-    };
 
     void write() {
         add("signed").attested().asEvidence();
@@ -46,7 +40,11 @@ record EvidenceCases(ArrayNode cases) {
 
         TestNode web = new TestNode("web");
         add("a policy and a certificate that expired afterwards")
-                .given(OLD)
+                .given(s -> {
+                    s.created = LONG_AGO / 1000;
+                    s.firstTime = LONG_AGO;
+                    s.secondTime = LONG_AGO;
+                })
                 .policy(p -> p.put("expires", "2020-01-01T00:00:01Z"))
                 .enrolled(ENROLMENT_KEY, Role.WEB, web, LONG_AGO + 1000)
                 .attested()
