@@ -20,6 +20,7 @@
     <module>sdk-browser</module>
     <module>sdk-servlet</module>
     <module>jmh</module>
+    <module>it/kafka</module>
   </modules>
 
   <properties>

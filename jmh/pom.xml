@@ -28,6 +28,11 @@
       <artifactId>sporf-attest</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.sporf</groupId>
+      <artifactId>sporf-it-kafka</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

@@ -3,6 +3,7 @@ package dev.sporf.messaging.kafka;
 import dev.sporf.messaging.kafka.RecordVerifier.Verdict;
 import dev.sporf.messaging.kafka.Rejection.Refusal;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,6 +18,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 
 /**
  * Turns what Kafka polled into what the application gets. Not thread-safe.
@@ -26,6 +28,9 @@ import org.apache.kafka.common.TopicPartition;
  * record is kept for a later poll, so commits, seeks and rebalances need no help from us.
  */
 final class Screening<K, V> {
+    /** After a seek, Kafka checks the position with the broker, which may be down. */
+    private static final Duration POSITION_TIMEOUT = Duration.ofSeconds(1);
+
     private final Consumer<?, ?> consumer;
     private final RecordVerifier verifier;
     private final RecordDecoder<K, V> decoder;
@@ -53,11 +58,19 @@ final class Screening<K, V> {
     /** Throws a waiting failure, unless the application has since moved, paused or given up its partition. */
     void throwIfStopped() {
         for (Stop stop = stops.poll(); stop != null; stop = stops.poll()) {
-            if (consumer.assignment().contains(stop.partition)
-                    && !consumer.paused().contains(stop.partition)
-                    && consumer.position(stop.partition) == stop.offset) {
+            if (isStillAt(stop)) {
                 throw stop.failure;
             }
+        }
+    }
+
+    private boolean isStillAt(Stop stop) {
+        try {
+            return consumer.assignment().contains(stop.partition)
+                    && !consumer.paused().contains(stop.partition)
+                    && consumer.position(stop.partition, POSITION_TIMEOUT) == stop.offset;
+        } catch (TimeoutException e) {
+            return false; // Nothing is lost: the record fails again when it is next fetched.
         }
     }
 
@@ -87,8 +100,8 @@ final class Screening<K, V> {
                             rewind(partition, polled.records(partition).get(0)));
             throw e;
         }
-        if (delivered.isEmpty()) {
-            throwIfStopped();
+        if (delivered.isEmpty() && !stops.isEmpty()) {
+            throw stops.remove().failure;
         }
         return new ConsumerRecords<>(delivered, nextOffsets);
     }

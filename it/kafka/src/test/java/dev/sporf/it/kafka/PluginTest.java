@@ -1,0 +1,137 @@
+package dev.sporf.it.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sporf.messaging.kafka.SigningProducer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerInterceptor;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Partitioner;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.Cluster;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigException;
+import org.junit.jupiter.api.Test;
+
+/** Classes named in the configuration see the application's objects, as they would without Sporf. */
+public class PluginTest extends BrokerTest {
+    private final String topic = topic(3);
+    private final List<String> events = new ArrayList<>();
+
+    @Test
+    void aPartitionerGetsTheUnserializedKey() {
+        var producer = producer(key, "partitioner.class", ByLength.class.getName());
+        List.of("a", "bb", "ccc").forEach(name -> submit(producer, new ProducerRecord<>(topic, name, name)));
+        producer.flush();
+
+        assertThat(readVerified(verifying(), topic))
+                .hasSize(3)
+                .allMatch(record -> record.partition() == record.key().length() % 3);
+    }
+
+    @Test
+    void whatAProducerInterceptorChangesIsSigned() {
+        try (var producer = producer(key, "interceptor.classes", Shouting.class.getName(), "events", events)) {
+            send(producer, topic, "hello");
+        }
+
+        assertThat(events).containsExactly("acknowledged 0", "closed");
+        assertThat(values(readVerified(verifying().requireHeaders("type"), topic)))
+                .containsExactly("hello!");
+    }
+
+    @Test
+    void aConsumerInterceptorSeesOnlyVerifiedRecordsAndEveryCommit() {
+        send(plainProducer(), topic, "unsigned");
+        send(producer(key), topic, "signed");
+        Map<String, Object> config = config(
+                "interceptor.classes",
+                Watching.class.getName(),
+                "events",
+                events,
+                "group.id",
+                topic,
+                "auto.commit.interval.ms",
+                600_000);
+        try (Consumer<String, String> consumer = assigned(verifying().build(config), topic)) {
+            readToEnd(consumer);
+        }
+
+        assertThat(events).containsExactly("signed", "committed 2", "closed");
+    }
+
+    @Test
+    void aBadConfigurationIsRefusedAndWhatWasLoadedIsClosed() {
+        Map<String, Object> config = config(
+                "interceptor.classes",
+                Shouting.class.getName(),
+                "events",
+                events,
+                "acks",
+                "0",
+                "enable.idempotence",
+                true);
+
+        assertThatThrownBy(() -> SigningProducer.builder(key).build(config)).isInstanceOf(ConfigException.class);
+        assertThat(events).containsExactly("closed");
+    }
+
+    abstract static class Recording {
+        List<String> events = new ArrayList<>();
+
+        @SuppressWarnings("unchecked")
+        public void configure(Map<String, ?> config) {
+            if (config.containsKey("events")) {
+                events = (List<String>) config.get("events");
+            }
+        }
+
+        public void close() {
+            events.add("closed");
+        }
+    }
+
+    public static final class ByLength extends Recording implements Partitioner {
+        @Override
+        public int partition(String topic, Object key, byte[] keyBytes, Object value, byte[] bytes, Cluster cluster) {
+            return ((String) key).length()
+                    % cluster.availablePartitionsForTopic(topic).size();
+        }
+    }
+
+    public static final class Shouting extends Recording implements ProducerInterceptor<String, String> {
+        @Override
+        public ProducerRecord<String, String> onSend(ProducerRecord<String, String> record) {
+            return new ProducerRecord<>(
+                    record.topic(), null, record.key(), record.value() + "!", List.of(header("type", "loud")));
+        }
+
+        @Override
+        public void onAcknowledgement(RecordMetadata metadata, Exception failure) {
+            events.add("acknowledged " + metadata.offset());
+        }
+    }
+
+    public static final class Watching extends Recording implements ConsumerInterceptor<String, String> {
+        @Override
+        public ConsumerRecords<String, String> onConsume(ConsumerRecords<String, String> records) {
+            records.forEach(record -> events.add(record.value()));
+            return records;
+        }
+
+        @Override
+        public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {
+            events.add("committed "
+                    + offsets.values().stream()
+                            .mapToLong(OffsetAndMetadata::offset)
+                            .sum());
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.sporf.jmh.kafka;
+
+import dev.sporf.KeyRing;
+import dev.sporf.Scheme;
+import dev.sporf.SigningKey;
+import dev.sporf.messaging.kafka.SigningProducer;
+import dev.sporf.messaging.kafka.TopicTrust;
+import dev.sporf.messaging.kafka.VerifyingConsumer;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** The clients that are compared. */
+enum Variant {
+    UNSIGNED(null, 0),
+    MERKLE(Scheme.MERKLE, 0.6),
+    SPLICED(Scheme.SPLICED, 0.45);
+
+    private static final SigningKey KEY = SigningKey.generate();
+
+    /** The share of the unsigned rate that it should reach. */
+    final double bar;
+
+    private final @Nullable Scheme scheme;
+
+    Variant(@Nullable Scheme scheme, double bar) {
+        this.scheme = scheme;
+        this.bar = bar;
+    }
+
+    Producer<byte[], byte[]> producer(Map<String, Object> config) {
+        var bytes = new ByteArraySerializer();
+        return scheme == null
+                ? new KafkaProducer<>(config, bytes, bytes)
+                : SigningProducer.builder(KEY).scheme(scheme).build(config, bytes, bytes);
+    }
+
+    Consumer<byte[], byte[]> consumer(Map<String, Object> config, String topic) {
+        var bytes = new ByteArrayDeserializer();
+        if (scheme == null) {
+            return new KafkaConsumer<>(config, bytes, bytes);
+        }
+        TopicTrust trust = TopicTrust.of(Map.of(KEY.verifyingKey(), Set.of(topic)));
+        return VerifyingConsumer.builder(KeyRing.of(KEY.verifyingKey()), trust, rejection -> {
+                    throw new IllegalStateException("a genuine record was rejected");
+                })
+                .build(config, bytes, bytes);
+    }
+}
