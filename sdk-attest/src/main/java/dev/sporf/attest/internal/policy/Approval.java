@@ -4,6 +4,7 @@ import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogKind;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -15,7 +16,7 @@ import java.util.Set;
  */
 public final class Approval {
     private static final String BOOT_AGGREGATE = "boot_aggregate";
-    private static final Set<String> STRONG_ALGORITHMS = Set.of("sha256", "sha384", "sha512");
+    private static final Map<String, Integer> DIGEST_LENGTHS = Map.of("sha256", 32, "sha384", 48, "sha512", 64);
 
     private final ServerEntry entry;
 
@@ -30,8 +31,7 @@ public final class Approval {
     /** Whether a policy could approve this measurement by listing its digest. */
     public static boolean isListable(LogEntry measured) {
         return !measured.violation()
-                && STRONG_ALGORITHMS.contains(measured.algorithm())
-                && measured.algorithm().equals("sha" + 8 * measured.digest().length);
+                && DIGEST_LENGTHS.getOrDefault(measured.algorithm(), -1) == measured.digest().length;
     }
 
     /** All that is wrong with a log that the entry requires, on a machine that is in one of the boot states. */

@@ -70,7 +70,9 @@ public final class Json {
             JsonLocation at = e.getLocation();
             String line = at == null ? "" : " at line " + at.getLineNr();
             String reason = e.getOriginalMessage()
-                    .replaceFirst("(?s)( \\((start marker|for \\w+ start|bound as)|, from `).*", "");
+                    .replaceFirst(
+                            "(?s)( \\((start marker|for \\w+ start|bound as|not recognized)|, from `|: enable `).*",
+                            "");
             throw new FormatException(what + " is not valid JSON" + line + ": " + Printable.of(reason), e);
         } catch (IOException e) {
             throw new FormatException(what + " is not JSON text", e);

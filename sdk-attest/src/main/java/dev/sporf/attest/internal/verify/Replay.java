@@ -68,8 +68,11 @@ final class Replay {
             byte[] value = chain.get(chain.size() - 1);
             for (LogEntry entry : entries.subList(chain.size() - 1, length)) {
                 if (entry.pcr() == rule.pcr()) {
+                    // The usual case reuses this digest: finding a new one for each entry is slow in a new JVM.
+                    boolean isPlain = !rule.sha1Padded() && !entry.violation();
+                    byte[] measured = isPlain ? sha256.digest(entry.data()) : entry.extendValue(rule.sha1Padded());
                     sha256.update(value);
-                    value = sha256.digest(entry.extendValue(rule.sha1Padded()));
+                    value = sha256.digest(measured);
                 }
                 chain.add(value);
             }
