@@ -13,6 +13,11 @@
   <artifactId>sporf-servlet</artifactId>
   <description>The servlet filter that proves responses, and its endpoints.</description>
 
+  <properties>
+    <!-- KernelTest boots a virtual machine: docs/tpm.md says how to run it. -->
+    <excludedGroups>kernel</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sporf</groupId>
@@ -22,12 +27,26 @@
       <groupId>dev.sporf</groupId>
       <artifactId>sporf-browser</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.microsoft.azure</groupId>
+      <artifactId>TSS.Java</artifactId>
+    </dependency>
     <!-- Compiled against 6.1 to override its methods, which are never called on a 6.0 container. -->
     <dependency>
       <groupId>jakarta.servlet</groupId>
       <artifactId>jakarta.servlet-api</artifactId>
       <version>6.1.0</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.sporf</groupId>
+      <artifactId>sporf-attest</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>
