@@ -65,8 +65,6 @@ class TpmOutageTest {
                 awaitHealth(503, faulty.address());
                 swtpm.start();
                 awaitHealth(200, "ok");
-                // A new client, which holds no epoch from before the reset.
-                client = SporfClient.builder(policy(settings)).build();
                 assertThat(send(Level.ATTESTED).verdict().level()).isEqualTo(Level.ATTESTED);
             } finally {
                 server.stop();

@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.server;
 
+import dev.sporf.attest.internal.tpm.Quote;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,10 @@ final class RecentEpochs {
     }
 
     void add(Quoted quoted) {
-        byId.values().removeIf(old -> !isUseful(old));
+        // A client would reject a response whose two proofs lie on both sides of a reset of the TPM.
+        Quoted before = latest;
+        boolean wasReset = before != null && resetCount(before) != resetCount(quoted);
+        byId.values().removeIf(old -> wasReset || !isUseful(old));
         byId.put(quoted.epoch().id().toString(), quoted);
         latest = quoted;
     }
@@ -52,6 +56,10 @@ final class RecentEpochs {
                 .flatMap(quoted -> quoted.keys().keyIds().stream())
                 .distinct()
                 .toList();
+    }
+
+    private static long resetCount(Quoted quoted) {
+        return Quote.parse(quoted.epoch().attest(), quoted.epoch().signature()).resetCount();
     }
 
     private boolean isUseful(Quoted quoted) {
