@@ -2,6 +2,7 @@ package dev.sporf.jmh;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sporf.jmh.kafka.KafkaBench;
+import dev.sporf.jmh.wave.Wave;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ import picocli.CommandLine.Parameters;
 /** Runs each benchmark and its baseline in new JVMs, round after round, and prints their ratios. */
 @Command(
         name = "bench",
-        subcommands = {KafkaBench.class},
+        subcommands = {KafkaBench.class, Wave.class},
         description = "Measures Sporf beside its baselines.",
         footer = "%nExit status: 0 every bar met, 1 a bar missed, 2 bad usage or a failed benchmark.")
 public final class Bench implements Callable<Integer> {
