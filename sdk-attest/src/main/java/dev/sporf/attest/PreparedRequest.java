@@ -4,6 +4,7 @@ import dev.sporf.attest.internal.verify.Rejection;
 import dev.sporf.attest.internal.verify.Request;
 import dev.sporf.attest.internal.verify.Response;
 import dev.sporf.attest.internal.verify.VerifierCore;
+import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,7 +16,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** One request and its nonce. It verifies one response only, so an answer cannot be replayed to it. Thread-safe. */
 public final class PreparedRequest {
@@ -100,12 +103,10 @@ public final class PreparedRequest {
         Response response = core.receive(request, status, headers);
         ResponseProof proof;
         try {
-            if (!reportOnly) {
-                core.screen(response);
-            }
+            CompletableFuture<Answer> asked = screen(response);
             MessageDigest sha256 = Bytes.digest("SHA-256");
             body.writeTo(new DigestOutputStream(copy, sha256));
-            proof = ResponseProof.reaching(level, core.check(response, sha256.digest()), reportOnly);
+            proof = ResponseProof.reaching(level, core.check(response, sha256.digest(), asked), reportOnly);
         } catch (Rejection e) {
             proof = ResponseProof.failed(e, reportOnly);
         }
@@ -113,6 +114,18 @@ public final class PreparedRequest {
             throw new InterruptedIOException("interrupted while verifying the response");
         }
         return proof;
+    }
+
+    /** A report-only verifier goes on to read the body, and meets the same rejection afterwards. */
+    private @Nullable CompletableFuture<Answer> screen(Response response) throws Rejection {
+        try {
+            return core.screen(response);
+        } catch (Rejection e) {
+            if (reportOnly) {
+                return null;
+            }
+            throw e;
+        }
     }
 
     static void requireReachable(Level level) {

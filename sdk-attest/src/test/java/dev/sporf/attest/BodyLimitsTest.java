@@ -15,6 +15,7 @@ import java.net.http.HttpTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -104,6 +105,26 @@ class BodyLimitsTest extends ClientTestBase {
         assertThatThrownBy(() -> client().build().download(request, Level.SIGNED, folder.resolve("file"), 99))
                 .isInstanceOf(HttpTimeoutException.class);
         assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void asksForTheProofBeforeALongBodyEndsAndJudgesAgeByTheHeaders() throws Exception {
+        CompletableFuture<Void> asked = new CompletableFuture<>();
+        site.endpoint("proof", exchange -> {
+            asked.complete(null);
+            site.proofs(exchange);
+        });
+        site.handlers.put("/slow", exchange -> {
+            site.prove(exchange, s -> {});
+            exchange.sendResponseHeaders(200, 0);
+            exchange.getResponseBody().flush();
+            asked.join();
+            clock.advance(Duration.ofHours(1));
+            exchange.getResponseBody().write(BODY);
+        });
+        SporfClient client = client().build();
+        assertThat(client.send(site.get("/slow"), Level.ATTESTED).body()).isEqualTo(BODY);
+        assertThat(site.requests("/time/")).isEmpty();
     }
 
     @Test

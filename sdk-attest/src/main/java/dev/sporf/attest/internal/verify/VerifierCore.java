@@ -78,28 +78,37 @@ public final class VerifierCore {
         return Response.of(request, status, headers, clock.uncorrected());
     }
 
-    /** Steps 1 to 5, so that a client need not read a body that could never pass. */
-    public void screen(Response response) throws Rejection {
-        underPolicy(appraiser -> scope(appraiser, response));
+    /**
+     * Steps 1 to 5, so that a client need not read a body that could never pass. A response with a digest is complete
+     * at the server, whose proof would expire during a long download, so that proof is asked for now, and returned.
+     */
+    public @Nullable CompletableFuture<Answer> screen(Response response) throws Rejection {
+        Scope scope = underPolicy(appraiser -> scope(appraiser, response));
+        return scope.headers().digest() == null ? null : ask(scope);
     }
 
     /** Steps 1 to 12, which may wait for logs, and the start of the rest. The future fails with a {@link Rejection}. */
     public Checked check(Response response, byte[] bodySha256) throws Rejection {
+        return check(response, bodySha256, null);
+    }
+
+    /** Likewise, with what {@link #screen} returned. */
+    public Checked check(Response response, byte[] bodySha256, @Nullable CompletableFuture<Answer> asked)
+            throws Rejection {
         return underPolicy(appraiser -> {
             Scope scope = scope(appraiser, response);
             Claim claim = Claim.of(response, scope.headers(), bodySha256);
             requireFresh(scope, claim, null);
             claim.checkRequest();
             Optional<Vouched> signed = checkSigned(scope, claim);
-            CompletableFuture<Attested> attested = followUps
-                    .ask(scope.endpoint(), scope.headers().ticket())
-                    .thenApply(answer -> {
-                        try {
-                            return checkAttested(claim, signed, answer);
-                        } catch (Rejection e) {
-                            throw new CompletionException(e);
-                        }
-                    });
+            CompletableFuture<Answer> followUp = asked == null ? ask(scope) : asked;
+            CompletableFuture<Attested> attested = followUp.thenApply(answer -> {
+                try {
+                    return checkAttested(claim, signed, answer);
+                } catch (Rejection e) {
+                    throw new CompletionException(e);
+                }
+            });
             return new Checked(signed, attested);
         });
     }
@@ -112,6 +121,10 @@ public final class VerifierCore {
     /** How many times an entry of the logs now held has been extended or judged. */
     int logWork() {
         return nodes.work();
+    }
+
+    private CompletableFuture<Answer> ask(Scope scope) {
+        return followUps.ask(scope.endpoint(), scope.headers().ticket());
     }
 
     private Scope scope(Appraiser appraiser, Response response) throws Rejection {
