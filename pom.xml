@@ -19,6 +19,7 @@
     <module>cli</module>
     <module>sdk-browser</module>
     <module>sdk-servlet</module>
+    <module>sample-chat</module>
     <module>jmh</module>
     <module>it/kafka</module>
   </modules>

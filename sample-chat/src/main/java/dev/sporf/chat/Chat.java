@@ -1,0 +1,116 @@
+package dev.sporf.chat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sporf.KeyRing;
+import dev.sporf.SigningKey;
+import dev.sporf.messaging.Envelope;
+import dev.sporf.messaging.Inbox;
+import dev.sporf.messaging.Outbox;
+import dev.sporf.messaging.SenderTrust;
+import dev.sporf.messaging.Watch;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One server's messages, with each room as a channel. It signs what its own users say, and leaves what other servers
+ * send unverified until someone opens the room.
+ *
+ * <p>Thread-safe. The history is written under this object's lock, so its ids become visible in order.
+ */
+public final class Chat implements AutoCloseable {
+    /** A signature made for the chat verifies nowhere else. */
+    public static final String CONTEXT = "chat";
+
+    private static final int MAX_ENVELOPE_BYTES = 10_000;
+    private static final int MAX_UNVERIFIED = 5_000;
+
+    final Member self;
+    final List<Member> peers;
+    final Store store;
+    final Changes changes = new Changes();
+
+    private final Outbox outbox;
+    private final Inbox inbox;
+    private final Findings findings;
+    private final List<Courier> couriers;
+
+    /** Starts to deliver what the store still owes to the peers. The caller closes the store, after this. */
+    public Chat(Member self, SigningKey key, List<Member> peers, Store store) throws SQLException {
+        this.self = self;
+        this.peers = List.copyOf(peers);
+        this.store = store;
+        KeyRing keys = KeyRing.of(peers.stream().map(Member::key).toList());
+        SenderTrust senders = (signer, sender) -> peers.stream().anyMatch(peer -> peer.speaksFor(signer, sender));
+        findings = new Findings(self.name());
+        inbox = Inbox.builder(keys, senders, CONTEXT, store.receivedNumbers())
+                .gapTimeout(Duration.ZERO) // A courier keeps the order.
+                .manual()
+                .build(findings);
+        outbox = Outbox.builder(key, CONTEXT, store.sentNumbers()).build();
+        couriers = peers.stream().map(peer -> Courier.start(peer, store)).toList();
+    }
+
+    /** Signs posts and stores them. Posts that come together, from any number of threads, share a signature. */
+    public void say(String room, List<Post> posts) throws SQLException {
+        store.requireRoom(room);
+        List<CompletableFuture<Envelope>> signing = posts.stream()
+                .map(post -> outbox.send(
+                        post.user() + "@" + self.name(), room, post.text().getBytes(UTF_8)))
+                .toList();
+        List<Envelope> signed = signing.stream().map(CompletableFuture::join).toList();
+        synchronized (this) {
+            store.addHistory(signed, peers);
+        }
+        couriers.forEach(Courier::wake);
+        changes.announce();
+    }
+
+    /** Stores envelopes from another server. That costs no signature check, unless a room has too many waiting. */
+    public synchronized void receive(List<Envelope> envelopes) throws SQLException {
+        for (Envelope envelope : envelopes) {
+            store.requireRoom(envelope.channel());
+            if (envelope.toBytes().length > MAX_ENVELOPE_BYTES) {
+                throw new Refusal(400, "an envelope has at most " + MAX_ENVELOPE_BYTES + " bytes");
+            }
+        }
+        store.addUnverified(envelopes);
+        for (Store.Room room : store.rooms()) {
+            if (room.unverified() > MAX_UNVERIFIED) {
+                verify(room.name(), true);
+            }
+        }
+        changes.announce();
+    }
+
+    /** Verifies what waits for a room, and returns its history after an id. From 0, that is opening the room. */
+    synchronized Store.Page read(String room, long after) throws SQLException {
+        store.requireRoom(room);
+        verify(room, after == 0);
+        return store.history(room, after);
+    }
+
+    /** The inbox moves each genuine message into the history, in the transaction that uses up its number. */
+    private void verify(String room, boolean opening) throws SQLException {
+        List<Envelope> waiting = store.unverified(room);
+        if (waiting.isEmpty()) {
+            return;
+        }
+        waiting.forEach(inbox::receive);
+        try (Watch watch = inbox.open(room)) {
+            Watch.Cost cost = watch.backlog().join();
+            boolean tellCost = opening || cost.messages() > 1;
+            store.settle(room, findings.take(), tellCost ? self.name() + " checked what was waiting: " + cost : null);
+        }
+        changes.announce();
+    }
+
+    @Override
+    public void close() {
+        outbox.close();
+        couriers.forEach(Courier::close);
+        inbox.close();
+    }
+}

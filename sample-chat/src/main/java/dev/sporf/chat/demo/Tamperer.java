@@ -1,0 +1,63 @@
+package dev.sporf.chat.demo;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.BufferUtil;
+import org.eclipse.jetty.util.Callback;
+
+/**
+ * An attacker between the filter and the client, who acts on a request whose query is {@code tamper}. It changes one
+ * letter of the body and corrects the digest to match, as anyone could. Only the signature is beyond it. Thread-safe.
+ */
+final class Tamperer extends Handler.Wrapper {
+    Tamperer(Handler application) {
+        super(application);
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) throws Exception {
+        boolean tamper = "tamper".equals(request.getHttpURI().getQuery());
+        return super.handle(request, tamper ? new Tampered(request, response) : response, callback);
+    }
+
+    private static final class Tampered extends Response.Wrapper {
+        private final ByteArrayOutputStream held = new ByteArrayOutputStream();
+        private final MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
+
+        Tampered(Request request, Response response) throws NoSuchAlgorithmException {
+            super(request, response);
+        }
+
+        @Override
+        public void write(boolean last, ByteBuffer content, Callback callback) {
+            if (content != null) {
+                held.writeBytes(BufferUtil.toArray(content));
+                content.position(content.limit());
+            }
+            if (!last) {
+                callback.succeeded();
+                return;
+            }
+            byte[] body = held.toByteArray();
+            capitalizeOneLetter(body);
+            String digest = Base64.getEncoder().encodeToString(sha256.digest(body));
+            getHeaders().put("Unencoded-Digest", "sha-256=:" + digest + ":");
+            super.write(true, ByteBuffer.wrap(body), callback);
+        }
+
+        private static void capitalizeOneLetter(byte[] body) {
+            for (int i = 0; i < body.length; i++) {
+                if (body[i] >= 'a' && body[i] <= 'z') {
+                    body[i] = (byte) Character.toUpperCase(body[i]);
+                    return;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+import { MessageVerifier, keyIdOf } from '/.well-known/sporf/js/sporf.js';
+
+/** @import { Member } from './chat.js' */
+
+/** @typedef {{id: number, envelope?: string, note?: string, warning?: string}} Entry a row of a room's history */
+/** @typedef {{user: string, server: string, time: Date, text: string} | {note: string} | {warning: string}} Line */
+
+/** Turns one room's history into lines. All that a message's line says is read from its signed bytes. */
+export class Reader {
+  /** How many messages were genuine. */
+  messages = 0;
+  #room;
+  #members;
+  #verifier;
+  #seen = new Set();
+
+  /**
+   * @param {string} room
+   * @param {Member[]} members each one's key speaks only for its own users
+   */
+  constructor(room, members) {
+    this.#room = room;
+    this.#members = members;
+    this.#verifier = new MessageVerifier({ keys: members.map(({ key }) => key), context: 'sporf/channel/chat' });
+  }
+
+  get signatureChecks() {
+    return this.#verifier.publicKeyOperations;
+  }
+
+  /**
+   * @param {Entry[]} entries
+   * @returns {Promise<Line[]>}
+   */
+  async read(entries) {
+    const keyIds = await Promise.all(this.#members.map(({ key }) => keyIdOf(key)));
+    const envelopes = entries.map(({ envelope }) => (envelope ? parseEnvelope(envelope) : undefined));
+    // Together, so that the newest signature vouches for those that it is spliced to.
+    const results = await this.#verifier.verifyAll(envelopes.filter((envelope) => envelope !== undefined));
+    let next = 0;
+
+    return entries.map(({ note, warning }, position) => {
+      if (note) return { note };
+      if (warning) return { warning };
+      const envelope = envelopes[position];
+      if (!envelope) return refusal('it is not an envelope');
+      const result = results[next++];
+      if (!result.ok) return refusal(result.error.message);
+
+      const { sender, channel, sequence, time, text } = envelope;
+      const server = this.#members[keyIds.indexOf(result.keyId)].name;
+      if (!sender.endsWith(`@${server}`)) return refusal(`${server} signed it for another server’s user`);
+      if (channel !== this.#room) return refusal('it was signed for another room');
+      if (this.#seen.has(`${sequence} ${sender}`)) return refusal('it is a replay');
+      this.#seen.add(`${sequence} ${sender}`);
+      this.messages++;
+      return { user: sender.slice(0, -server.length - 1), server, time, text };
+    });
+  }
+}
+
+/** @param {string} reason */
+function refusal(reason) {
+  return { warning: `Your browser refused a message: ${reason}` };
+}
+
+/**
+ * Reads the layout of docs/formats/envelopes.md, or gives undefined.
+ *
+ * @param {string} base64
+ */
+function parseEnvelope(base64) {
+  try {
+    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+    const numbers = new DataView(bytes.buffer);
+    const names = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+    if (names.decode(bytes.subarray(0, 15)) !== 'sporf-envelope\x01') return undefined;
+    const [sequence, time] = [numbers.getBigUint64(15), new Date(Number(numbers.getBigUint64(23)))];
+    let at = 31;
+    const field = (/** @type {2 | 4} */ width) => {
+      const length = width === 2 ? numbers.getUint16(at) : numbers.getUint32(at);
+      at += width + length;
+      return bytes.subarray(at - length, at);
+    };
+    const [sender, channel, text] = [
+      names.decode(field(2)),
+      names.decode(field(2)),
+      new TextDecoder().decode(field(4)),
+    ];
+    const [message, signature] = [bytes.subarray(0, at), field(2)];
+    const isWhole = at === bytes.length && !Number.isNaN(time.getTime());
+    return isWhole ? { sender, channel, sequence, time, text, message, signature } : undefined;
+  } catch {
+    return undefined;
+  }
+}
