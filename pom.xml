@@ -22,6 +22,8 @@
     <module>sample-chat</module>
     <module>jmh</module>
     <module>it/kafka</module>
+    <module>sdk-servlet/it/containers</module>
+    <module>sdk-servlet/it/spring-boot</module>
   </modules>
 
   <properties>

@@ -243,9 +243,13 @@ final class Body implements HoldTimer.Waiter {
         }
     }
 
-    /** Sends a response that counts as committed, so that the container comes to the same view. */
     @Override
     public void timeUp() {
+        settle();
+    }
+
+    /** Sends a response that counts as committed, so that the container comes to the same view. */
+    void settle() {
         lock.lock();
         try {
             if (state == State.HELD && committed) {

@@ -48,6 +48,7 @@ record Deployment(Machine machine, Services services, Router router) implements 
                 prover,
                 settings.address(),
                 Dialect.of(context),
+                Locations.of(context),
                 HoldTimer.start(),
                 settings.holdMillis(),
                 new Budget(settings.bufferBytes(), settings.totalBufferBytes()),

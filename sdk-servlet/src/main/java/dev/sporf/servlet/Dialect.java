@@ -7,11 +7,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletResponse;
 import java.nio.charset.Charset;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What the Servlet specification leaves open, where the filter must do the container's work and do it its way. */
@@ -20,40 +16,12 @@ enum Dialect {
     TOMCAT,
     OTHER;
 
-    private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:");
-    private static final Pattern PATH = Pattern.compile("[^?#]*");
     private static final char LAST_BYTE = 0xFF;
     private static final char DELETE = 0x7F;
 
     static Dialect of(ServletContext context) {
         String server = context.getServerInfo().toLowerCase(Locale.ROOT);
         return server.contains("jetty") ? JETTY : server.contains("tomcat") ? TOMCAT : OTHER;
-    }
-
-    /** The Location of a redirect. Jetty resolves it against the request's path; a client would do the same. */
-    String location(String target, String requestPath) {
-        if (this != JETTY || SCHEME.matcher(target).lookingAt()) {
-            return target;
-        }
-        String rooted =
-                target.startsWith("/") ? target : requestPath.substring(0, requestPath.lastIndexOf('/') + 1) + target;
-        Matcher path = PATH.matcher(rooted);
-        return path.replaceFirst(match -> Matcher.quoteReplacement(withoutDotSegments(match.group())));
-    }
-
-    private static String withoutDotSegments(String path) {
-        Deque<String> kept = new ArrayDeque<>();
-        for (String segment : path.split("/", -1)) {
-            if (segment.equals("..")) {
-                if (kept.size() <= 1) {
-                    throw new IllegalStateException("a redirect's path cannot be above the root");
-                }
-                kept.removeLast();
-            } else if (!segment.equals(".")) {
-                kept.addLast(segment);
-            }
-        }
-        return String.join("/", kept) + (path.endsWith("/.") || path.endsWith("/..") ? "/" : "");
     }
 
     /** A header's value as the container will send it, or null if it will drop the line. */

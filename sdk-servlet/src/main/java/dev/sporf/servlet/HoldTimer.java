@@ -21,6 +21,10 @@ import java.util.concurrent.locks.LockSupport;
 final class HoldTimer implements AutoCloseable {
     interface Waiter {
         void timeUp();
+
+        default boolean mayBlock() {
+            return true;
+        }
     }
 
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -74,6 +78,10 @@ final class HoldTimer implements AutoCloseable {
 
     private void fireIfDue(Waiter waiter, Long deadline) {
         if (System.nanoTime() - deadline >= 0 && deadlines.remove(waiter, deadline)) {
+            if (!waiter.mayBlock()) {
+                waiter.timeUp();
+                return;
+            }
             try {
                 writers.execute(waiter::timeUp);
             } catch (RejectedExecutionException allBusy) {

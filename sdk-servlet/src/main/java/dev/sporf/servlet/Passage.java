@@ -30,7 +30,7 @@ final class Passage {
     private boolean inDispatch;
     private boolean cycleStarted;
     private boolean completeCalled;
-    private int includes;
+    private HttpServletRequest passedOn;
     private volatile boolean dispatchAwaited;
     private volatile @Nullable ProvingAsyncContext async;
 
@@ -38,6 +38,7 @@ final class Passage {
     Passage(Services services, HttpServletRequest request, HttpServletResponse container) {
         this.services = services;
         this.request = request;
+        this.passedOn = request;
         this.proof = new ResponseProof(services, request, container);
         this.body = new Body(services, container, proof);
         this.response = new ProvingResponse(this, container, body);
@@ -73,12 +74,13 @@ final class Passage {
         return services.dialect();
     }
 
-    String requestPath() {
-        return proof.path();
+    String location(String target) {
+        return services.locations().resolve(target, request);
     }
 
+    /** Tomcat runs an include with its own wrappers under the filter's, so calls that it will ignore pass ours. */
     boolean isIncluding() {
-        return includes > 0;
+        return passedOn.getDispatcherType() == DispatcherType.INCLUDE;
     }
 
     synchronized boolean isInDispatch() {
@@ -98,7 +100,8 @@ final class Passage {
         boolean returned = false;
         try {
             if (!body.isBroken()) {
-                chain.doFilter(ProvingRequest.wrap(this, given), wrap(givenResponse));
+                passedOn = ProvingRequest.wrap(this, given);
+                chain.doFilter(passedOn, wrap(givenResponse));
             }
             returned = true;
         } finally {
@@ -111,7 +114,7 @@ final class Passage {
             return;
         }
         if (async == null && !wasAsync && request.isAsyncStarted()) {
-            services.warnOnce("async was started on an unwrapped request, so its response has no proof", requestPath());
+            services.warnOnce("async was started on an unwrapped request, so its response has no proof", proof.path());
             giveUp();
         } else {
             body.finish();
@@ -127,26 +130,17 @@ final class Passage {
     /** Runs a forward or an include, or a second mapping of the filter. */
     void nest(HttpServletRequest given, ServletResponse givenResponse, FilterChain chain)
             throws IOException, ServletException {
+        if (given.getDispatcherType() != DispatcherType.FORWARD) {
+            chain.doFilter(given, givenResponse);
+            return;
+        }
         response.noteDispatch();
-        switch (given.getDispatcherType()) {
-            case INCLUDE -> {
-                includes++;
-                try {
-                    chain.doFilter(given, givenResponse);
-                } finally {
-                    includes--;
-                }
-            }
-            case FORWARD -> {
-                // Jetty clears only its own buffer.
-                givenResponse.resetBuffer();
-                chain.doFilter(given, givenResponse);
-                // A wrapper of the application's may have more to write; the container closes that one first.
-                if (givenResponse == response && !isIncluding() && !request.isAsyncStarted() && !hasOpenCycle()) {
-                    forwardEnded();
-                }
-            }
-            default -> chain.doFilter(given, givenResponse);
+        // Jetty clears only its own buffer.
+        givenResponse.resetBuffer();
+        chain.doFilter(given, givenResponse);
+        // A wrapper of the application's may have more to write; the container closes that one first.
+        if (givenResponse == response && !request.isAsyncStarted() && !hasOpenCycle()) {
+            forwardEnded();
         }
     }
 
@@ -159,6 +153,11 @@ final class Passage {
         if (body.isFinished()) {
             body.close();
         }
+    }
+
+    /** Called before the container changes the headers by itself, which it may not once they count as sent. */
+    void settle() {
+        body.settle();
     }
 
     /** Hands the response to the container, which may follow with an error dispatch. */

@@ -6,6 +6,7 @@ import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.HttpSession;
 import java.util.Collections;
 import java.util.Enumeration;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,25 @@ final class ProvingRequest extends HttpServletRequestWrapper {
         AsyncContext container = super.getAsyncContext();
         AsyncContext ours = passage.async();
         return container == null || ours == null ? container : ours;
+    }
+
+    @Override
+    public @Nullable HttpSession getSession() {
+        return getSession(true);
+    }
+
+    @Override
+    public @Nullable HttpSession getSession(boolean create) {
+        if (create && super.getSession(false) == null) {
+            passage.settle();
+        }
+        return super.getSession(create);
+    }
+
+    @Override
+    public String changeSessionId() {
+        passage.settle();
+        return super.changeSessionId();
     }
 
     @Override

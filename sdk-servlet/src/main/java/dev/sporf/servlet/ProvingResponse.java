@@ -54,6 +54,10 @@ final class ProvingResponse extends HeaderGuard {
             // The container's writer would change the Content-Type under the proof, or be refused after our close.
             return writer != null ? writer : new PrintWriter(Writer.nullWriter());
         }
+        if (stream == null && writer == null) {
+            // The container would add a charset to a Content-Type that counts as sent.
+            body.settle();
+        }
         PrintWriter container = super.getWriter();
         if (writer == null || !writer.wraps(container)) {
             if (charset == null || !dialect().keepsFirstCharset()) {
@@ -187,13 +191,13 @@ final class ProvingResponse extends HeaderGuard {
                 setContentLength(0);
             }
         }
-        setHeader("Location", dialect().location(location, passage.requestPath()));
+        setHeader("Location", passage.location(location));
         setStatus(status);
         redirected = true;
         body.close();
     }
 
-    /** Notes that a forward or an include is under way, or over. */
+    /** From now on, Tomcat may be about to suspend the response whenever it unwraps it. */
     void noteDispatch() {
         dispatched = true;
     }

@@ -95,9 +95,7 @@ final class PublicAddress {
         if (sites.size() == 1) {
             return sites.get(0);
         }
-        String name = request.getServerName();
-        String host = name.indexOf(':') >= 0 && !name.startsWith("[") ? "[" + name + "]" : name;
-        Site seen = site(request.getScheme(), host, request.getServerPort());
+        Site seen = seen(request);
         if (sites.isEmpty() || sites.contains(seen)) {
             return seen;
         }
@@ -106,6 +104,13 @@ final class PublicAddress {
                         || site.authority().equalsIgnoreCase(request.getHeader("Host")))
                 .findFirst()
                 .orElse(sites.get(0));
+    }
+
+    /** The site that the container takes the request to be for. */
+    static Site seen(HttpServletRequest request) {
+        String name = request.getServerName();
+        String host = name.indexOf(':') >= 0 && !name.startsWith("[") ? "[" + name + "]" : name;
+        return site(request.getScheme(), host, request.getServerPort());
     }
 
     /** The path that the client sent, given the one that arrived. */

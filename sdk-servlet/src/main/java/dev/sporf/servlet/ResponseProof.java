@@ -127,6 +127,11 @@ final class ResponseProof implements HoldTimer.Waiter {
         }
     }
 
+    @Override
+    public boolean mayBlock() {
+        return false;
+    }
+
     void replace() {
         counted.set(true);
         services.timer().cancel(this);

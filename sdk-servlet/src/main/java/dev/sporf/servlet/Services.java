@@ -13,6 +13,7 @@ record Services(
         Prover prover,
         PublicAddress address,
         Dialect dialect,
+        Locations locations,
         HoldTimer timer,
         int holdMillis,
         Budget budget,

@@ -15,6 +15,7 @@ import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -89,7 +90,7 @@ public final class SporfFilter implements Filter {
         ServletContext context = config.getServletContext();
         try {
             deployment = Deployment.start(FilterSettings.parse(all, context.getContextPath()), context);
-        } catch (IllegalArgumentException | IOException e) {
+        } catch (IllegalArgumentException | IOException | UncheckedIOException e) {
             throw new ServletException("Sporf: " + e.getMessage(), e);
         }
     }

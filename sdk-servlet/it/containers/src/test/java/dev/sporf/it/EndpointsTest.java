@@ -1,0 +1,92 @@
+package dev.sporf.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sporf.it.Case.Proof;
+import dev.sporf.servlet.SporfFilter;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class EndpointsTest extends Sites {
+    private static final String BASE = "/.well-known/sporf/";
+
+    @Test
+    void eachEndpointAnswers() throws Exception {
+        TestSite site = start(Map.of());
+        assertThat(Client.plain("GET", site.url(BASE + "health")).body())
+                .asString()
+                .contains("\"unproved\"");
+        assertThat(Client.plain("GET", site.url(BASE + "jwks.json")).body())
+                .asString()
+                .contains("Ed25519");
+        assertThat(Client.plain("HEAD", site.url(BASE + "health")).statusCode()).isEqualTo(200);
+
+        HttpResponse<byte[]> module = Client.plain("GET", site.url(BASE + "js/sporf.js"));
+        assertThat(module.body()).asString().contains("export");
+        assertThat(module.headers().firstValue("Content-Type").orElseThrow()).startsWith("text/javascript");
+        String etag = module.headers().firstValue("ETag").orElseThrow();
+        assertThat(Client.plain("GET", site.url(BASE + "js/sporf.js"), "If-None-Match", etag)
+                        .statusCode())
+                .isEqualTo(304);
+
+        for (String absent : List.of("", "nothing", "policy", "js/absent.js", "js/", "js/sporf.js.map")) {
+            assertThat(Client.plain("GET", site.url(BASE + absent)).statusCode())
+                    .as(absent)
+                    .isEqualTo(404);
+        }
+        assertThat(Client.plain("POST", site.url(BASE + "js/sporf.js")).statusCode())
+                .isEqualTo(405);
+        HttpRequest oversized = HttpRequest.newBuilder(site.url(BASE + "proofs"))
+                .POST(HttpRequest.BodyPublishers.ofByteArray(new byte[65_537]))
+                .build();
+        assertThat(Client.HTTP
+                        .send(oversized, HttpResponse.BodyHandlers.discarding())
+                        .statusCode())
+                .isEqualTo(413);
+        assertThat(site.filter().stats()).hasToString("signed 0, follow-up only 0, static 0, unproved 0");
+    }
+
+    /** The container has 16 threads. The proof is that of an open stream, so it cannot come until the test allows. */
+    @Test
+    void waitingProofRequestsHoldNoThread() throws Exception {
+        TestSite site = start(Map.of());
+        Semaphore end = new Semaphore(0);
+        URI events = site.serve("events", c -> {
+            c.response().setContentType("text/event-stream");
+            c.response().flushBuffer();
+            end.acquire();
+        });
+        HttpResponse<?> stream = site.client().open(Client.HTTP, "GET", events).response();
+        HttpRequest proof = HttpRequest.newBuilder(events.resolve(
+                        stream.headers().firstValue("X-Attest-URL").orElseThrow()))
+                .build();
+        List<CompletableFuture<HttpResponse<Void>>> waiting = Stream.generate(
+                        () -> Client.HTTP.sendAsync(proof, HttpResponse.BodyHandlers.discarding()))
+                .limit(100)
+                .toList();
+
+        for (int i = 0; i < 3; i++) {
+            site.client().get(site.serve("hello", c -> c.write("hello"))).assertProved(Proof.SIGNED);
+        }
+        assertThat(waiting).noneMatch(CompletableFuture::isDone);
+        end.release();
+        assertThat(waiting).allMatch(answer -> answer.join().statusCode() == 200);
+    }
+
+    @Test
+    void proofsStillComeWithoutAsyncSupport() throws Exception {
+        TestSite site = start(Map.of("software-quote-millis", "200"), (context, settings) -> {
+            SporfFilter filter = new SporfFilter(settings);
+            context.addFilter("sporf", filter).addMappingForUrlPatterns(null, false, "/*");
+            return filter;
+        });
+        site.client().get(site.serve("hello", c -> c.write("hello"))).assertProved(Proof.SIGNED);
+    }
+}

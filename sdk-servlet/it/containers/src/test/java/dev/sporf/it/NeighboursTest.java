@@ -1,0 +1,233 @@
+package dev.sporf.it;
+
+import static dev.sporf.it.Rejections.assertRejected;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sporf.attest.Cause;
+import dev.sporf.attest.Policy;
+import dev.sporf.attest.PreparedRequest;
+import dev.sporf.attest.ResponseVerifier;
+import dev.sporf.it.Case.Proof;
+import dev.sporf.servlet.SporfFilter;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpResponse;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+/** The filter beside CORS, logins, compression, HTTP/2 and caches. */
+class NeighboursTest extends Sites {
+    private static final String FRIEND = "https://friend.example";
+    private static final Case.Handler HELLO = c -> c.write("hello");
+
+    private TestSite startWith(Filter neighbour) throws Exception {
+        return start(Map.of(), (context, settings) -> {
+            context.addFilter("neighbour", neighbour).addMappingForUrlPatterns(null, true, "/*");
+            return SporfFilter.register(context, settings);
+        });
+    }
+
+    /** Like most, it refuses a preflight that names a header which it does not know. */
+    private static Filter strictCors() {
+        return (anyRequest, anyResponse, chain) -> {
+            HttpServletRequest request = (HttpServletRequest) anyRequest;
+            HttpServletResponse response = (HttpServletResponse) anyResponse;
+            String asked = request.getHeader("Access-Control-Request-Headers");
+            if (!FRIEND.equals(request.getHeader("Origin")) || (asked != null && !asked.equals("x-token"))) {
+                response.setStatus(403);
+                return;
+            }
+            response.setHeader("Access-Control-Allow-Origin", FRIEND);
+            if (request.getMethod().equals("OPTIONS")) {
+                response.setHeader("Access-Control-Allow-Headers", "X-Token");
+            } else {
+                response.setHeader("Access-Control-Expose-Headers", "X-Total");
+                chain.doFilter(request, response);
+            }
+        };
+    }
+
+    private static HttpResponse<byte[]> preflight(URI url, String origin, String names) throws Exception {
+        return Client.plain(
+                "OPTIONS",
+                url,
+                "Origin",
+                origin,
+                "Access-Control-Request-Method",
+                "GET",
+                "Access-Control-Request-Headers",
+                names);
+    }
+
+    @Test
+    void anAllowedOriginCanVerifyAndNoOtherGainsAnything() throws Exception {
+        TestSite site = startWith(strictCors());
+        URI url = site.serve("hello", HELLO);
+
+        for (String names : List.of("sporf-have,sporf-nonce", "sporf-nonce,x-token")) {
+            assertThat(preflight(url, FRIEND, names).headers().allValues("Access-Control-Allow-Headers"))
+                    .containsExactly("X-Token, Sporf-Nonce, Sporf-Have");
+        }
+        Client.Fetched response = site.client().get(url, "Origin", FRIEND).assertProved(Proof.SIGNED);
+        assertThat(response.header("Access-Control-Expose-Headers").split(", "))
+                .contains("X-Total", "Sporf-Proof", "X-Attest-URL", "Signature", "Signature-Input")
+                .contains("Unencoded-Digest", "content-security-policy");
+        URI proof = url.resolve(response.header("X-Attest-URL"));
+        for (HttpResponse<byte[]> answer :
+                List.of(Client.plain("GET", proof, "Origin", FRIEND), preflight(proof, FRIEND, "cache-control"))) {
+            assertThat(answer.statusCode()).isIn(200, 204);
+            assertThat(answer.headers().allValues("Access-Control-Allow-Origin"))
+                    .containsExactly("*");
+        }
+
+        for (HttpResponse<byte[]> refused : List.of(
+                preflight(url, FRIEND, "sporf-nonce,x-other"),
+                preflight(url, "https://stranger.example", "sporf-nonce"),
+                Client.plain("GET", url, "Origin", "https://stranger.example"),
+                Client.plain("GET", site.url("/.well-known/sporf/health"), "Origin", FRIEND))) {
+            assertThat(TransparencyTest.headers(refused).keySet()).noneMatch(name -> name.startsWith("access-control"));
+        }
+    }
+
+    @Test
+    void theEndpointsNeedNoLoginAndLateHeadersAreCovered() throws Exception {
+        TestSite site = startWith((request, anyResponse, chain) -> {
+            HttpServletResponse response = (HttpServletResponse) anyResponse;
+            if (((HttpServletRequest) request).getHeader("Authorization") == null) {
+                response.setStatus(401);
+                return;
+            }
+            chain.doFilter(request, response);
+            response.setHeader("Content-Security-Policy", "default-src 'none'");
+        });
+        URI url = site.serve("hello", HELLO);
+        assertThat(site.client().get(url).assertProved(Proof.SIGNED).status()).isEqualTo(401);
+
+        Client.Fetched response = site.client().get(url, "Authorization", "Bearer sample");
+        assertThat(response.header("Signature-Input")).contains("\"content-security-policy\"");
+        response.assertProved(Proof.SIGNED);
+        assertRejected(
+                Cause.BAD_SIGNATURE,
+                () -> verifyChanged(
+                        site.client().get(url, "Authorization", "Bearer sample"),
+                        "Content-Security-Policy",
+                        "img-src *"));
+    }
+
+    private static void verifyChanged(Client.Fetched response, String name, String value) throws Exception {
+        Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        headers.putAll(response.response().headers().map());
+        headers.put(name, List.of(value));
+        response.request().verify(response.status(), headers, response.body());
+    }
+
+    @Test
+    void theContainerMayCompress() throws Exception {
+        TestSite site = stopLater(new TestSite(scratch, Map.of(), true, SporfFilter::register));
+        for (int lines : new int[] {1000, 300_000}) {
+            URI url = site.serve("text", c -> {
+                c.response().setContentType("text/plain");
+                c.write("a line\n".repeat(lines));
+            });
+            Client.Fetched response = site.client().get(url, "Accept-Encoding", "gzip");
+            assertThat(response.header("Content-Encoding")).isEqualTo("gzip");
+            response.assertProved(lines == 1000 ? Proof.SIGNED : Proof.FOLLOW_UP);
+        }
+    }
+
+    @Test
+    void proofsTravelOverHttp2() throws Exception {
+        TestSite site = start(Map.of());
+        HttpClient http2 = HttpClient.newHttpClient();
+        // The first request upgrades the connection.
+        for (int length : new int[] {10, 2500, 2_000_000}) {
+            Client.Opened opened =
+                    site.client().open(http2, "GET", site.serve("bytes", c -> c.write(Call.bytes(length))));
+            assertThat(opened.response().version()).isEqualTo(HttpClient.Version.HTTP_2);
+            opened.with(opened.response().body().readAllBytes())
+                    .assertProved(length < 1_000_000 ? Proof.SIGNED : Proof.FOLLOW_UP);
+        }
+    }
+
+    @Test
+    void whatACacheOrACdnDoesHasACauseOfItsOwn() throws Exception {
+        TestSite site = start(Map.of());
+        Client client = site.client();
+        URI shared = site.serve("shared", c -> {
+            c.response().setHeader("Cache-Control", "public, max-age=600");
+            c.response().setHeader("Vary", "Accept-Encoding");
+            c.write("hello");
+        });
+        HttpResponse<byte[]> cached = Client.plain("GET", shared);
+        new Client.Fetched(client.verifier().prepare("GET", shared), cached, cached.body()).assertProved(Proof.SIGNED);
+
+        Clock later = Clock.offset(Clock.systemUTC(), Duration.ofMinutes(5));
+        PreparedRequest late = ResponseVerifier.builder(Policy.read(site.policy()))
+                .clock(later)
+                .build()
+                .prepare("GET", shared);
+        assertRejected(Cause.STALE, new Client.Fetched(late, cached, cached.body())::verify);
+        assertRejected(Cause.BODY_CHANGED, client.get(shared).withBody("hullo".getBytes(UTF_8))::verify);
+        assertRejected(Cause.BAD_SIGNATURE, () -> verifyChanged(client.get(shared), "Content-Type", "text/html"));
+    }
+
+    @Test
+    void aRevalidatedPrivateResponseVerifiesAfterOneReload() throws Exception {
+        TestSite site = start(Map.of());
+        Client client = site.client();
+        URI url = site.serve("inbox", c -> {
+            c.response().setHeader("ETag", "\"1\"");
+            c.response().setHeader("Cache-Control", "private, no-cache");
+            if (c.request().getHeader("If-None-Match") == null) {
+                c.write("hello");
+            } else {
+                c.response().setStatus(304);
+            }
+        });
+        Client.Fetched cached = client.get(url);
+        Client.Fetched revalidation = client.get(url, "If-None-Match", "\"1\"");
+        assertThat(revalidation.status()).isEqualTo(304);
+
+        // A cache lays the 304's fields over those that it has, and the proof must come through unchanged.
+        Map<String, List<String>> merged =
+                new HashMap<>(cached.response().headers().map());
+        merged.putAll(revalidation.response().headers().map());
+        assertThat(cached.request().verify(200, merged, cached.body()).attested())
+                .succeedsWithin(Duration.ofMinutes(1));
+        assertRejected(Cause.WRONG_REQUEST, () -> revalidation.request().verify(200, merged, cached.body()));
+        client.get(url).assertProved(Proof.SIGNED);
+    }
+
+    @Test
+    void neitherHeadNorASlicePassesForTheWhole() throws Exception {
+        TestSite site = start(Map.of());
+        Client client = site.client();
+        URI url = site.serve("part", c -> {
+            c.response().setHeader("Cache-Control", "public");
+            if (c.request().getHeader("Range") != null) {
+                c.response().setStatus(206);
+                c.response().setHeader("Content-Range", "bytes 0-4/10");
+            }
+            c.write("hello");
+        });
+        HttpResponse<byte[]> head = Client.plain("HEAD", url);
+        assertRejected(
+                Cause.BAD_SIGNATURE,
+                new Client.Fetched(client.verifier().prepare("GET", url), head, head.body())::verify);
+
+        Client.Fetched slice = client.get(url, "Range", "bytes=0-4");
+        Map<String, List<String>> disguised =
+                new HashMap<>(slice.response().headers().map());
+        disguised.keySet().removeIf("Content-Range"::equalsIgnoreCase);
+        assertRejected(Cause.BAD_SIGNATURE, () -> slice.request().verify(200, disguised, slice.body()));
+    }
+}

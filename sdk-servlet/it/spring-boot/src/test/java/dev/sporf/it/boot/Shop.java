@@ -1,0 +1,98 @@
+package dev.sporf.it.boot;
+
+import dev.sporf.servlet.SporfFilter;
+import jakarta.servlet.DispatcherType;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.Ordered;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.cors.CorsConfiguration;
+import org.springframework.web.server.ResponseStatusException;
+import org.springframework.web.servlet.ModelAndView;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+
+/** An application that demands a login for everything, and knows of Sporf in one bean. */
+@SpringBootApplication
+@RestController
+class Shop {
+    static final String FRIEND = "https://friend.example";
+
+    @Bean
+    @ConditionalOnProperty("shop.state")
+    FilterRegistrationBean<SporfFilter> sporf(@Value("${shop.state}") String state) {
+        // With so long a hold, no test depends on the machine's speed.
+        var bean = new FilterRegistrationBean<>(
+                new SporfFilter(Map.of("tpm", "software", "state-dir", state, "hold-millis", "60000")));
+        bean.setDispatcherTypes(EnumSet.allOf(DispatcherType.class));
+        bean.setOrder(Ordered.HIGHEST_PRECEDENCE);
+        return bean;
+    }
+
+    @Bean
+    SecurityFilterChain security(HttpSecurity http) throws Exception {
+        CorsConfiguration friends = new CorsConfiguration();
+        friends.setAllowedOrigins(List.of(FRIEND));
+        friends.setAllowedHeaders(List.of("Authorization"));
+        return http.authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(DispatcherType.ERROR)
+                        .permitAll()
+                        .anyRequest()
+                        .authenticated())
+                .httpBasic(Customizer.withDefaults())
+                .requestCache(cache -> cache.disable())
+                .cors(cors -> cors.configurationSource(request -> friends))
+                .headers(headers -> headers.contentSecurityPolicy(csp -> csp.policyDirectives("default-src 'self'")))
+                .build();
+    }
+
+    @GetMapping("/order")
+    Map<String, String> order() {
+        return Map.of("item", "crème brûlée");
+    }
+
+    @GetMapping("/later")
+    CompletableFuture<Map<String, String>> later() {
+        return CompletableFuture.supplyAsync(this::order);
+    }
+
+    @GetMapping("/failing-later")
+    CompletableFuture<String> failingLater() {
+        return CompletableFuture.failedFuture(new ResponseStatusException(HttpStatus.CONFLICT));
+    }
+
+    @GetMapping("/forward")
+    ModelAndView forward() {
+        return new ModelAndView("forward:/order");
+    }
+
+    @GetMapping("/redirect")
+    ModelAndView redirect() {
+        return new ModelAndView("redirect:/order");
+    }
+
+    @GetMapping("/download")
+    StreamingResponseBody download() {
+        return out -> out.write(new byte[2_000_000]);
+    }
+
+    @GetMapping("/events")
+    SseEmitter events() throws IOException {
+        SseEmitter events = new SseEmitter();
+        events.send("first");
+        events.complete();
+        return events;
+    }
+}
