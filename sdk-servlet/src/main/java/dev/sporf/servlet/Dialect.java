@@ -79,7 +79,10 @@ enum Dialect {
      * It would ignore all that came later. No call of the Servlet API announces this, and to end every forward early
      * would lose what the application's own wrappers add when other containers close them.
      */
-    static boolean isSuspendingAfterForward() {
+    boolean isSuspendingAfterForward() {
+        if (this != TOMCAT) {
+            return false;
+        }
         return StackWalker.getInstance()
                 .walk(frames -> frames.dropWhile(frame -> frame.getClassName().startsWith("dev.sporf.servlet."))
                         .findFirst())

@@ -134,7 +134,6 @@ final class Passage {
             chain.doFilter(given, givenResponse);
             return;
         }
-        response.noteDispatch();
         // Jetty clears only its own buffer.
         givenResponse.resetBuffer();
         chain.doFilter(given, givenResponse);

@@ -17,7 +17,6 @@ final class ProvingResponse extends HeaderGuard {
     private @Nullable ProvingWriter writer;
     private @Nullable Charset charset;
     private boolean redirected;
-    private boolean dispatched;
 
     ProvingResponse(Passage passage, HttpServletResponse container, Body body) {
         super(container, body);
@@ -197,21 +196,9 @@ final class ProvingResponse extends HeaderGuard {
         body.close();
     }
 
-    /** From now on, Tomcat may be about to suspend the response whenever it unwraps it. */
-    void noteDispatch() {
-        dispatched = true;
-    }
-
-    /** Tomcat puts a wrapper of its own under this one for each forward and include, mapped to the filter or not. */
-    @Override
-    public void setResponse(ServletResponse response) {
-        noteDispatch();
-        super.setResponse(response);
-    }
-
     @Override
     public ServletResponse getResponse() {
-        if (dispatched && !body.isFinished() && Dialect.isSuspendingAfterForward()) {
+        if (!body.isFinished() && dialect().isSuspendingAfterForward()) {
             try {
                 passage.forwardEnded();
             } catch (IOException e) {
