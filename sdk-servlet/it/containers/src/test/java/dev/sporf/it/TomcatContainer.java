@@ -61,6 +61,8 @@ final class TomcatContainer implements Container {
     }
 
     static Container deploy(Path war, String contextPath, Path scratch) throws Exception {
+        // The JSP compiler keeps an exception in a static field, and with it each class on the stack of its first use.
+        Class.forName("org.eclipse.jdt.internal.compiler.lookup.ReferenceBinding");
         TomcatContainer container = new TomcatContainer(scratch, false);
         StandardContext context = (StandardContext) container.tomcat.addWebapp(contextPath, war.toString());
         ((StandardJarScanner) context.getJarScanner()).setScanClassPath(false);
