@@ -1,6 +1,7 @@
 package dev.sporf.attest.internal.ledger;
 
 import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.node.Dossier;
 import dev.sporf.attest.internal.node.WaitingRoom;
 import dev.sporf.attest.internal.wire.Answer;
@@ -26,11 +27,12 @@ import org.jspecify.annotations.Nullable;
 public final class Peers implements Dossier, AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
 
-    /** A live node writes at least every ten seconds, but a store that has just restarted knows nobody. */
-    private static final long GRACE = Duration.ofSeconds(2).toNanos();
+    /** A store that has just restarted knows nobody. A live node notices within two seconds, and writes again. */
+    private static final long GRACE = Duration.ofSeconds(3).toNanos();
 
     private static final long NO_SUCH_RUN = -1;
 
+    private final Run own;
     private final Store proofStore;
     private final Store logStore;
     private final WaitingRoom room;
@@ -40,7 +42,8 @@ public final class Peers implements Dossier, AutoCloseable {
     private final Shelf<Run, Long> latest =
             new Shelf<>(POLL.dividedBy(2), Long.MAX_VALUE, System::nanoTime, unused -> {});
 
-    public Peers(URI address, Duration lifetime, long budget, Duration patience) {
+    public Peers(URI address, Run own, Duration lifetime, long budget, Duration patience) {
+        this.own = own;
         this.proofStore = new RedisStore(address);
         this.logStore = new RedisStore(address);
         this.batches = new Shelf<>(lifetime, budget, System::nanoTime, unused -> {});
@@ -54,12 +57,20 @@ public final class Peers implements Dossier, AutoCloseable {
 
     @Override
     public Optional<byte[]> log(Id node, Id boot, LogKind kind, int fromEntry) throws IOException {
-        return logStore.get(StoreKeys.log(node, boot, kind)).map(log -> Dossier.tail(log, fromEntry));
+        if (node.equals(own.node()) && boot.equals(own.boot())) {
+            return Optional.empty();
+        }
+        byte[] log = expected(StoreKeys.log(node, boot, kind));
+        // Junk gets "ask again" too. A client could not tell it from a fault of the log's owner.
+        LogParser.parse(log);
+        return Optional.of(Dossier.tail(log, fromEntry));
     }
 
     @Override
     public Optional<byte[]> certificate(Id node) throws IOException {
-        return logStore.get(StoreKeys.certificate(node));
+        return node.equals(own.node())
+                ? Optional.empty()
+                : Optional.of(expected(StoreKeys.certificate(node))).filter(certificate -> certificate.length > 0);
     }
 
     @Override
@@ -69,12 +80,24 @@ public final class Peers implements Dossier, AutoCloseable {
         logStore.close();
     }
 
+    /** The store may have lost what a live node has, so its silence is a failure and not a "no". */
+    private byte[] expected(String key) throws IOException {
+        return logStore.get(key).orElseThrow(() -> new IOException("the store lacks " + key));
+    }
+
+    private static long batchNumber(byte[] bytes) {
+        ByteReader in = new ByteReader(bytes, "a batch number in the store");
+        long number = in.u64();
+        in.end();
+        return number;
+    }
+
     private long latestBatch(Run run) throws IOException {
         Long number = latest.get(run);
         if (number == null) {
             number = proofStore
                     .get(StoreKeys.latest(run))
-                    .map(bytes -> new ByteReader(bytes, "a batch number in the store").u64())
+                    .map(Peers::batchNumber)
                     .orElse(NO_SUCH_RUN);
             latest.put(run, number, 0);
         }

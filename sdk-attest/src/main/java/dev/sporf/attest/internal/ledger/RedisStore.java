@@ -3,6 +3,7 @@ package dev.sporf.attest.internal.ledger;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Arrays;
@@ -12,6 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Transaction;
+import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.params.SetParams;
 
@@ -21,6 +23,7 @@ import redis.clients.jedis.params.SetParams;
  */
 final class RedisStore implements Store {
     private static final int TIMEOUT_MILLIS = 1000;
+    private static final int COMPARED_BYTES = 256;
     private static final long REST = Duration.ofSeconds(1).toNanos();
 
     private final URI address;
@@ -48,8 +51,11 @@ final class RedisStore implements Store {
         byte[] name = key.getBytes(US_ASCII);
         // Every JVM on a host writes the same bytes at the same offsets, so their writes may interleave.
         call(redis -> {
-            int held = (int) Math.min(redis.strlen(name), whole.length);
+            int held = beginsAlike(redis, name, whole) ? (int) Math.min(redis.strlen(name), whole.length) : 0;
             try (Transaction transaction = redis.multi()) {
+                if (held == 0) {
+                    transaction.set(name, new byte[0]);
+                }
                 transaction.setrange(name, held, Arrays.copyOfRange(whole, held, whole.length));
                 transaction.pexpire(name, lifetime.toMillis());
                 return transaction.exec();
@@ -59,7 +65,16 @@ final class RedisStore implements Store {
 
     @Override
     public Optional<byte[]> get(String key) throws IOException {
-        return call(redis -> Optional.ofNullable(redis.get(key.getBytes(US_ASCII))));
+        return call(redis -> {
+            try {
+                return Optional.ofNullable(redis.get(key.getBytes(US_ASCII)));
+            } catch (JedisDataException e) {
+                if (String.valueOf(e.getMessage()).startsWith("WRONGTYPE")) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+        });
     }
 
     @Override
@@ -75,10 +90,20 @@ final class RedisStore implements Store {
         }
     }
 
+    private static boolean beginsAlike(Jedis redis, byte[] name, byte[] whole) {
+        if (!redis.type(name).equals("string")) {
+            return false;
+        }
+        byte[] start = redis.getrange(name, 0, COMPARED_BYTES - 1);
+        int common = Math.min(start.length, whole.length);
+        return Arrays.equals(start, 0, common, whole, 0, common);
+    }
+
     private synchronized <T> T call(Function<Jedis, T> command) throws IOException {
         if (failure != null && System.nanoTime() - failedAt < REST) {
             throw new IOException(failure.getMessage(), failure);
         }
+        boolean isReused = connection != null;
         try {
             if (connection == null) {
                 connection = new Jedis(address, TIMEOUT_MILLIS);
@@ -86,6 +111,10 @@ final class RedisStore implements Store {
             return command.apply(connection);
         } catch (JedisException e) {
             close();
+            // The store may have closed an idle connection, or restarted. Every command here can be repeated.
+            if (isReused && !(e.getCause() instanceof SocketTimeoutException)) {
+                return call(command);
+            }
             failedAt = System.nanoTime();
             failure = new IOException(e.getMessage(), e);
             throw failure;

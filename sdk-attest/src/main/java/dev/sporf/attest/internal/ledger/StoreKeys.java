@@ -29,6 +29,7 @@ final class StoreKeys {
         return PREFIX + "log:" + node + ":" + boot + ":" + kind.label();
     }
 
+    /** Empty if the node has none. */
     static String certificate(Id node) {
         return PREFIX + "certificate:" + node;
     }

@@ -55,7 +55,7 @@ public final class Threads {
         }
     }
 
-    static void join(Thread thread, Duration patience) {
+    public static void join(Thread thread, Duration patience) {
         try {
             thread.join(patience.toMillis());
         } catch (InterruptedException e) {

@@ -51,7 +51,6 @@ public final class Prover implements AutoCloseable {
     private final Counters counters = new Counters();
     private final ProofHeaders headers;
     private final ProofDesk desk;
-    private final Dossier ownDossier;
     private final DossierEndpoints dossierEndpoints;
     private final Routes routes;
 
@@ -64,10 +63,12 @@ public final class Prover implements AutoCloseable {
                 ? null
                 : new TimeFeed(settings.timeServers(), node.faults(), loop::demand);
         policy = settings.policy() == null ? null : new ServedPolicy(settings.policy(), node, site.needs(time == null));
+        long ownBytes = settings.proofBytes() / (settings.store() == null ? 1 : 2);
+        ledger = new Ledger(settings.proofLifetime(), ownBytes, System::nanoTime);
+        Dossier ownDossier = time == null ? node : node.or(time.dossier());
         // Nothing that can refuse a setting comes after this point, where threads begin.
-        farm = Farm.join(settings, node.faults());
+        farm = Farm.join(settings, node, ledger, ownDossier);
         keys = settings.mode().keys(settings.precompute());
-        ledger = new Ledger(settings.proofLifetime(), settings.proofBytes() / (farm == null ? 1 : 2), System::nanoTime);
         headers = new ProofHeaders(
                 node.run(),
                 site,
@@ -78,7 +79,6 @@ public final class Prover implements AutoCloseable {
                 loop::demand);
         desk = new ProofDesk(
                 node.run(), ledger, epochs, farm == null ? null : farm.peers(), files, settings.patience());
-        ownDossier = time == null ? node : node.or(time.dossier());
         dossierEndpoints = new DossierEndpoints(farm == null ? ownDossier : ownDossier.or(farm.peers()));
         routes = new Routes()
                 .add(dossierEndpoints)
@@ -192,13 +192,13 @@ public final class Prover implements AutoCloseable {
         Epoch epoch = node.quote(statement, clock);
 
         if (farm != null) {
-            farm.publisher().sendDossier(epoch, ownDossier);
+            farm.publisher().sendDossier(epoch);
         }
         epochs.add(Quoted.of(epoch, keyTree, fileTree));
         boolean more = ledger.shelve(epoch);
         desk.wake();
         if (farm != null) {
-            farm.publisher().sendBatches(ledger);
+            farm.publisher().sendBatches();
         }
         return more;
     }
