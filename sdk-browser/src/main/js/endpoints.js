@@ -17,7 +17,8 @@ const GATHER_MILLIS = 10;
 const MAX_IN_FLIGHT = 2;
 const MAX_WAITING = 16_384;
 const MAX_RETRIES = 8;
-const RETRY_PAUSE_MILLIS = 100;
+/** A pause is random, since two askers with the same one can each meet the same node of a round robin every time. */
+const MAX_PAUSE_MILLIS = 200;
 /** No retry starts later than this, so a server that waited its 20 s for a quote is not asked again. */
 const RETRY_WINDOW_MILLIS = 10_000;
 
@@ -141,6 +142,6 @@ async function patiently(ask) {
       const isBusy = hasCause(error, 'proof unavailable') && error.status === 503;
       if (!isBusy || retries === MAX_RETRIES || performance.now() - start > RETRY_WINDOW_MILLIS) throw error;
     }
-    await new Promise((resolve) => setTimeout(resolve, RETRY_PAUSE_MILLIS));
+    await new Promise((resolve) => setTimeout(resolve, Math.random() * MAX_PAUSE_MILLIS));
   }
 }

@@ -1,9 +1,11 @@
 package dev.sporf.attest;
 
+import dev.sporf.attest.internal.verify.HeldTickets;
 import dev.sporf.attest.internal.verify.Rejection;
 import dev.sporf.attest.internal.verify.Request;
 import dev.sporf.attest.internal.verify.Response;
 import dev.sporf.attest.internal.verify.VerifierCore;
+import dev.sporf.attest.internal.verify.VerifierCore.Checked;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Bytes;
 import java.io.IOException;
@@ -26,6 +28,12 @@ public final class PreparedRequest {
     @FunctionalInterface
     interface Body {
         void writeTo(OutputStream out) throws IOException;
+    }
+
+    /** A response that has had the checks which need no follow-up proof. It gives a rejection as a failed verdict. */
+    @FunctionalInterface
+    interface Begun {
+        ResponseProof reach(Level level) throws InterruptedIOException;
     }
 
     private final VerifierCore core;
@@ -97,19 +105,36 @@ public final class PreparedRequest {
     ResponseProof judge(int status, Map<String, List<String>> headers, Body body, OutputStream copy, Level level)
             throws IOException {
         requireReachable(level);
+        return begin(status, headers, body, copy, null).reach(level);
+    }
+
+    Begun begin(
+            int status, Map<String, List<String>> headers, Body body, OutputStream copy, @Nullable HeldTickets batch)
+            throws IOException {
         if (isUsed.getAndSet(true)) {
             throw new IllegalStateException("a prepared request verifies one response; prepare another");
         }
         Response response = core.receive(request, status, headers);
-        ResponseProof proof;
         try {
-            CompletableFuture<Answer> asked = screen(response);
+            CompletableFuture<Answer> asked = screen(response, batch);
             MessageDigest sha256 = Bytes.digest("SHA-256");
             body.writeTo(new DigestOutputStream(copy, sha256));
-            proof = ResponseProof.reaching(level, core.check(response, sha256.digest(), asked), reportOnly);
+            Checked checked = core.check(response, sha256.digest(), asked);
+            return level -> reach(level, checked);
         } catch (Rejection e) {
-            proof = ResponseProof.failed(e, reportOnly);
+            return level -> unlessInterrupted(ResponseProof.failed(e, reportOnly));
         }
+    }
+
+    private ResponseProof reach(Level level, Checked checked) throws InterruptedIOException {
+        try {
+            return unlessInterrupted(ResponseProof.reaching(level, checked, reportOnly));
+        } catch (Rejection e) {
+            return unlessInterrupted(ResponseProof.failed(e, reportOnly));
+        }
+    }
+
+    private static ResponseProof unlessInterrupted(ResponseProof proof) throws InterruptedIOException {
         if (Thread.currentThread().isInterrupted()) {
             throw new InterruptedIOException("interrupted while verifying the response");
         }
@@ -117,9 +142,10 @@ public final class PreparedRequest {
     }
 
     /** A report-only verifier goes on to read the body, and meets the same rejection afterwards. */
-    private @Nullable CompletableFuture<Answer> screen(Response response) throws Rejection {
+    private @Nullable CompletableFuture<Answer> screen(Response response, @Nullable HeldTickets batch)
+            throws Rejection {
         try {
-            return core.screen(response);
+            return core.screen(response, batch);
         } catch (Rejection e) {
             if (reportOnly) {
                 return null;

@@ -45,13 +45,14 @@ record Endpoint(Network network, Origin origin, String path) implements NodeFile
 
     @Override
     public byte[] log(LogName name, int from) throws Rejection {
-        return network.get(url("log/" + name + "?from=" + from), LogParser.MAX_BYTES);
+        URI url = url("log/" + name + "?from=" + from);
+        return Network.bodyOf(url, network.insist(url, LogParser.MAX_BYTES));
     }
 
     @Override
     public Optional<byte[]> certificate(Id node) throws Rejection {
         URI url = url("certificate/" + node);
-        Reply reply = network.fetch(url, null, NodeCertificate.MAX_BYTES);
+        Reply reply = network.insist(url, NodeCertificate.MAX_BYTES);
         return reply.status() == 404 ? Optional.empty() : Optional.of(Network.bodyOf(url, reply));
     }
 

@@ -22,14 +22,11 @@ import java.util.concurrent.locks.LockSupport;
 final class FollowUps {
     private static final int MAX_WAITING = 16_384;
     private static final int MAX_SENDERS = 2;
-    private static final int MAX_RETRIES = 8;
-    private static final Executor AFTER_PAUSE =
-            CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS, Workers.POOL);
     private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     private record LaneName(Endpoint endpoint, boolean isStatic) {}
 
-    private record Waiter(String ticket, long since, CompletableFuture<Answer> answer) {}
+    record Waiter(String ticket, long since, CompletableFuture<Answer> answer) {}
 
     private static final class Lane {
         final Queue<Waiter> waiting = new ArrayDeque<>();
@@ -41,18 +38,24 @@ final class FollowUps {
 
     /** The answer, or a {@link Rejection}. */
     CompletableFuture<Answer> ask(Endpoint endpoint, Ticket ticket) {
-        return ask(endpoint, ticket, MAX_RETRIES, System.nanoTime());
+        return insist(endpoint, ticket, enqueue(endpoint, ticket));
     }
 
-    /** "Not yet" may come from a node that cannot reach its farm's store, and the next request may reach another. */
-    private CompletableFuture<Answer> ask(Endpoint endpoint, Ticket ticket, int retries, long start) {
-        return enqueue(endpoint, ticket).thenCompose(answer -> {
-            boolean hasTime =
-                    System.nanoTime() - start < endpoint.network().timeout().toNanos();
-            return answer == Answer.Missing.NOT_YET && retries > 0 && hasTime
-                    ? CompletableFuture.completedFuture(answer)
-                            .thenComposeAsync(unused -> ask(endpoint, ticket, retries - 1, start), AFTER_PAUSE)
-                    : CompletableFuture.completedFuture(answer);
+    /** Asks again for as long as the answer is "not yet" and {@link Retries} remain. */
+    CompletableFuture<Answer> insist(Endpoint endpoint, Ticket ticket, CompletableFuture<Answer> first) {
+        return insist(endpoint, ticket, first, Retries.within(endpoint.network().timeout()));
+    }
+
+    private CompletableFuture<Answer> insist(
+            Endpoint endpoint, Ticket ticket, CompletableFuture<Answer> asked, Retries retries) {
+        return asked.thenCompose(answer -> {
+            if (answer != Answer.Missing.NOT_YET || !retries.remain()) {
+                return asked;
+            }
+            Executor afterPause =
+                    CompletableFuture.delayedExecutor(Retries.pauseNanos(), TimeUnit.NANOSECONDS, Workers.POOL);
+            return asked.thenComposeAsync(
+                    unused -> insist(endpoint, ticket, enqueue(endpoint, ticket), retries.next()), afterPause);
         });
     }
 
@@ -100,6 +103,10 @@ final class FollowUps {
         long queued = System.nanoTime() - batch.get(batch.size() - 1).since();
         Reason.PROOF_UNAVAILABLE.unless(
                 queued < 2 * endpoint.network().timeout().toNanos(), "the server is too slow for the waiting proofs");
+        answer(endpoint, batch);
+    }
+
+    static void answer(Endpoint endpoint, List<Waiter> batch) throws Rejection {
         List<String> tickets = batch.stream().map(Waiter::ticket).distinct().toList();
         List<Answer> answers = endpoint.proofs(tickets);
         batch.forEach(waiter -> waiter.answer().complete(answers.get(tickets.indexOf(waiter.ticket()))));

@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a {@link Fetcher}, which may be a user's, to the deadline and the size limit. */
@@ -16,6 +17,17 @@ public record Network(Fetcher fetcher, Duration timeout) {
     /** The body of a 200. */
     public byte[] get(URI url, int maxBytes) throws Rejection {
         return bodyOf(url, fetch(url, null, maxBytes));
+    }
+
+    /** A GET that is sent again after a 503, for as long as {@link Retries} remain. */
+    Reply insist(URI url, int maxBytes) throws Rejection {
+        Retries retries = Retries.within(timeout);
+        Reply reply = fetch(url, null, maxBytes);
+        for (; reply.status() == 503 && retries.remain(); retries = retries.next()) {
+            LockSupport.parkNanos(Retries.pauseNanos());
+            reply = fetch(url, null, maxBytes);
+        }
+        return reply;
     }
 
     Reply fetch(URI url, byte @Nullable [] body, int maxBytes) throws Rejection {

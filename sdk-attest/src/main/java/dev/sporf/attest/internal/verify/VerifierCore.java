@@ -13,6 +13,7 @@ import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.SignatureBase.Parameters;
+import dev.sporf.attest.internal.wire.Ticket;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Instant;
@@ -81,9 +82,14 @@ public final class VerifierCore {
     /**
      * Steps 1 to 5, so that a client need not read a body that could never pass. A response with a digest is complete
      * at the server, whose proof would expire during a long download, so that proof is asked for now, and returned.
+     * With a {@code batch}, any response's ticket joins that instead.
      */
-    public @Nullable CompletableFuture<Answer> screen(Response response) throws Rejection {
+    public @Nullable CompletableFuture<Answer> screen(Response response, @Nullable HeldTickets batch) throws Rejection {
         Scope scope = underPolicy(appraiser -> scope(appraiser, response));
+        if (batch != null) {
+            Ticket ticket = scope.headers().ticket();
+            return followUps.insist(scope.endpoint(), ticket, batch.add(scope.endpoint(), ticket));
+        }
         return scope.headers().digest() == null ? null : ask(scope);
     }
 

@@ -1,0 +1,37 @@
+package dev.sporf.attest.internal.verify;
+
+import dev.sporf.attest.internal.verify.FollowUps.Waiter;
+import dev.sporf.attest.internal.wire.Answer;
+import dev.sporf.attest.internal.wire.ProofBundle;
+import dev.sporf.attest.internal.wire.Ticket;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** Tickets that leave together when their owner says so, in place of {@link FollowUps}' timing. Not thread-safe. */
+public final class HeldTickets {
+    private final Map<Endpoint, List<Waiter>> held = new LinkedHashMap<>();
+
+    CompletableFuture<Answer> add(Endpoint endpoint, Ticket ticket) {
+        Waiter waiter = new Waiter(ticket.toString(), System.nanoTime(), new CompletableFuture<>());
+        held.computeIfAbsent(endpoint, unused -> new ArrayList<>()).add(waiter);
+        return waiter.answer();
+    }
+
+    /** Makes one request to each server for every 256 tickets, on the caller's thread. */
+    public void send() {
+        held.forEach((endpoint, waiters) -> {
+            for (int from = 0; from < waiters.size(); from += ProofBundle.MAX_ANSWERS) {
+                List<Waiter> batch = waiters.subList(from, Math.min(waiters.size(), from + ProofBundle.MAX_ANSWERS));
+                try {
+                    FollowUps.answer(endpoint, batch);
+                } catch (Rejection e) {
+                    batch.forEach(waiter -> waiter.answer().completeExceptionally(e));
+                }
+            }
+        });
+        held.clear();
+    }
+}
