@@ -31,6 +31,11 @@
       <groupId>com.microsoft.azure</groupId>
       <artifactId>TSS.Java</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Compiled against 6.1 to override its methods, which are never called on a 6.0 container. -->
     <dependency>
       <groupId>jakarta.servlet</groupId>

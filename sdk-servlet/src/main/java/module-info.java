@@ -6,6 +6,7 @@ module dev.sporf.servlet {
     requires transitive jakarta.servlet;
     requires dev.sporf.attest;
     requires dev.sporf.browser;
+    requires static micrometer.core;
 
     exports dev.sporf.servlet;
 }
