@@ -24,6 +24,7 @@
     <module>it/kafka</module>
     <module>sdk-servlet/it/containers</module>
     <module>sdk-servlet/it/spring-boot</module>
+    <module>it/deployments</module>
   </modules>
 
   <properties>

@@ -1,0 +1,57 @@
+package dev.sporf.it.deployments;
+
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The application. A path that it does not know gets a greeting, which differs each time. */
+final class Shop extends HttpServlet {
+    static final String CATALOGUE = "A spork, a foon and a knork.\n".repeat(500);
+    static final String FOR_AN_HOUR = "public, max-age=3600";
+
+    /** The streams at {@code /open}, which a test must end. */
+    final Queue<AsyncContext> openStreams = new ConcurrentLinkedQueue<>();
+
+    private final AtomicInteger visits = new AtomicInteger();
+
+    @Override
+    protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        response.setContentType("text/plain;charset=utf-8");
+        String path = request.getPathInfo();
+        switch (path) {
+            case "/catalogue" -> response.getWriter().print(CATALOGUE);
+            case "/moved" -> {
+                response.setStatus(HttpServletResponse.SC_FOUND);
+                response.setHeader("Location", "catalogue");
+            }
+            case "/stream", "/open" -> {
+                response.setContentType("text/event-stream");
+                response.getWriter().print("data: one\n\n");
+                response.flushBuffer();
+                if (path.equals("/open")) {
+                    AsyncContext stream = request.startAsync();
+                    stream.setTimeout(0);
+                    openStreams.add(stream);
+                } else {
+                    response.getWriter().print("data: two\n\n");
+                }
+            }
+            default -> {
+                switch (path) {
+                    case "/public" -> response.setHeader("Cache-Control", FOR_AN_HOUR);
+                    case "/cacheable" -> response.setHeader("Cache-Control", "max-age=3600");
+                    case "/cookie" ->
+                        response.setHeader(
+                                "Set-Cookie", "basket=" + "x".repeat(Integer.parseInt(request.getParameter("bytes"))));
+                    default -> {}
+                }
+                response.getWriter().print("hello " + visits.incrementAndGet());
+            }
+        }
+    }
+}
