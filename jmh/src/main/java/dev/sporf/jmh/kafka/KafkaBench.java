@@ -22,10 +22,10 @@ import picocli.CommandLine.Option;
         showDefaultValues = true)
 public final class KafkaBench implements Callable<Integer> {
     @Option(names = "--records", description = "Records of 1 KB in each run.")
-    int records = 200_000;
+    int records = 100_000;
 
     @Option(names = "--rounds", description = "Measured rounds.")
-    int rounds = 7;
+    int rounds = 5;
 
     @Option(names = "--warm-up", description = "Rounds before those, which are not counted.")
     int warmUp = 3;
