@@ -2,7 +2,7 @@ package dev.sporf.servlet;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The memory for bodies that have outgrown the container's own buffer. Thread-safe. */
+/** Memory that large bodies share while they are held. Thread-safe. */
 final class Budget {
     private final int each;
     private final long total;

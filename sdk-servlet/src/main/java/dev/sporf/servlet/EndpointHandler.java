@@ -16,6 +16,10 @@ final class EndpointHandler {
             Pattern.compile("(?i)(?:^|,)\\s*gzip\\s*(?:$|,|;\\s*q=(?:1|0\\.0*[1-9]))");
     private static final String MODULES = "js/";
 
+    /** A client that does not read keeps its reply in memory, so all that are larger than this share a budget. */
+    private static final int LARGE_REPLY = 64 << 10;
+
+    private final Budget largeReplies = new Budget(64 << 20, 128 << 20);
     private final Services services;
     private final String base;
     private final BrowserModules modules = new BrowserModules();
@@ -78,7 +82,7 @@ final class EndpointHandler {
 
     /** The reply comes on the thread that quotes, which must not wait for a client. */
     @SuppressWarnings("FutureReturnValueIgnored") // It fails only if the container has ended the request already.
-    private static void sendLater(CompletableFuture<Reply> reply, AsyncContext context) {
+    private void sendLater(CompletableFuture<Reply> reply, AsyncContext context) {
         // The endpoints have deadlines of their own.
         context.setTimeout(0);
         reply.thenAccept(ready -> context.start(() -> {
@@ -95,7 +99,20 @@ final class EndpointHandler {
         }));
     }
 
-    private static void send(Reply reply, HttpServletResponse response) throws IOException {
+    private void send(Reply reply, HttpServletResponse response) throws IOException {
+        int charge = reply.body().length > LARGE_REPLY ? reply.body().length : 0;
+        if (!largeReplies.take(charge)) {
+            write(Reply.error(503, "too busy; ask again"), response);
+            return;
+        }
+        try {
+            write(reply, response);
+        } finally {
+            largeReplies.give(charge);
+        }
+    }
+
+    private static void write(Reply reply, HttpServletResponse response) throws IOException {
         response.setStatus(reply.status());
         reply.headers().forEach(response::setHeader);
         if (reply.status() != HttpServletResponse.SC_NOT_MODIFIED) {

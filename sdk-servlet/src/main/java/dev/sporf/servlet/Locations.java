@@ -16,6 +16,15 @@ record Locations(Dialect dialect, boolean alwaysAbsolute) {
     private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:");
     private static final Pattern PATH = Pattern.compile("[^?#]*");
 
+    /** A backslash, a control character, credentials or an empty segment: what Jetty refuses to redirect to. */
+    private static final Pattern SUSPECT =
+            Pattern.compile("[^?#]*?[\\\\\\p{Cntrl}]|([^/?#:]*+:)?//[^/?#@]*+@|/[^?#]*?//");
+
+    /** Whether the container must judge this target itself, lest the filter send a redirect that it would refuse. */
+    static boolean needsContainersJudgement(String target, Dialect dialect) {
+        return dialect == Dialect.JETTY && SUSPECT.matcher(target).lookingAt();
+    }
+
     static Locations of(ServletContext context) {
         Dialect dialect = Dialect.of(context);
         return new Locations(dialect, dialect == Dialect.TOMCAT && !usesRelativeRedirects(context));

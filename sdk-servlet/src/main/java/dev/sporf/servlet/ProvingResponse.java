@@ -76,6 +76,9 @@ final class ProvingResponse extends HeaderGuard {
 
     @Override
     public void setBufferSize(int size) {
+        if (passage.isIncluding()) {
+            return;
+        }
         checkNotCommitted();
         if (body.isHeld() && !body.isEmpty()) {
             throw new IllegalStateException("the buffer size cannot change once the body is begun");
@@ -147,7 +150,7 @@ final class ProvingResponse extends HeaderGuard {
 
     @Override
     public void sendRedirect(String location) throws IOException {
-        if (leavesRedirectToContainer()) {
+        if (leavesRedirectToContainer(location)) {
             super.sendRedirect(location);
         } else {
             redirect(location, SC_FOUND, true);
@@ -166,19 +169,22 @@ final class ProvingResponse extends HeaderGuard {
 
     @Override
     public void sendRedirect(String location, int status, boolean clearBuffer) throws IOException {
-        if (leavesRedirectToContainer()) {
+        if (leavesRedirectToContainer(location)) {
             super.sendRedirect(location, status, clearBuffer);
         } else {
             redirect(location, status, clearBuffer);
         }
     }
 
-    private boolean leavesRedirectToContainer() {
+    private boolean leavesRedirectToContainer(String location) {
         if (passage.isIncluding()) {
             return true;
         }
         checkNotCommitted();
         passage.checkWatched();
+        if (Locations.needsContainersJudgement(location, dialect())) {
+            passage.giveUp();
+        }
         return !body.isHeld();
     }
 

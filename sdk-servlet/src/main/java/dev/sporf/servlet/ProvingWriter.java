@@ -42,7 +42,7 @@ final class ProvingWriter extends PrintWriter {
     /** The container's writer swallows the fault of a client that has left, so it must be asked. */
     @Override
     public boolean checkError() {
-        return super.checkError() || (!encoder.body.isHeld() && encoder.container.checkError());
+        return super.checkError() || (!encoder.body.read(encoder.body::isHeld) && encoder.container.checkError());
     }
 
     private static final class Encoder extends Writer {

@@ -80,7 +80,9 @@ final class ResponseProof implements HoldTimer.Waiter {
             return false;
         }
         try {
-            pending = services.prover().open(exchange(), limit == Long.MAX_VALUE ? -1 : limit, hints());
+            // A coded body's digest is not its file's, whatever its length.
+            boolean mayBeFile = limit != Long.MAX_VALUE && field("Content-Encoding") == null;
+            pending = services.prover().open(exchange(), mayBeFile ? limit : -1, hints());
         } catch (FormatException e) {
             abandon();
             return refuse(UNCOVERABLE);

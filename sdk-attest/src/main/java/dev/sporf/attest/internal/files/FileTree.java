@@ -61,6 +61,7 @@ public final class FileTree {
     private @Nullable StaticFile fileFor(Exchange exchange) {
         StaticFile file = byUrlPath.get(exchange.path());
         boolean fits = file != null
+                && file.origin().equals(exchange.origin())
                 && exchange.status() == 200
                 && exchange.method().equals("GET")
                 && file.contentType().equals(exchange.fields().get(Exchange.CONTENT_TYPE))

@@ -124,7 +124,7 @@ final class FolderIndex {
             in.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
             String urlPath = new URI(null, null, folder.urlPath() + name, null).toASCIIString();
             byte[] leaf = Leaves.file(origin, urlPath, contentType, digest.digest());
-            StaticFile hashed = new StaticFile(file, version, urlPath, contentType, leaf);
+            StaticFile hashed = new StaticFile(file, version, origin, urlPath, contentType, leaf);
             return hashed.looksUnchanged() ? hashed : null;
         } catch (IOException | URISyntaxException goneOrUnreadable) {
             return null;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param urlPath encoded as browsers send it
  */
-record StaticFile(Path file, Version version, String urlPath, String contentType, byte[] leaf) {
+record StaticFile(Path file, Version version, String origin, String urlPath, String contentType, byte[] leaf) {
     /** What the file system says of a file's content without its being read. */
     record Version(long size, FileTime modified, @Nullable Object inode) {
         static Version of(BasicFileAttributes attributes) {

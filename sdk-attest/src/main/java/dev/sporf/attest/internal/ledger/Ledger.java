@@ -69,6 +69,10 @@ public final class Ledger {
         return true;
     }
 
+    public synchronized boolean isOpen(Position position) {
+        return position instanceof Position.Stream stream && openStreams.contains(stream);
+    }
+
     public synchronized void abandonStream(Position.Stream stream) {
         openStreams.remove(stream);
     }

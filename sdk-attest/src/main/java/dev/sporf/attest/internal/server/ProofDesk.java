@@ -29,6 +29,9 @@ final class ProofDesk implements AutoCloseable {
     private final StaticFiles files;
     private final WaitingRoom room;
 
+    /** A stream may stay open for good, so those who wait for one must not take the seats of those who wait one quote. */
+    private final WaitingRoom streamRoom;
+
     ProofDesk(
             Run run, Ledger ledger, RecentEpochs epochs, @Nullable Peers peers, StaticFiles files, Duration patience) {
         this.run = run;
@@ -37,6 +40,7 @@ final class ProofDesk implements AutoCloseable {
         this.peers = peers;
         this.files = files;
         this.room = new WaitingRoom("proofs", Duration.ofMillis(500), patience);
+        this.streamRoom = new WaitingRoom("stream-proofs", Duration.ofMillis(500), patience);
     }
 
     CompletableFuture<Reply> one(String ticket) {
@@ -59,11 +63,13 @@ final class ProofDesk implements AutoCloseable {
     /** Says that there is a new epoch. */
     void wake() {
         room.wake();
+        streamRoom.wake();
     }
 
     @Override
     public void close() {
         room.close();
+        streamRoom.close();
     }
 
     private CompletableFuture<Answer> answer(String text) {
@@ -74,19 +80,19 @@ final class ProofDesk implements AutoCloseable {
             return CompletableFuture.completedFuture(Missing.UNKNOWN);
         }
         if (ticket instanceof Ticket.File file) {
-            return local(() -> lookUp(file));
+            return local(room, () -> lookUp(file));
         }
         Ticket.Response response = (Ticket.Response) ticket;
         Position position = Position.parse(response.position());
         if (position != null && response.run().equals(run)) {
-            return local(() -> ledger.lookUp(position, response.salt()));
+            return local(ledger.isOpen(position) ? streamRoom : room, () -> ledger.lookUp(position, response.salt()));
         }
         return position == null || peers == null
                 ? CompletableFuture.completedFuture(Missing.UNKNOWN)
                 : peers.await(response.run(), position);
     }
 
-    private CompletableFuture<Answer> local(Supplier<Answer> lookUp) {
+    private static CompletableFuture<Answer> local(WaitingRoom room, Supplier<Answer> lookUp) {
         Answer now = lookUp.get();
         return now == Missing.NOT_YET ? room.await(lookUp) : CompletableFuture.completedFuture(now);
     }

@@ -20,7 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Mirror implements Dossier {
     private static final int MAX_CERTIFICATE = 64 << 10;
     private static final int MAX_BOOTS = 8;
-    private static final long CERTIFICATE_RENEWAL = Duration.ofMinutes(1).toNanos();
+    private static final long RENEWAL = Duration.ofMinutes(1).toNanos();
 
     private record Boot(Id node, Id id) {}
 
@@ -28,7 +28,7 @@ final class Mirror implements Dossier {
         static final Log NONE = new Log(new byte[0], 0);
     }
 
-    private record Copy(Log ima, Log app, Optional<byte[]> certificate, long certificateFetched) {}
+    private record Copy(Log ima, Log app, Optional<byte[]> certificate, long renewed) {}
 
     private final Map<Boot, Copy> copies = new ConcurrentHashMap<>();
 
@@ -39,16 +39,17 @@ final class Mirror implements Dossier {
         Copy old = copies.get(boot);
         long now = System.nanoTime();
         if (old == null) {
-            old = new Copy(Log.NONE, Log.NONE, Optional.empty(), now - CERTIFICATE_RENEWAL);
+            old = new Copy(Log.NONE, Log.NONE, Optional.empty(), now - RENEWAL);
         }
-        boolean renew = now - old.certificateFetched >= CERTIFICATE_RENEWAL;
+        // Nothing here is verified, so all is fetched afresh now and then: one bad answer must not last.
+        boolean renew = now - old.renewed >= RENEWAL;
         copies.put(
                 boot,
                 new Copy(
-                        extend(old.ima, epoch.imaEntries(), boot, LogKind.IMA, server),
-                        extend(old.app, epoch.appEntries(), boot, LogKind.APP, server),
+                        extend(renew ? Log.NONE : old.ima, epoch.imaEntries(), boot, LogKind.IMA, server),
+                        extend(renew ? Log.NONE : old.app, epoch.appEntries(), boot, LogKind.APP, server),
                         renew ? server.get("certificate/" + boot.node, MAX_CERTIFICATE) : old.certificate,
-                        renew ? now : old.certificateFetched));
+                        renew ? now : old.renewed));
         if (copies.size() > MAX_BOOTS) {
             copies.entrySet().stream()
                     .min(Map.Entry.comparingByValue(Mirror::byAge))
@@ -74,7 +75,7 @@ final class Mirror implements Dossier {
     }
 
     private static int byAge(Copy one, Copy other) {
-        return Long.signum(one.certificateFetched - other.certificateFetched);
+        return Long.signum(one.renewed - other.renewed);
     }
 
     private static Log extend(Log held, int wanted, Boot boot, LogKind kind, TimeServerClient server)

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class TimeFeed implements AutoCloseable {
     private static final String PART = "time-server";
 
+    /** Clients accept an old time for a minute, and a balancer would take every node out at once for a failing one. */
+    private static final Duration GRACE = Duration.ofSeconds(45);
+
     private record Reading(Epoch epoch, long received) {}
 
     private final List<TimeServerClient> servers;
@@ -99,7 +102,13 @@ public final class TimeFeed implements AutoCloseable {
             }
         }
         failing = true;
-        faults.report(PART, "no time server answers, so proofs will go stale (" + String.join("; ", problems) + ")");
+        String problem = "no time server answers, so proofs will go stale (" + String.join("; ", problems) + ")";
+        Reading last = reading;
+        if (last != null && System.nanoTime() - last.received < GRACE.toNanos()) {
+            faults.warn(PART, problem);
+        } else {
+            faults.report(PART, problem);
+        }
     }
 
     private void read(TimeServerClient server) throws IOException {

@@ -80,7 +80,7 @@ class AttestedTimeTest {
         try (TimeNode time = new TimeNode();
                 WebNode web = new WebNode(folder, Map.of("time-server", time.address()))) {
             time.down = true;
-            eventually(() -> web.health().at("/problems/time-server").asText().contains("502"));
+            eventually(() -> web.health().at("/warnings/time-server").asText().contains("502"));
 
             assertThat(web.answer(WebNode.client(time.policyWith(web), web).build(), "/", "hi")
                             .attested())

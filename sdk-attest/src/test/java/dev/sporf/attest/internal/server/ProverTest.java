@@ -115,6 +115,23 @@ class ProverTest {
     }
 
     @Test
+    void thoseWhoWaitForAnOpenStreamCrowdNobodyElseOut() throws Exception {
+        try (WebNode node = new WebNode(folder, Map.of())) {
+            OpenProof open = node.prover.open(WebNode.exchange("/feed"), -1, new RequestHints(null, null, false));
+            String path = WebNode.sent(null, open.headers(), "").proofPath();
+            while (!node.get(path).isDone()) {
+                // Takes seats until one is refused.
+            }
+            node.machine.hang();
+
+            var waiting = node.get(node.answer(node.client(), "/", "hello").proofPath());
+            node.machine.resume();
+
+            assertThat(waiting.join().status()).isEqualTo(200);
+        }
+    }
+
+    @Test
     void anAbandonedStreamIsGoneAndAGuessedTicketIsUnknown() throws Exception {
         try (WebNode node = new WebNode(folder, Map.of())) {
             OpenProof open = node.prover.open(WebNode.exchange("/feed"), -1, new RequestHints(null, null, false));

@@ -11,6 +11,7 @@ import dev.sporf.attest.PreparedRequest;
 import dev.sporf.attest.ResponseVerifier;
 import dev.sporf.attest.internal.server.WebNode.Sent;
 import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.Exchange;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -120,6 +121,16 @@ class StaticFilesTest {
         assertThat(changed.headers()).doesNotContainKey("Unencoded-Digest");
         assertRejected(Cause.BODY_CHANGED, changed::verify);
         assertThat(stream("two").verify().verdict().level()).isEqualTo(Level.ATTESTED);
+    }
+
+    @Test
+    void aFileOnAnotherOriginGetsAnOrdinaryProof() {
+        Exchange elsewhere = new Exchange(
+                "GET", "https", "other.example", "/assets/a.txt", null, 200, Map.of("content-type", "text/plain"));
+
+        OpenProof open = node.prover.open(elsewhere, 3, new RequestHints(null, null, false));
+
+        assertThat(open.headers().get("Sporf-Proof")).startsWith("v=1, input=");
     }
 
     private Sent stream(String body) throws IOException {
