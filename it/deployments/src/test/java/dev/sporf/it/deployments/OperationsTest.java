@@ -67,10 +67,10 @@ class OperationsTest extends Deployments {
         LogLines log = closeLater(new LogLines());
 
         time.close();
-        eventually().until(() -> plain(health).statusCode() == 503);
+        eventually().until(() -> new String(plain(health).body(), UTF_8).contains("time-server"));
         for (int i = 0; i < 100; i++) {
             assertThat(plain(web.url("/shop/hello")).statusCode()).isEqualTo(200);
-            assertThat(plain(health).body()).asString(UTF_8).contains("time-server");
+            assertThat(plain(health).body()).asString(UTF_8).contains("no time server answers");
         }
         signedThenAttested(client.send(get(web.url("/shop/hello"))));
         assertThat(log.with("")).singleElement().asString().contains("no time server answers");

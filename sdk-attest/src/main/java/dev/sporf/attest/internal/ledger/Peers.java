@@ -28,7 +28,7 @@ public final class Peers implements Dossier, AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
 
     /** A store that has just restarted knows nobody. A live node notices within two seconds, and writes again. */
-    private static final long GRACE = Duration.ofSeconds(3).toNanos();
+    private static final long GRACE = Duration.ofSeconds(4).toNanos();
 
     private static final long NO_SUCH_RUN = -1;
 
@@ -41,6 +41,10 @@ public final class Peers implements Dossier, AutoCloseable {
     private final Shelf<String, Batch> batches;
     private final Shelf<Run, Long> latest =
             new Shelf<>(POLL.dividedBy(2), Long.MAX_VALUE, System::nanoTime, unused -> {});
+
+    /** Anyone can invent a run, so one that the store lacks is asked for less often. */
+    private final Shelf<Run, Long> strangers =
+            new Shelf<>(Duration.ofSeconds(1), Long.MAX_VALUE, System::nanoTime, unused -> {});
 
     public Peers(URI address, Run own, Duration lifetime, long budget, Duration patience) {
         this.own = own;
@@ -93,13 +97,16 @@ public final class Peers implements Dossier, AutoCloseable {
     }
 
     private long latestBatch(Run run) throws IOException {
+        if (strangers.get(run) != null) {
+            return NO_SUCH_RUN;
+        }
         Long number = latest.get(run);
         if (number == null) {
             number = proofStore
                     .get(StoreKeys.latest(run))
                     .map(Peers::batchNumber)
                     .orElse(NO_SUCH_RUN);
-            latest.put(run, number, 0);
+            (number == NO_SUCH_RUN ? strangers : latest).put(run, number, 0);
         }
         return number;
     }
