@@ -90,7 +90,8 @@ export class Client {
    * @returns {Promise<Received>}
    */
   #receive(template, follow, fresh) {
-    const request = this.#verifier.prepare(template.method, template.url, { fresh });
+    const range = template.headers.get('Range');
+    const request = this.#verifier.prepare(template.method, template.url, { fresh, range });
     const headers = new Headers(template.headers);
     for (const [name, value] of Object.entries(request.headers)) headers.set(name, value);
     const fetch = this.#fetch;

@@ -10,6 +10,7 @@ import { fail } from './errors.js';
  * @property {string} method
  * @property {string} url with its path and query as they were sent
  * @property {string} [nonce] the request's Sporf-Nonce
+ * @property {string | null} [range] the request's Range; without one, a 206 is rejected
  */
 
 /**

@@ -173,6 +173,8 @@ function readEntry(json) {
   const pcrs = rising([...pinned, ...logs.map(({ pcr }) => pcr)]);
   if (pcrs.length === 0) json.refuse('needs a log or a boot state');
   if (new Set(pcrs).size < pcrs.length) json.refuse('uses a PCR twice in "logs" and "bootStates"');
+  const files = readFiles(json.optional('files'));
+  if (files.size > 0 && logs.length === 0) json.refuse('has "files", but no log in "logs" to hold to them');
 
   return {
     role,
@@ -185,7 +187,7 @@ function readEntry(json) {
     bootStates,
     logs: logs.sort((a, b) => b.kind.localeCompare(a.kind)), // ima first
     pcrs,
-    files: readFiles(json.optional('files')),
+    files,
   };
 }
 

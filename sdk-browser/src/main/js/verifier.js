@@ -71,14 +71,16 @@ export class Verifier {
    *
    * @param {string} method
    * @param {string | URL} url
-   * @param {{fresh?: boolean}} [options] `fresh` leaves out Sporf-Have, for a repeat
+   * @param {{fresh?: boolean, range?: string | null}} [options] `fresh` leaves out Sporf-Have, for a repeat. `range` is
+   *   sent as Range, which no proof covers, so compare the response's Content-Range with it
    * @returns {Required<SentRequest> & {headers: Record<string, string>}}
    */
-  prepare(method, url, { fresh = false } = {}) {
+  prepare(method, url, { fresh = false, range = null } = {}) {
     const { href, origin } = new URL(url, globalThis.location?.href);
     const nonce = toBase64Url(randomBytes(16));
     const have = fresh ? '' : this.#latest.get(origin)?.values().join(',');
-    return { method, url: href, nonce, headers: { 'Sporf-Nonce': nonce, ...(have && { 'Sporf-Have': have }) } };
+    const headers = { 'Sporf-Nonce': nonce, ...(have && { 'Sporf-Have': have }), ...(range && { Range: range }) };
+    return { method, url: href, nonce, range, headers };
   }
 
   /**
@@ -104,7 +106,7 @@ export class Verifier {
     const receivedAt = response.receivedAt ?? this.#clock.local();
     if (!Number.isFinite(receivedAt)) throw new TypeError('receivedAt must be milliseconds since 1970');
     const exchange = toExchange(request, response);
-    const begun = await this.#judge(exchange, (policy) => this.#begin(policy, exchange, receivedAt));
+    const begun = await this.#judge(exchange, (policy) => this.#begin(policy, exchange, receivedAt, request.range));
 
     /** @type {Promise<{verdict: Verdict, evidence: () => string}> | undefined} */
     let attempt;
@@ -127,15 +129,20 @@ export class Verifier {
    * @param {Policy} policy
    * @param {Exchange} exchange
    * @param {number} receivedAt
+   * @param {SentRequest['range']} range
    * @returns {Promise<Begun>}
    */
-  async #begin(policy, exchange, receivedAt) {
+  async #begin(policy, exchange, receivedAt, range) {
     policy.webEntries(exchange.origin);
     const proof = await parseProofHeaders(exchange);
     entriesFor(policy, exchange, proof);
     const claim = await readClaim(exchange, proof);
     if (claim.parameters) this.#clock.checkAge(policy, claim.parameters.created, receivedAt, 'the response');
     checkRequest(claim);
+    // No proof covers the request's fields, so anyone on the path can add a Range.
+    if (exchange.status === 206 && !range) {
+      fail('wrong request', 'the response is a slice (206), and the request asked for no range');
+    }
     if (proof.form !== 'signed') return { claim, receivedAt };
 
     const epoch = typeof proof.epoch === 'string' ? this.#epochs.get(proof.epoch) : proof.epoch;

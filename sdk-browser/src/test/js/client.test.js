@@ -110,6 +110,12 @@ for (const [method, requests] of [
   });
 }
 
+test('a slice is accepted only if a range was asked for', async (t) => {
+  const { get } = await start(t);
+  assert.equal((await get('/slice', { headers: { range: 'bytes=0-9' } })).status, 206);
+  await assert.rejects(get('/slice'), { cause: 'wrong request', message: /no range/ });
+});
+
 test('a static file is repeated if its proof is unknown, and not if it has expired', async (t) => {
   const { site, get } = await start(t);
   site.answerStatus = 1;

@@ -111,10 +111,11 @@ export class Site {
     if (pathname === '/redirect')
       Object.assign(reply, { status: Number(search.slice(1)), headers: { location: '/target' } });
     if (pathname === '/download') reply.headers['content-disposition'] = 'attachment; filename="caf\xe9"';
+    if (pathname === '/slice') reply.status = 206;
     if (pathname === '/plain') return reply;
 
-    const digest =
-      request.method === 'HEAD' ? {} : { 'unencoded-digest': `sha-256=:${sha256(body).toString('base64')}:` };
+    const field = reply.status === 206 ? 'content-digest' : 'unencoded-digest';
+    const digest = request.method === 'HEAD' ? {} : { [field]: `sha-256=:${sha256(body).toString('base64')}:` };
     const { ticket, leaf, headers } = pathname.startsWith('/static')
       ? this.#proveFile(pathname, body)
       : this.#prove(request, reply.status, { ...digest, ...reply.headers });

@@ -92,6 +92,16 @@ final class PolicyCheckCommand implements Callable<Integer> {
             entry.logs().keySet().stream()
                     .filter(kind -> !server.logs().containsKey(kind))
                     .forEach(kind -> findings.add(new Finding(null, "the server lacks the " + kind.label() + " log")));
+            if (!server.pcrs().equals(entry.selection())) {
+                findings.add(new Finding(
+                        null,
+                        "the server's quote covers PCRs " + server.pcrs() + ", and the policy needs "
+                                + entry.selection()));
+            }
+            if (server.ownClock() && !entry.ownClock()) {
+                findings.add(
+                        new Finding(null, "the server attests its own clock, and the policy does not set ownClock"));
+            }
         }
         return findings;
     }

@@ -3,6 +3,7 @@ package dev.sporf.cli;
 import dev.sporf.attest.internal.policy.Finding;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
+import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.cli.SoftwareSources.Software;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,6 +31,10 @@ final class PolicyCreateCommand implements Callable<Integer> {
     @Nullable
     Path from;
 
+    @Option(names = "--release-key", paramLabel = "PUB", description = "The key that must have signed --from.")
+    @Nullable
+    Path releaseKey;
+
     @Option(
             names = "--entry",
             paramLabel = "N",
@@ -49,7 +54,7 @@ final class PolicyCreateCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        PolicyFile base = from == null ? PolicyFile.of(List.of()) : PolicyFiles.read(from);
+        PolicyFile base = base();
         List<ServerEntry> servers = new ArrayList<>(base.servers());
         int index = chooseEntry(servers);
         Software software = sources.read(this::warn);
@@ -76,6 +81,22 @@ final class PolicyCreateCommand implements Callable<Integer> {
         }
         PolicyFiles.write(spec, out, json);
         return 0;
+    }
+
+    private PolicyFile base() throws IOException {
+        if (from == null) {
+            if (releaseKey != null) {
+                throw new IllegalArgumentException("--release-key needs --from");
+            }
+            return PolicyFile.of(List.of());
+        }
+        if (releaseKey != null) {
+            return PolicyFiles.readSigned(from, releaseKey);
+        }
+        return PolicyFiles.read(from, json -> {
+            warn("the signature of " + from + " was not checked; give --release-key");
+            return SignedPolicy.unverified(json);
+        });
     }
 
     /** An index of the list, or its size for a new entry. */

@@ -11,7 +11,10 @@ import dev.sporf.attest.internal.policy.WholeFiles;
 import dev.sporf.attest.internal.wire.FormatException;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -33,14 +36,39 @@ final class PolicyFiles {
 
     /** A policy to work on, plain or signed. A signature is not checked. */
     static PolicyFile read(Path file) throws IOException {
+        return read(file, SignedPolicy::unverified);
+    }
+
+    /** A policy that this release key must have signed. A plain one is refused, since anyone can strip a signature. */
+    static PolicyFile readSigned(Path file, Path releaseKey) throws IOException {
+        VerifyingKey key = VerifyingKey.fromPem(releaseKey);
+        try {
+            return SignedPolicy.verify(WholeFiles.read(file, SignedDocument.MAX_MEBIBYTES), key)
+                    .policy();
+        } catch (FormatException e) {
+            throw new IOException(file + " is not a policy that " + releaseKey + " signed: " + e.getMessage(), e);
+        }
+    }
+
+    /** What the file says, unverified, if it exists and is a signed policy. */
+    static Optional<SignedPolicy> signedAt(Path file) throws IOException {
+        try {
+            return Files.isRegularFile(file)
+                    ? Optional.of(SignedPolicy.unverified(WholeFiles.read(file, SignedDocument.MAX_MEBIBYTES)))
+                    : Optional.empty();
+        } catch (FormatException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** A plain policy, or a signed one as {@code open} gives it. */
+    static PolicyFile read(Path file, Function<byte[], SignedPolicy> open) throws IOException {
         byte[] json = WholeFiles.read(file, SignedDocument.MAX_MEBIBYTES);
         try {
             String kind = Json.parse(json, SignedDocument.MAX_MEBIBYTES, "the policy")
                     .get("sporf")
                     .text();
-            return kind.equals(SignedDocument.POLICY.kind())
-                    ? SignedPolicy.unverified(json).policy()
-                    : PolicyFile.parse(json);
+            return kind.equals(SignedDocument.POLICY.kind()) ? open.apply(json).policy() : PolicyFile.parse(json);
         } catch (FormatException e) {
             throw new IOException(file + ": " + e.getMessage(), e);
         }

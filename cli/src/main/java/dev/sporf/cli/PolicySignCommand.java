@@ -3,6 +3,7 @@ package dev.sporf.cli;
 import dev.sporf.SigningKey;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.SignedPolicy;
+import dev.sporf.attest.internal.wire.FormatException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,11 +26,18 @@ final class PolicySignCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
-    @Parameters(paramLabel = "POLICY", description = "Plain, or signed before.")
+    @Parameters(paramLabel = "POLICY", description = "Plain, or signed before with the same key.")
     Path file;
 
     @Option(names = "--key", required = true, paramLabel = "KEY", description = "The private release key.")
     Path keyFile;
+
+    @Option(
+            names = "--release-key",
+            paramLabel = "PUB",
+            description = "The key that signed POLICY, when changing keys.")
+    @Nullable
+    Path oldKeyFile;
 
     @Option(names = "--name", paramLabel = "NAME", description = "What clients pin along with the key.")
     @Nullable
@@ -55,7 +63,10 @@ final class PolicySignCommand implements Callable<Integer> {
         if (out != null && Files.exists(out) && Files.isSameFile(out, keyFile)) {
             throw new IllegalArgumentException("--out is the key's own file");
         }
-        PolicyFile draft = PolicyFiles.read(file);
+        SigningKey key = SigningKey.fromPem(keyFile);
+        PolicyFile draft = oldKeyFile == null
+                ? PolicyFiles.read(file, json -> signedBefore(json, key))
+                : PolicyFiles.readSigned(file, oldKeyFile);
         Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         PolicyFile policy = draft.released(
                 either(name, draft.name(), "--name"),
@@ -64,12 +75,33 @@ final class PolicySignCommand implements Callable<Integer> {
         if (policy.isExpiredAt(now)) {
             throw new IllegalArgumentException("the policy expired at " + policy.expires() + ": give --days");
         }
-        PolicyFiles.write(spec, out, SignedPolicy.sign(policy, SigningKey.fromPem(keyFile)));
+        byte[] signed = SignedPolicy.sign(policy, key);
+        if (out != null) {
+            requireNewer(SignedPolicy.unverified(signed), out);
+        }
+        PolicyFiles.write(spec, out, signed);
         spec.commandLine()
                 .getErr()
                 .println(Failures.oneLine(
                         "signed " + policy.name() + ", serial " + policy.serial() + ", until " + policy.expires()));
         return 0;
+    }
+
+    private static SignedPolicy signedBefore(byte[] document, SigningKey key) {
+        try {
+            return SignedPolicy.verify(document, key.verifyingKey());
+        } catch (FormatException e) {
+            throw new FormatException(e.getMessage() + "; to change keys, give the old one as --release-key", e);
+        }
+    }
+
+    /** Clients refuse a lower serial, and could be given either of two policies that share one. */
+    private static void requireNewer(SignedPolicy next, Path file) throws IOException {
+        SignedPolicy last = PolicyFiles.signedAt(file).orElse(null);
+        if (last != null && last.name().equals(next.name()) && last.serial() >= next.serial()) {
+            throw new IllegalArgumentException(
+                    file + " already has serial " + last.serial() + ": give a higher --serial");
+        }
     }
 
     private static <T> T either(@Nullable T option, @Nullable T member, String optionName) {

@@ -78,7 +78,7 @@ final class QuoteCheckCommand implements Callable<Integer> {
             List<LogEntry> entries = ParsedFiles.readLog(logFile);
             report.add(
                     "log: verified, the quote covers " + pcrs.checkLog(entries) + " of " + entries.size() + " entries");
-            if (pcrs.checkBootAggregate(entries.get(0))) {
+            if (pcrs.checkBootAggregate(entries)) {
                 report.add("boot_aggregate: verified");
             }
         }

@@ -43,12 +43,7 @@ final class QuotedPcrs {
 
     /** Returns how many entries the quote covers. Those for a PCR outside its selection are not among them. */
     int checkLog(List<LogEntry> entries) throws Rejected {
-        List<LogEntry> selected = entries.stream()
-                .filter(entry -> quote.pcrs().contains(entry.pcr()))
-                .toList();
-        if (selected.isEmpty()) {
-            throw new Rejected("the quote selects no PCR that the log extends");
-        }
+        List<LogEntry> selected = selected(entries);
         Set<Integer> logged = selected.stream().map(LogEntry::pcr).collect(Collectors.toSet());
         Set<Integer> unknown = new TreeSet<>(quote.pcrs());
         unknown.removeAll(logged);
@@ -71,8 +66,9 @@ final class QuotedPcrs {
         throw new Rejected("no prefix of the log replays to the quoted PCRs");
     }
 
-    /** Ties an IMA list to the boot. Returns false if the entry is another, or the quote says too little to tell. */
-    boolean checkBootAggregate(LogEntry first) throws Rejected {
+    /** Ties an IMA list to the boot. Returns false if its first quoted entry is another, or the quote says too little to tell. */
+    boolean checkBootAggregate(List<LogEntry> entries) throws Rejected {
+        LogEntry first = selected(entries).get(0);
         if (!first.path().equals("boot_aggregate") || !first.algorithm().equals(bank.label()) || first.violation()) {
             return false;
         }
@@ -87,6 +83,16 @@ final class QuotedPcrs {
             }
         }
         throw new Rejected("the log's boot_aggregate is not the hash of the quoted boot PCRs");
+    }
+
+    private List<LogEntry> selected(List<LogEntry> entries) throws Rejected {
+        List<LogEntry> selected = entries.stream()
+                .filter(entry -> quote.pcrs().contains(entry.pcr()))
+                .toList();
+        if (selected.isEmpty()) {
+            throw new Rejected("the quote selects no PCR that the log extends");
+        }
+        return selected;
     }
 
     private boolean giveDigest(SortedMap<Integer, byte[]> values) {

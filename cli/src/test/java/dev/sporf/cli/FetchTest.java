@@ -160,6 +160,22 @@ class FetchTest {
     }
 
     @Test
+    void createAndCheckNameAnotherSelectionOfPcrsAndAnUnapprovedClock() throws IOException {
+        Path pcrs = Files.writeString(folder.resolve("pcrs"), "7: " + "0".repeat(64));
+        Run created = sporf(
+                "policy", "create", "--server", shop.origin(), "--key", shop.keyFile, "--software", "--pcrs", pcrs);
+        String[] faults = {"covers PCRs [13], and the policy needs [7, 13]", "does not set ownClock"};
+        assertThat(created.err()).contains(faults);
+
+        Path wrong = Files.write(folder.resolve("wrong.json"), created.bytes());
+        Run checked = sporf("policy", "check", wrong, "--server", shop.origin());
+        assertThat(checked.status()).isEqualTo(1);
+        assertThat(checked.out()).hasLineCount(2).contains(faults);
+        assertThat(sporf("policy", "check", policy, "--server", shop.origin()).status())
+                .isZero();
+    }
+
+    @Test
     void wrongOptionsAreNamed() {
         assertThat(fetch("/").err()).contains("give --policy, or --release-key with --name");
         assertThat(fetch("/", "--policy", shop.keyFile).status()).isEqualTo(2);

@@ -1,5 +1,6 @@
 package dev.sporf.cli;
 
+import static dev.sporf.cli.QuoteAndLogTest.assertFails;
 import static dev.sporf.cli.Run.sporf;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -185,6 +186,52 @@ class PolicyCommandTest {
         Path two = write(
                 "two.json", create("--from", web, "--entry", 1, "--sums", sums).out());
         assertThat(create("--from", two, "--sums", sums).err()).contains("choose one with --entry");
+    }
+
+    @Test
+    void aSignedPolicyIsVerifiedBeforeItIsSignedAgainOrExtended() throws IOException {
+        Path signed = signedWithNewKey("old");
+        sporf("keygen", folder.resolve("new"));
+        Path oldPub = folder.resolve("old.pub");
+        Path newPub = folder.resolve("new.pub");
+        assertThat(sign(signed, "old").status()).isZero();
+        assertFails(sign(signed, "new"), 2, "not signed by a trusted key");
+        assertFails(sign(signed, "new", "--release-key", newPub), 2, "not signed by a trusted key");
+        assertThat(sign(signed, "new", "--release-key", oldPub).status()).isZero();
+
+        assertThat(create("--from", signed).err()).contains("was not checked");
+        Run verified = create("--from", signed, "--release-key", oldPub);
+        assertThat(digests(verified)).containsExactly(A);
+        assertThat(verified.err()).isEmpty();
+        assertFails(create("--from", signed, "--release-key", newPub), 2, "not signed by a trusted key");
+        assertFails(create("--from", folder.resolve("draft.json"), "--release-key", oldPub), 2, "is not a policy that");
+    }
+
+    @Test
+    void aSignedPolicyIsReplacedOnlyByAHigherSerial() throws IOException {
+        Path signed = signedWithNewKey("release");
+        assertFails(sign(signed, "release", "--out", signed), 2, "already has serial 5");
+        assertFails(sign(signed, "release", "--serial", 4, "--out", signed), 2, "already has serial 5");
+        assertThat(sign(signed, "release", "--serial", 6, "--out", signed).status())
+                .isZero();
+        assertThat(sign(signed, "release", "--name", "bank", "--out", signed).status())
+                .isZero();
+    }
+
+    private Path signedWithNewKey(String keyName) throws IOException {
+        sporf("keygen", folder.resolve(keyName));
+        Path draft = write("draft.json", create("--sums", write("sums", A)).out());
+        return write(
+                "signed.json",
+                sign(draft, keyName, "--name", "shop", "--serial", 5, "--days", 9)
+                        .out());
+    }
+
+    private Run sign(Path policy, String keyName, Object... options) {
+        return sporf(Stream.concat(
+                        Stream.of("policy", "sign", policy, "--key", folder.resolve(keyName + ".key")),
+                        Arrays.stream(options))
+                .toArray());
     }
 
     @Test

@@ -124,6 +124,23 @@ class QuoteAndLogTest {
     }
 
     @Test
+    void aBootAggregateOutsideTheQuoteCountsForNothing() throws IOException {
+        putFirst(LogEntry.of(11, ZEROS, "boot_aggregate"));
+        assertThat(check("ab", "--pcrs", pcrs, "--log", log).out()).contains("boot_aggregate: verified");
+
+        byte[] genuine = entries.get(0).digest();
+        boot(ZEROS);
+        putFirst(LogEntry.of(11, genuine, "boot_aggregate"));
+        assertFails(check("ab", "--pcrs", pcrs, "--log", log), 1, "boot_aggregate");
+    }
+
+    private void putFirst(LogEntry entry) throws IOException {
+        List<LogEntry> all = new ArrayList<>(entries);
+        all.add(0, entry);
+        Files.write(log, LogWriter.write(all));
+    }
+
+    @Test
     void inspectListsTheEntries() {
         assertThat(sporf("inspect", log).out()).contains("measurement-log", "boot_aggregate", "/b");
     }

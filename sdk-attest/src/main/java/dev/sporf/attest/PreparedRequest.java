@@ -87,7 +87,8 @@ public final class PreparedRequest {
      */
     public Optional<PreparedRequest> repeatAfter(RejectedException failure) {
         return !isRepeat && request.method().equals("GET") && failure.isWorthRepeating()
-                ? Optional.of(new PreparedRequest(core, core.begin("GET", request.url(), true), reportOnly, true))
+                ? Optional.of(new PreparedRequest(
+                        core, core.begin("GET", request.url(), true).withRange(request.hasRange()), reportOnly, true))
                 : Optional.empty();
     }
 

@@ -49,14 +49,27 @@ public final class ResponseVerifier {
     }
 
     /**
-     * Begins one exchange. It waits if the policy must be fetched.
+     * Begins one exchange. It waits if the policy must be fetched. A 206 is rejected: see {@link #prepareRange}.
      *
      * @param url exactly as it will be sent, with the same percent-encoding
      * @throws RejectedException if no answer could verify: the policy is bad, or does not list the origin
      */
     public PreparedRequest prepare(String method, URI url) throws RejectedException {
+        return prepare(method, url, false);
+    }
+
+    /**
+     * As {@link #prepare(String, URI)}, for a request that has a {@code Range} field, so a 206 is accepted. No proof
+     * covers that field: compare the response's {@code Content-Range}, which is covered, with the range that you sent.
+     */
+    public PreparedRequest prepareRange(String method, URI url) throws RejectedException {
+        return prepare(method, url, true);
+    }
+
+    PreparedRequest prepare(String method, URI url, boolean hasRange) throws RejectedException {
         requireWebUrl(url);
-        PreparedRequest request = new PreparedRequest(core, core.begin(method, url, false), reportOnly, false);
+        PreparedRequest request =
+                new PreparedRequest(core, core.begin(method, url, false).withRange(hasRange), reportOnly, false);
         request.admit();
         return request;
     }

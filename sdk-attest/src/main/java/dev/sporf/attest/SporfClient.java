@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * <p>It verifies each redirect before it follows it, decodes gzip, and repeats a GET once if a cache has answered with
  * an old proof. No request goes to an origin that the policy does not list. Thread-safe. Keep one: it caches logs and
  * appraisals. It needs no closing.
+ *
+ * <p>A 206 is rejected unless the request has a {@code Range} field. No proof covers that field, so a caller who sends it
+ * must compare the response's {@code Content-Range} with it.
  */
 public final class SporfClient {
     /** Takes a body. Each attempt opens it anew, and discards what an earlier one wrote. */
@@ -119,7 +122,8 @@ public final class SporfClient {
         HttpRequest request = first;
         ResponseProof earlier = null;
         for (int hops = 0; hops <= Redirects.MAX_HOPS; hops++) {
-            Head head = attempt(request, verifier.prepare(request.method(), request.uri()), level, limits, sink);
+            PreparedRequest prepared = verifier.prepare(request.method(), request.uri(), hasRange(request));
+            Head head = attempt(request, prepared, level, limits, sink);
             ResponseProof proof = earlier == null ? head.proof() : head.proof().after(earlier);
             earlier = proof.orThrow();
             if (!followRedirects || !Redirects.isRedirect(head.status(), head.headers())) {
@@ -134,8 +138,7 @@ public final class SporfClient {
             throws IOException, InterruptedException {
         HttpRequest.Builder outgoing = HttpRequest.newBuilder(request, (name, value) -> true);
         prepared.headers().forEach(outgoing::setHeader);
-        if (request.headers().firstValue("Accept-Encoding").isEmpty()
-                && request.headers().firstValue("Range").isEmpty()) {
+        if (request.headers().firstValue("Accept-Encoding").isEmpty() && !hasRange(request)) {
             outgoing.header("Accept-Encoding", "gzip");
         }
         Head head;
@@ -151,6 +154,10 @@ public final class SporfClient {
         }
         Optional<PreparedRequest> repeat = head.proof().verdict().failure().flatMap(prepared::repeatAfter);
         return repeat.isPresent() ? attempt(request, repeat.get(), level, limits, sink) : head;
+    }
+
+    private static boolean hasRange(HttpRequest request) {
+        return request.headers().firstValue("Range").isPresent();
     }
 
     /** Not thread-safe. */

@@ -58,7 +58,39 @@ class BodyLimitsTest extends ClientTestBase {
             s.status = 206;
             s.fields.put("content-encoding", "gzip");
         });
-        assertThat(client().build().send(site.get("/slice")).body()).isEqualTo(BODY);
+        HttpRequest ranged = HttpRequest.newBuilder(site.url("/slice"))
+                .header("Range", "bytes=0-6")
+                .build();
+        assertThat(client().build().send(ranged).body()).isEqualTo(BODY);
+    }
+
+    @Test
+    void refusesASliceThatWasNotAskedFor(@TempDir Path folder) {
+        site.page("/slice", s -> s.status = 206);
+        assertRejected(Cause.WRONG_REQUEST, () -> client().build().send(site.get("/slice")));
+        assertRejected(
+                Cause.WRONG_REQUEST,
+                () -> client().build().download(site.get("/slice"), Level.ATTESTED, folder.resolve("file"), 99));
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void refusesALongRunOfEmptyGzipMembers() throws Exception {
+        serve(BODY, "gzip", afterEmptyMembers(100));
+        assertThat(client().build().send(site.get("/page")).body()).isEqualTo(BODY);
+        serve(BODY, "gzip", afterEmptyMembers(50_000));
+        assertThatThrownBy(() -> client().build().send(site.get("/page")))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("empty gzip members");
+    }
+
+    private static byte[] afterEmptyMembers(int count) throws IOException {
+        byte[] empty = gzip(new byte[0]);
+        ByteWriter out = new ByteWriter();
+        for (int i = 0; i < count; i++) {
+            out.bytes(empty);
+        }
+        return out.bytes(gzip(BODY)).toBytes();
     }
 
     @Test

@@ -31,6 +31,8 @@ public final class EndorsementCertificates {
     private static final int KEY_ENCIPHERMENT = 2;
     private static final int KEY_AGREEMENT = 4;
     private static final byte DER_SEQUENCE = 0x30;
+    /** Real ones are under 2 KiB. The JDK's parser recurses for each nested value, which may take only two bytes. */
+    private static final int MAX_BYTES = 4096;
 
     private EndorsementCertificates() {}
 
@@ -40,6 +42,7 @@ public final class EndorsementCertificates {
         try {
             CertificateFactory factory = CertificateFactory.getInstance("X.509");
             if (file.length > 0 && file[0] == DER_SEQUENCE) {
+                requireSmall(file);
                 certificates.add((X509Certificate) factory.generateCertificate(new ByteArrayInputStream(file)));
             } else {
                 byte[] pem =
@@ -54,6 +57,18 @@ public final class EndorsementCertificates {
             throw new FormatException("no certificate");
         }
         return certificates;
+    }
+
+    /** The certificate of one TPM, which a stranger may have written. */
+    static X509Certificate parseOne(byte[] file) {
+        requireSmall(file);
+        return parse(file).get(0);
+    }
+
+    private static void requireSmall(byte[] certificate) {
+        if (certificate.length > MAX_BYTES) {
+            throw new FormatException("a certificate may have at most " + MAX_BYTES + " bytes");
+        }
     }
 
     static byte[] encode(X509Certificate certificate) {

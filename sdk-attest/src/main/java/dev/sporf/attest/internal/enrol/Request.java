@@ -49,9 +49,7 @@ public record Request(PublicArea attestationKey, X509Certificate endorsementCert
         Json certificate = root.get("ekCertificate");
         return new Request(
                 key.convert(key.base64(), PublicArea::parse),
-                certificate
-                        .convert(certificate.base64(), EndorsementCertificates::parse)
-                        .get(0));
+                certificate.convert(certificate.base64(), EndorsementCertificates::parseOne));
     }
 
     public byte[] toBytes() {

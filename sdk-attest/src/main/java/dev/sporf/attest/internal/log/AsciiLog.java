@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 final class AsciiLog {
     private static final Pattern START = Pattern.compile(" *([0-9]{1,2}) (\\p{XDigit}{40}) (\\S+) ");
     private static final Pattern FIELDS = Pattern.compile("([\\w-]+):(\\p{XDigit}+) (.*)", Pattern.DOTALL);
-    private static final Pattern REST_OF_PATH = Pattern.compile("[^ ]*( \\p{XDigit}*)?\\s*");
+    private static final Pattern REST_OF_PATH = Pattern.compile("[^ ]*+( \\p{XDigit}*+)?\\s*+");
     private static final Pattern HEX = Pattern.compile("\\p{XDigit}+");
     private static final String BYTE_ORDER_MARK = new String("\uFEFF".getBytes(UTF_8), ISO_8859_1);
     private static final HexFormat DIGITS = HexFormat.of();

@@ -2,7 +2,9 @@ package dev.sporf.attest.internal.node;
 
 import dev.sporf.attest.internal.policy.Finding;
 import dev.sporf.attest.internal.policy.MachineCheck;
+import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.PolicyFile;
+import dev.sporf.attest.internal.policy.Printable;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.policy.SignedDocument;
 import dev.sporf.attest.internal.policy.SignedPolicy;
@@ -18,6 +20,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +34,12 @@ public final class ServedPolicy implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofSeconds(1);
     private static final int MAX_LISTED = 20;
 
-    /** What an entry must say of this server, apart from its machine, and those words for a message. */
-    public record Needs(Role role, Predicate<ServerEntry> test, String words) {}
+    /**
+     * What an entry must say of this server, apart from its machine, and those words for a message.
+     *
+     * @param timeEntry whether the server takes its time from a time server, which needs an entry too
+     */
+    public record Needs(Role role, Predicate<ServerEntry> test, String words, boolean timeEntry) {}
 
     private record Loaded(byte[] document, byte[] gzip, SignedPolicy policy) {}
 
@@ -93,6 +100,9 @@ public final class ServedPolicy implements AutoCloseable {
         }
         checked = state;
         List<String> problems = new ArrayList<>(mismatches(policy.policy(), now));
+        if (needs.timeEntry && policy.policy().servers().stream().noneMatch(entry -> entry.role() == Role.TIME)) {
+            problems.add(0, "time-server is set, and the served policy has no time entry");
+        }
         if (expired) {
             problems.add(0, "the served policy expired at " + policy.expires());
         }
@@ -101,6 +111,23 @@ public final class ServedPolicy implements AutoCloseable {
             node.faults().warn("policy-expiry", "the served policy expires at " + policy.expires());
         } else {
             node.faults().clear("policy-expiry");
+        }
+        certificateExpiry()
+                .filter(expires -> expires.isBefore(now.plus(NEAR_EXPIRY)))
+                .ifPresentOrElse(
+                        expires -> node.faults()
+                                .warn(
+                                        "certificate-expiry",
+                                        "the node certificate " + (now.isAfter(expires) ? "expired" : "expires")
+                                                + " at " + expires),
+                        () -> node.faults().clear("certificate-expiry"));
+    }
+
+    private Optional<Instant> certificateExpiry() {
+        try {
+            return node.machine().certificate().map(NodeCertificate::unverified).map(NodeCertificate::expires);
+        } catch (FormatException e) {
+            return Optional.empty(); // If the policy relies on it, mismatches() names the fault.
         }
     }
 
@@ -112,6 +139,10 @@ public final class ServedPolicy implements AutoCloseable {
             }
             fileSeen = version;
             Loaded next = load(file);
+            if (!next.policy.name().equals(loaded.policy.name())) {
+                throw new FormatException("its name is \"" + Printable.of(next.policy.name()) + "\", and clients pin \""
+                        + Printable.of(loaded.policy.name()) + "\"");
+            }
             if (next.policy.serial() < loaded.policy.serial()) {
                 throw new FormatException("its serial is " + next.policy.serial() + ", which clients would refuse");
             }

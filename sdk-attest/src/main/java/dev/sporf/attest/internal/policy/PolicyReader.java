@@ -85,6 +85,8 @@ final class PolicyReader {
         List<BootState> bootStates =
                 entry.find("bootStates").map(states -> bootStates(states, logs)).orElse(List.of());
         entry.require(!logs.isEmpty() || !bootStates.isEmpty(), "needs a log in \"logs\" or a state in \"bootStates\"");
+        Map<Digest, String> files = entry.find("files").map(PolicyReader::files).orElse(Map.of());
+        entry.require(files.isEmpty() || !logs.isEmpty(), "has \"files\", but no log in \"logs\" to hold to them");
 
         return new ServerEntry(
                 role,
@@ -96,7 +98,7 @@ final class PolicyReader {
                 flag(entry, "ownClock"),
                 bootStates.isEmpty() ? List.of(BootState.UNPINNED) : bootStates,
                 logs,
-                entry.find("files").map(PolicyReader::files).orElse(Map.of()));
+                files);
     }
 
     private static String endpoint(Json endpoint) {

@@ -28,6 +28,7 @@ public record Site(@Nullable String origin, String basePath, Function<String, @N
                         && (origin == null || entry.serves(Origin.parse(origin)))
                         && (!ownClock || entry.ownClock()),
                 "web entry with the endpoint " + endpoint() + (origin == null ? "" : " on " + origin)
-                        + (ownClock ? " that sets ownClock" : ""));
+                        + (ownClock ? " that sets ownClock" : ""),
+                !ownClock);
     }
 }

@@ -64,7 +64,8 @@ public final class TimeKeeper implements AutoCloseable {
         this.clock = clock;
         this.policy = policyFile == null
                 ? null
-                : new ServedPolicy(policyFile, node, new ServedPolicy.Needs(Role.TIME, entry -> true, "time entry"));
+                : new ServedPolicy(
+                        policyFile, node, new ServedPolicy.Needs(Role.TIME, entry -> true, "time entry", false));
         this.room = new WaitingRoom("nonces", Duration.ofSeconds(1), FRESH);
         this.loop = new EpochLoop(this::makeEpoch, Duration.ofSeconds(1), node.faults());
         this.dossier = new DossierEndpoints(node);

@@ -19,7 +19,7 @@ import java.util.zip.GZIPInputStream;
 /** One request through the JDK's client, whose body is read under a deadline and a size limit, and decoded. */
 public final class HttpCall implements AutoCloseable {
     private static final int BUFFER_BYTES = 64 << 10;
-    private static final int PARTIAL_CONTENT = 206;
+    static final int PARTIAL_CONTENT = 206;
 
     /** {@code timeout} is for the whole exchange, or, if {@code perPause}, for the headers and each later wait. */
     public record Limits(Duration timeout, boolean perPause, long maxBytes) {}
@@ -85,7 +85,7 @@ public final class HttpCall implements AutoCloseable {
             throw new IOException(
                     "the body has the content coding " + Printable.of(coding) + ", and only gzip is read");
         }
-        try (InputStream in = wasDecoded ? new GZIPInputStream(body, BUFFER_BYTES) : body) {
+        try (InputStream in = wasDecoded ? new ShallowGzip(body) : body) {
             byte[] buffer = new byte[BUFFER_BYTES];
             long total = 0;
             for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
@@ -105,5 +105,30 @@ public final class HttpCall implements AutoCloseable {
     @Override
     public void close() {
         response.body().close();
+    }
+
+    /** The JDK's stream calls its own {@code read} for each empty member, and a run of them would exhaust the stack. */
+    private static final class ShallowGzip extends GZIPInputStream {
+        private static final int MAX_EMPTY_MEMBERS = 100;
+
+        private int depth;
+
+        ShallowGzip(InputStream in) throws IOException {
+            super(in, BUFFER_BYTES);
+        }
+
+        @Override
+        public int read(byte[] buffer, int offset, int length) throws IOException {
+            // One level more is for the end of the member before them.
+            if (depth > MAX_EMPTY_MEMBERS + 1) {
+                throw new IOException("the body has more than " + MAX_EMPTY_MEMBERS + " empty gzip members in a row");
+            }
+            depth++;
+            try {
+                return super.read(buffer, offset, length);
+            } finally {
+                depth--;
+            }
+        }
     }
 }

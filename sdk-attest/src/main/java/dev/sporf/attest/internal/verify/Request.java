@@ -14,11 +14,16 @@ import org.jspecify.annotations.Nullable;
  * What a client asked. It keeps the epochs that it names, so they are still held when the answer comes.
  *
  * @param url in ASCII, as it is sent
+ * @param hasRange whether the client sent {@code Range}, and so accepts a 206
  */
 public record Request(
-        String method, URI url, Origin origin, @Nullable String nonce, List<Epoch> have) {
+        String method, URI url, Origin origin, @Nullable String nonce, List<Epoch> have, boolean hasRange) {
     public static Request of(String method, URI url, @Nullable String nonce, List<Epoch> have) {
-        return new Request(method, URI.create(url.toASCIIString()), Origin.of(url), nonce, have);
+        return new Request(method, URI.create(url.toASCIIString()), Origin.of(url), nonce, have, false);
+    }
+
+    public Request withRange(boolean isSent) {
+        return new Request(method, url, origin, nonce, have, isSent);
     }
 
     /** The header fields to send. */

@@ -4,6 +4,7 @@ import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.tpm.Quote;
 import dev.sporf.attest.internal.verify.NodeFiles.LogName;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Epoch;
@@ -19,11 +20,23 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What a running server says that it has loaded, for writing or checking a policy. None of it is verified. */
-public record ServerLogs(Origin origin, String endpoint, Id node, Map<LogKind, List<LogEntry>> logs) {
+/**
+ * What a running server says that it has loaded, for writing or checking a policy. None of it is verified.
+ *
+ * @param pcrs those that its quote covers
+ * @param ownClock whether it is a web server that has no time server
+ */
+public record ServerLogs(
+        Origin origin,
+        String endpoint,
+        Id node,
+        Map<LogKind, List<LogEntry>> logs,
+        SortedSet<Integer> pcrs,
+        boolean ownClock) {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
     private static final Pattern PROOF_FOLDER = Pattern.compile("(/(?:[\\w.~!$&'()*+,;=:@%/-]*/)?)proof/");
 
@@ -58,6 +71,8 @@ public record ServerLogs(Origin origin, String endpoint, Id node, Map<LogKind, L
                 logs.put(kind, Rejection.parsing(() -> LogParser.parse(log)));
             }
         }
-        return new ServerLogs(request.origin(), endpoint.path(), run.node(), logs);
+        Quote quote = Rejection.parsing(() -> Quote.parse(epoch.attest(), epoch.signature()));
+        boolean ownClock = role == Role.WEB && epoch.timeEpoch() == null;
+        return new ServerLogs(request.origin(), endpoint.path(), run.node(), logs, quote.pcrs(), ownClock);
     }
 }

@@ -106,6 +106,11 @@ public final class VerifierCore {
             Claim claim = Claim.of(response, scope.headers(), bodySha256);
             requireFresh(scope, claim, null);
             claim.checkRequest();
+            // No proof covers the request's fields, so anyone on the path can add a Range.
+            Reason.WRONG_REQUEST.unless(
+                    response.status() != HttpCall.PARTIAL_CONTENT
+                            || response.request().hasRange(),
+                    "the response is a slice (206), and the request asked for no range");
             Optional<Vouched> signed = checkSigned(scope, claim);
             CompletableFuture<Answer> followUp = asked == null ? ask(scope) : asked;
             CompletableFuture<Attested> attested = followUp.thenApply(answer -> {

@@ -130,6 +130,15 @@ class LogParserTest {
         assertThat(LogFiles.parse(good.replace("/a", "/b").getBytes(UTF_8))).noneMatch(LogEntry::matchesTemplateHash);
     }
 
+    @Test
+    void aLongRunOfTabsIsReadInOnePass() {
+        // With backtracking, the bad line would take hours.
+        String start = line(entry) + "x" + "\t".repeat(2_000_000);
+        assertThat(LogFiles.parse(start.getBytes(UTF_8))).hasSize(1);
+        assertThatThrownBy(() -> LogFiles.parse((start + " z z").getBytes(UTF_8)))
+                .hasMessageStartingWith("line 2 ");
+    }
+
     private LogEntry withThirdField(String template, String path, String hex) {
         byte[] third = HEX.parseHex(hex);
         byte[] two = LogEntry.of(10, digest, path).data();

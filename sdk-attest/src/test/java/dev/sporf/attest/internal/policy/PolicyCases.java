@@ -159,6 +159,8 @@ final class PolicyCases {
                 "allowViolations",
                 entry(e -> e.withObject("/logs/app").put("allowViolations", true)));
         invalid("a short start", "start", entry(e -> e.withObject("/logs/app").put("start", "00")));
+        valid("a boot state alone", entry(e -> states(e.remove(List.of("logs", "files")), "7")));
+        invalid("files and no log", "files", entry(e -> states(e.remove(List.of("logs")), "7")));
         valid("two boot states", entry(e -> states(e, "7", "7")));
         invalid("boot states over different PCRs", "bootStates", entry(e -> states(e, "7", "8")));
         invalid("a log's PCR in a boot state", "bootStates", entry(e -> states(e, "13")));

@@ -7,14 +7,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sporf.SigningKey;
 import dev.sporf.attest.internal.node.Routes;
 import dev.sporf.attest.internal.policy.MatchingPolicy;
+import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.attest.internal.policy.WholeFiles;
+import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.attest.testing.LiveSite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.PublicKey;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -52,6 +57,10 @@ class ServedPolicyTest {
             eventually(() -> node.health().at("/warnings/policy-file").asText().contains("serial 3 stays"));
             publish(matching, 1, Duration.ofDays(30));
             eventually(() -> node.health().at("/warnings/policy-file").asText().contains("its serial is 1"));
+            WholeFiles.replace(
+                    file,
+                    SignedPolicy.sign(matching.released("bank", 4, Instant.now().plusSeconds(999)), releaseKey));
+            eventually(() -> node.health().at("/warnings/policy-file").asText().contains("its name is \"bank\""));
 
             assertThat(servedSerial(node)).isEqualTo(3);
         }
@@ -85,6 +94,41 @@ class ServedPolicyTest {
                     Duration.ofDays(30));
             eventually(() -> node.health().at("/problems/policy").asText().contains("on " + WebNode.ORIGIN));
         }
+    }
+
+    @Test
+    void aTimeServerNeedsATimeEntry() throws Exception {
+        try (LiveSite notATimeServer = new LiveSite();
+                WebNode node = new WebNode(
+                        folder, with("time-server", notATimeServer.url("/").toString()))) {
+            assertThat(node.health().at("/problems/policy").asText()).contains("no time entry");
+
+            publish(MatchingPolicy.merge(List.of(matching, MatchingPolicy.time(node.machine))), 3, Duration.ofDays(30));
+            eventually(() -> node.health().at("/problems/policy").isMissingNode());
+        }
+    }
+
+    @Test
+    void aCertificateNearItsExpiryWarns() throws Exception {
+        assertThat(certificateWarning(Duration.ofDays(8))).isEmpty();
+        assertThat(certificateWarning(Duration.ofDays(6))).contains("expires at");
+        assertThat(certificateWarning(Duration.ofDays(-1))).contains("expired at");
+    }
+
+    private String certificateWarning(Duration life) throws IOException {
+        PublicKey key = matching.servers().get(0).keys().values().iterator().next();
+        Path certificate = Files.write(
+                folder.resolve("certificate.json"),
+                new NodeCertificate(Role.WEB, key, Instant.now().plus(life)).sign(SigningKey.generate()));
+        try (WebNode node = new WebNode(folder, with("node-certificate", certificate.toString()))) {
+            return node.health().at("/warnings/certificate-expiry").asText();
+        }
+    }
+
+    private Map<String, String> with(String name, String value) {
+        Map<String, String> more = new HashMap<>(settings);
+        more.put(name, value);
+        return more;
     }
 
     @Test

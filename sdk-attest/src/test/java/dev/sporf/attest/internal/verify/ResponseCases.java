@@ -68,7 +68,7 @@ record ResponseCases(ArrayNode cases) {
         add("all", "streamed, with no digest").given(STREAMED).attested();
         add("all", "POST").given(s -> s.method = "POST").attested();
         add("all", "HEAD").given(HEAD).attested();
-        add("all", "206").given(SLICE).attested();
+        add("all", "206").given(SLICE).request("range", "bytes=0-6").attested();
         add("all", "public").given(s -> s.isPublic = true).attested();
         add("all", "an escaped path, and no query")
                 .given(s -> s.url = ORIGIN + "/a%2Fb/caf%c3%a9")
@@ -228,6 +228,7 @@ record ResponseCases(ArrayNode cases) {
                 .policy(p -> p.put("maxAgeSeconds", 10).put("skewSeconds", 0))
                 .rejected("stale");
 
+        add("9", "206 to a request with no Range").given(SLICE).rejected("wrong request");
         add("9", "another request's nonce").request("nonce", OTHER_NONCE).rejected("wrong request");
         add("9", "another nonce, follow-up only")
                 .given(FOLLOW_UP)

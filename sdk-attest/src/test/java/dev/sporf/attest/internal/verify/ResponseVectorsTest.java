@@ -49,7 +49,7 @@ class ResponseVectorsTest {
                         "Cases for docs/formats/responses.md and attestation.md, version 1. ResponseVectorsTest writes this file.")
                 .add(VectorFile.SHARING)
                 .add(
-                        "responses: a new verifier with the policy and its clock stopped at now (milliseconds) gets the response to the request. Bodies and other bytes are base64; a header's characters are its bytes.")
+                        "responses: a new verifier with the policy and its clock stopped at now (milliseconds) gets the response to the request. Bodies and other bytes are base64; a header's characters are its bytes. request.range is the request's Range field, if it has one.")
                 .add(
                         "With after, that verifier first runs the case so named, and the request's Sporf-Have is what it would then send.")
                 .add(
@@ -130,10 +130,11 @@ class ResponseVectorsTest {
         String method = c.at("/request/method").asText();
         URI url = URI.create(c.at("/request/url").asText());
         Request request = Request.of(
-                method,
-                url,
-                c.at("/request/nonce").asText(),
-                core.begin(method, url, false).have());
+                        method,
+                        url,
+                        c.at("/request/nonce").asText(),
+                        core.begin(method, url, false).have())
+                .withRange(c.get("request").has("range"));
         Map<String, List<String>> headers = new HashMap<>();
         c.at("/response/headers")
                 .properties()

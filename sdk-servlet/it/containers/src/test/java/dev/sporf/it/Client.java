@@ -17,6 +17,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
@@ -77,7 +78,8 @@ record Client(ResponseVerifier verifier, UnaryOperator<URI> proxy) {
 
     /** Returns as soon as the headers have arrived. */
     Opened open(HttpClient http, String method, URI url, String... headers) throws Exception {
-        PreparedRequest prepared = verifier.prepare(method, url);
+        PreparedRequest prepared =
+                List.of(headers).contains("Range") ? verifier.prepareRange(method, url) : verifier.prepare(method, url);
         HttpRequest.Builder request = request(method, proxy.apply(url), headers);
         prepared.headers().forEach(request::header);
         return new Opened(prepared, http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream()));

@@ -72,8 +72,10 @@ class TransparencyTest {
     @ParameterizedTest(name = "{0}")
     @MethodSource("cases")
     void isTheSameAndVerifies(Case each) throws Exception {
-        HttpResponse<byte[]> expected = Client.plain(each.method(), bare.serve(each.name(), each.handler()));
-        Client.Fetched actual = filtered.client().send(each.method(), filtered.serve(each.name(), each.handler()));
+        String[] range = each.name().equals("status-206") ? new String[] {"Range", "bytes=0-3"} : new String[0];
+        HttpResponse<byte[]> expected = Client.plain(each.method(), bare.serve(each.name(), each.handler()), range);
+        Client.Fetched actual =
+                filtered.client().send(each.method(), filtered.serve(each.name(), each.handler()), range);
 
         assertThat(actual.status()).as("%s: status", each).isEqualTo(expected.statusCode());
         assertThat(Arrays.mismatch(text(actual.body(), filtered), text(expected.body(), bare)))
