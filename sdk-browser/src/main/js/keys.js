@@ -10,18 +10,24 @@ import { Reader } from './reader.js';
 const ED25519_PREFIX = fromHex('302a300506032b6570032100');
 const P256_PREFIX = fromHex('3059301306072a8648ce3d020106082a8648ce3d03010703420004');
 const RSA_ALGORITHM = fromHex('06092a864886f70d0101010500');
+const RSA_PSS_OID = fromHex('06092a864886f70d01010a');
+/** All but the last byte, which is the parameter set. */
+const ML_DSA_OID = fromHex('06096086480165030403');
 const MIN_RSA_BITS = 2048;
+const MAX_RSA_BITS = 8192;
 
 /** WebCrypto's parameters, for both importing and verifying. An ECDSA signature is r ‖ s, 32 bytes each. */
 const SCHEMES = {
   ed25519: { name: 'Ed25519' },
   ecdsa: { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' },
   'rsa-pkcs1': { name: 'RSASSA-PKCS1-v1_5', hash: 'SHA-256' },
+  'rsa-pss': { name: 'RSA-PSS', hash: 'SHA-256', saltLength: 32 },
 };
 
 /** An Ed25519, P-256 or RSA public key. */
 export class PublicKey {
   #spki;
+  #signatureBytes;
   /** @type {Promise<string> | undefined} */
   #id;
   /** @type {Partial<Record<SignatureScheme, Promise<CryptoKey>>>} */
@@ -30,7 +36,9 @@ export class PublicKey {
   /** @param {KeySource} source */
   constructor(source) {
     this.#spki = typeof source === 'string' ? fromPem(source) : toBytes(source).slice();
-    this.type = typeOf(this.#spki);
+    const { type, signatureBytes } = describe(this.#spki);
+    this.type = type;
+    this.#signatureBytes = signatureBytes;
   }
 
   /** @param {Bytes} raw 32 bytes */
@@ -49,6 +57,8 @@ export class PublicKey {
    * @param {Bytes} message
    */
   async verifies(scheme, signature, message) {
+    // Some WebCryptos take an RSA signature without its leading zeros.
+    if (scheme === 'rsa-pss' && signature.length !== this.#signatureBytes) return false;
     const parameters = SCHEMES[scheme];
     try {
       const key = (this.#imported[scheme] ??= crypto.subtle.importKey('spki', this.#spki, parameters, false, [
@@ -79,22 +89,36 @@ function fromPem(text) {
 
 /**
  * @param {Bytes} spki
- * @returns {'ed25519' | 'p256' | 'rsa'}
+ * @returns {{type: 'ed25519' | 'p256' | 'rsa', signatureBytes: number}}
  */
-function typeOf(spki) {
-  if (equal(spki.subarray(0, -32), ED25519_PREFIX)) return 'ed25519';
-  if (equal(spki.subarray(0, -64), P256_PREFIX)) return 'p256';
+function describe(spki) {
+  if (equal(spki.subarray(0, -32), ED25519_PREFIX)) return { type: 'ed25519', signatureBytes: 64 };
+  if (equal(spki.subarray(0, -64), P256_PREFIX)) return { type: 'p256', signatureBytes: 64 };
   const outer = new Reader(spki, 'the public key');
   const info = element(outer, 0x30);
   outer.end();
-  const algorithm = element(info, 0x30);
-  if (!equal(algorithm.take(algorithm.remaining), RSA_ALGORITHM)) outer.refuse('is not Ed25519, P-256 or RSA');
+  const identifier = element(info, 0x30);
+  const algorithm = identifier.take(identifier.remaining);
+  if (!equal(algorithm, RSA_ALGORITHM)) outer.refuse(whyUnusable(algorithm));
   const bitString = element(info, 0x03);
   bitString.u8();
   const modulus = element(element(bitString, 0x30), 0x02);
   const top = modulus.u8() || modulus.u8();
   const bits = 32 - Math.clz32(top) + 8 * modulus.remaining;
-  return bits >= MIN_RSA_BITS ? 'rsa' : outer.refuse(`is an RSA key of fewer than ${MIN_RSA_BITS} bits`);
+  if (bits < MIN_RSA_BITS) outer.refuse(`is an RSA key of fewer than ${MIN_RSA_BITS} bits`);
+  if (bits > MAX_RSA_BITS) outer.refuse(`is an RSA key of more than ${MAX_RSA_BITS} bits`);
+  return { type: 'rsa', signatureBytes: Math.ceil(bits / 8) };
+}
+
+/** @param {Bytes} algorithm the content of an AlgorithmIdentifier */
+function whyUnusable(algorithm) {
+  if (equal(algorithm.subarray(0, -1), ML_DSA_OID) && [17, 18, 19].includes(algorithm.at(-1) ?? 0)) {
+    return 'is an ML-DSA key, which only the Java SDK verifies; sign for browsers with Ed25519, P-256 or RSA';
+  }
+  if (equal(algorithm.subarray(0, RSA_PSS_OID.length), RSA_PSS_OID)) {
+    return 'is marked as RSASSA-PSS, which WebCrypto cannot import; use the form that `sporf inspect` prints';
+  }
+  return 'is not Ed25519, P-256 or RSA';
 }
 
 /**

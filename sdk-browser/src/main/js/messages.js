@@ -27,8 +27,8 @@ import { hashLeaf, isConsistent, rootFromPath } from './tree.js';
  * @property {Bytes | 'inconsistent' | undefined} splicedHead
  */
 
-/** @type {Partial<Record<PublicKey['type'], SignatureScheme>>} */
-const SCHEMES = { ed25519: 'ed25519' };
+/** @type {Record<PublicKey['type'], SignatureScheme>} */
+const SCHEMES = { ed25519: 'ed25519', p256: 'ecdsa', rsa: 'rsa-pss' };
 const CACHED_HEADS = 16_384;
 
 /** Verifies the messages of one context, following splices. Calls may overlap. */
@@ -48,8 +48,6 @@ export class MessageVerifier {
       throw new TypeError('context must be a string of 1 to 255 bytes');
     }
     this.#keys = keys.map((key) => new PublicKey(key));
-    const unusable = this.#keys.find(({ type }) => !SCHEMES[type]);
-    if (unusable) throw new TypeError(`a ${unusable.type} key cannot sign messages`);
     this.#context = toBytes(context);
   }
 
@@ -154,8 +152,7 @@ async function prepare(keys, context, signed) {
 
 /** @param {Candidate} candidate */
 async function checkHead({ key, head, headSignature }) {
-  const scheme = SCHEMES[key.type];
-  return scheme !== undefined && key.verifies(scheme, headSignature, head);
+  return key.verifies(SCHEMES[key.type], headSignature, head);
 }
 
 /**

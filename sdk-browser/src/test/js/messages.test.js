@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
+import { generateKeyPairSync } from 'node:crypto';
 import { test } from 'node:test';
 import { MessageVerifier, keyIdOf } from '../../main/js/sporf.js';
 import { hex, readVectors } from './support/vectors.js';
 
 const vectors = readVectors('messages');
-const keys = vectors.keys.map(({ pem }) => pem);
+const mlDsa = vectors.keys.find(({ algorithm }) => algorithm === 'ML-DSA-65');
+const keys = vectors.keys.filter((key) => key !== mlDsa).map(({ pem }) => pem);
 const [sample] = vectors.cases;
 const signed = ({ message, signature }) => ({ message: hex(message), signature: hex(signature) });
 
@@ -18,6 +20,7 @@ function reasonOf(result) {
 for (const vector of vectors.cases) {
   test(`vector: ${vector.name}`, async () => {
     const [result] = await new MessageVerifier({ keys, context: vector.context }).verifyAll([signed(vector)]);
+    if (vector.needs === mlDsa.algorithm) return assert.equal(reasonOf(result), 'UNKNOWN_KEY');
     assert.equal(reasonOf(result), vector.result);
     assert.equal(result.keyId, vector.keyId && hex(vector.keyId).toString('base64url'));
   });
@@ -70,6 +73,15 @@ test('a key reads the same in every form', async () => {
   for (const key of [pem, `\ufeff${pem.replaceAll('\n', '\r\n')}\r\n`, hex(spki), hex(spki).toString('base64')]) {
     assert.equal(await keyIdOf(key), hex(id).toString('base64url'));
   }
+});
+
+test('a key that WebCrypto cannot use is named', () => {
+  assert.throws(() => new MessageVerifier({ keys: [mlDsa.pem], context: 'chat' }), /ML-DSA key.*Java SDK/);
+  const marked = generateKeyPairSync('rsa-pss', { modulusLength: 1024 }).publicKey.export({
+    type: 'spki',
+    format: 'pem',
+  });
+  assert.throws(() => new MessageVerifier({ keys: [marked], context: 'chat' }), /RSASSA-PSS.*sporf inspect/);
 });
 
 test('a wrong setting is named', () => {

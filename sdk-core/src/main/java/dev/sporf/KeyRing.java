@@ -26,4 +26,9 @@ public interface KeyRing {
 
     /** Returns the key with this id, if it is trusted now. The id comes from unverified input. */
     Optional<VerifyingKey> find(KeyId id);
+
+    /** Returns whether a key that {@link #find} refused is known and revoked. It decides only the reason given. */
+    default boolean isRevoked(KeyId id) {
+        return false;
+    }
 }

@@ -14,6 +14,8 @@ public final class VerificationException extends Exception {
         UNSUPPORTED_VERSION,
         /** The key ring lacks the key. The message may be genuine. */
         UNKNOWN_KEY,
+        /** The key ring has revoked the key, so its signature proves nothing. */
+        REVOKED_KEY,
         /** The key did not sign this message in this context. */
         BAD_SIGNATURE,
         /** The key signed the message, but the signature's splice was altered. */

@@ -57,10 +57,15 @@ public final class Verifier {
      */
     VerifyingKey trustedKey(KeyId id) throws VerificationException {
         VerifyingKey key;
+        boolean revoked;
         try {
             key = keys.find(id).orElse(null);
+            revoked = key == null && keys.isRevoked(id);
         } catch (Throwable e) {
             throw new VerificationException(Reason.KEY_RING_FAILED, "the key ring failed for key " + id + ": " + e, e);
+        }
+        if (revoked) {
+            throw new VerificationException(Reason.REVOKED_KEY, "revoked key " + id);
         }
         if (key == null || !key.id().equals(id)) {
             throw new VerificationException(Reason.UNKNOWN_KEY, "unknown key " + id);

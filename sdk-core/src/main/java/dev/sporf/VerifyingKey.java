@@ -1,29 +1,34 @@
 package dev.sporf;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.sporf.internal.keys.Pem;
+import dev.sporf.internal.keys.Suite;
+import dev.sporf.internal.keys.UnusableKeyException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.SignatureException;
 import java.util.Arrays;
-import java.util.function.BiPredicate;
 import org.bouncycastle.asn1.ASN1Encoding;
-import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.crypto.Signer;
+import org.bouncycastle.crypto.params.AsymmetricKeyParameter;
 import org.jspecify.annotations.Nullable;
 
-/** A public key. Two are equal if their encodings are. Immutable. */
+/** A public key. It has one encoding, and so one id, in whatever form it was read. Immutable. */
 public final class VerifyingKey {
-    private static final String INVALID = "not a valid public key";
-
-    private final String algorithm;
+    private final KeyAlgorithm algorithm;
+    private final Suite suite;
+    private final AsymmetricKeyParameter key;
     private final byte[] der;
     private final KeyId id;
-    private final BiPredicate<byte[], byte[]> check;
 
-    private VerifyingKey(String algorithm, byte[] der, BiPredicate<byte[], byte[]> check) {
+    VerifyingKey(KeyAlgorithm algorithm, AsymmetricKeyParameter key) throws IOException {
         this.algorithm = algorithm;
-        this.der = der;
+        this.suite = Suites.of(algorithm);
+        this.key = key;
+        this.der = suite.encodePublic(key).getEncoded(ASN1Encoding.DER);
         this.id = KeyId.ofPublicKey(der);
-        this.check = check;
     }
 
     /**
@@ -41,7 +46,7 @@ public final class VerifyingKey {
      * @throws IllegalArgumentException if it holds no usable key
      */
     public static VerifyingKey parsePem(String text) {
-        return fromDer(Pem.decode(text, "PUBLIC KEY"));
+        return fromDer(Pem.publicKey(text));
     }
 
     /**
@@ -50,31 +55,13 @@ public final class VerifyingKey {
      * @throws IllegalArgumentException if it holds no usable key
      */
     public static VerifyingKey fromDer(byte[] subjectPublicKeyInfo) {
-        SubjectPublicKeyInfo info;
         try {
-            info = SubjectPublicKeyInfo.getInstance(subjectPublicKeyInfo);
-        } catch (RuntimeException e) {
-            throw new IllegalArgumentException(INVALID, e);
-        }
-        return of(info);
-    }
-
-    static VerifyingKey of(SubjectPublicKeyInfo info) {
-        if (!info.getAlgorithm().equals(Ed25519Key.ALGORITHM)) {
-            throw unsupported(info.getAlgorithm());
-        }
-        try {
-            return new VerifyingKey(
-                    "Ed25519",
-                    info.getEncoded(ASN1Encoding.DER),
-                    Ed25519Key.check(info.getPublicKeyData().getOctets()));
+            SubjectPublicKeyInfo info = SubjectPublicKeyInfo.getInstance(subjectPublicKeyInfo);
+            KeyAlgorithm algorithm = Suites.identify(info.getAlgorithm());
+            return new VerifyingKey(algorithm, Suites.of(algorithm).decodePublic(info));
         } catch (IOException | RuntimeException e) {
-            throw new IllegalArgumentException(INVALID, e);
+            throw UnusableKeyException.explain(e, "not a valid public key");
         }
-    }
-
-    static IllegalArgumentException unsupported(AlgorithmIdentifier algorithm) {
-        return new IllegalArgumentException("unsupported key algorithm " + algorithm.getAlgorithm() + "; use Ed25519");
     }
 
     /** Returns the id by which signatures name this key. */
@@ -82,8 +69,8 @@ public final class VerifyingKey {
         return id;
     }
 
-    /** Returns the algorithm's name, such as {@code Ed25519}. */
-    public String algorithm() {
+    /** Returns the algorithm of this key's signatures. */
+    public KeyAlgorithm algorithm() {
         return algorithm;
     }
 
@@ -100,15 +87,39 @@ public final class VerifyingKey {
     /** One public-key operation. Fails closed: a primitive that throws on odd input has not accepted it. */
     boolean accepts(byte[] data, byte[] signature) {
         try {
-            return check.test(data, signature);
+            if (signature.length != suite.signatureBytes(key)) {
+                return false;
+            }
+            Signer verifier = suite.primitive();
+            verifier.init(/* forSigning= */ false, key);
+            verifier.update(data, 0, data.length);
+            return verifier.verifySignature(signature);
         } catch (RuntimeException e) {
             return false;
         }
     }
 
+    /** Returns a service's or a device's signature in the format's form, if it is this key's. */
+    byte[] checked(byte[] data, byte[] signature) throws SignatureException {
+        if (accepts(data, signature)) {
+            return signature;
+        }
+        byte[] converted = suite.fromForeignForm(signature);
+        if (accepts(data, converted)) {
+            return converted;
+        }
+        throw new SignatureException("the signature does not match the public key " + this
+                + ": the signer has another key, or uses another hash or padding");
+    }
+
+    /** Returns bytes with which to try out a key. No head starts so, and their signature proves nothing. */
+    static byte[] probe() {
+        return "sporf-probe".getBytes(US_ASCII);
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof VerifyingKey key && Arrays.equals(der, key.der);
+        return other instanceof VerifyingKey that && Arrays.equals(der, that.der);
     }
 
     @Override

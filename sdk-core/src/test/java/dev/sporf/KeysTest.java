@@ -1,24 +1,34 @@
 package dev.sporf;
 
+import static dev.sporf.KeyChecks.assertSigns;
 import static dev.sporf.PublicVectors.hex;
 import static dev.sporf.tree.NaiveTree.concat;
 import static dev.sporf.tree.NaiveTree.flip;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sporf.internal.keys.Pem;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.Provider;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.bouncycastle.asn1.pkcs.RSAPublicKey;
+import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeysTest {
     @TempDir
@@ -26,17 +36,6 @@ class KeysTest {
 
     private Path write(String text) throws IOException {
         return Files.writeString(dir.resolve("written.pem"), text);
-    }
-
-    private void openssl(String arguments) throws InterruptedException {
-        try {
-            Process process = new ProcessBuilder(("openssl " + arguments).split(" ", -1))
-                    .directory(dir.toFile())
-                    .start();
-            assertThat(process.waitFor()).isZero();
-        } catch (IOException e) {
-            abort("needs openssl");
-        }
     }
 
     @Test
@@ -56,21 +55,57 @@ class KeysTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void everyAlgorithmSignsBatches(KeyAlgorithm algorithm) throws IOException {
+        Path file = dir.resolve("a.key");
+        VerifyingKey made = SigningKey.generate(algorithm, file).verifyingKey();
+        assertThat(Files.getPosixFilePermissions(file)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        assertThat(made.algorithm()).isEqualTo(algorithm);
+        SigningKey key = SigningKey.fromPem(file);
+        assertThat(key).hasToString("SigningKey[" + algorithm + " " + made.id() + "]");
+        assertSigns(key, VerifyingKey.parsePem(made.toPem()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Ed25519", "EC", "RSA", "RSASSA-PSS"})
+    void theJdksProvidersSign(String algorithm) throws Exception {
+        KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
+        generator.initialize(Map.of("Ed25519", 255, "EC", 256).getOrDefault(algorithm, 2048));
+        KeyPair pair = generator.generateKeyPair();
+        assertSigns(
+                SigningKey.fromJca(pair), VerifyingKey.fromDer(pair.getPublic().getEncoded()));
+
+        KeyPair mismatched = new KeyPair(generator.generateKeyPair().getPublic(), pair.getPrivate());
+        assertThatThrownBy(() -> SigningKey.fromJca(mismatched)).hasMessageContaining("does not match the public key");
+    }
+
     @Test
-    void keysPassToAndFromOpenSsl() throws Exception {
-        SigningKey ours = SigningKey.generate(dir.resolve("ours.key"));
-        openssl("pkey -in ours.key -pubout -out ours.pub");
-        assertThat(dir.resolve("ours.pub")).hasContent(ours.verifyingKey().toPem());
+    void aProviderNeedNotBeInstalled() throws Exception {
+        Provider provider = new BouncyCastleProvider();
+        KeyPair pair = KeyPairGenerator.getInstance("ML-DSA-65", provider).generateKeyPair();
+        VerifyingKey publicKey = VerifyingKey.fromDer(pair.getPublic().getEncoded());
+        assertSigns(SigningKey.fromJca(pair, provider), publicKey);
+        assertSigns(
+                SigningKey.fromPem(
+                        write(Pem.encode("PRIVATE KEY", pair.getPrivate().getEncoded()))),
+                publicKey);
 
-        openssl("genpkey -algorithm ed25519 -text -out theirs.key");
-        openssl("pkey -in theirs.key -pubout -out theirs.pub");
-        assertThat(SigningKey.fromPem(dir.resolve("theirs.key")).verifyingKey())
-                .isEqualTo(VerifyingKey.fromPem(dir.resolve("theirs.pub")))
-                .isNotEqualTo(ours.verifyingKey());
-
-        openssl("genpkey -algorithm x25519 -out agreement.key");
-        assertThatThrownBy(() -> SigningKey.fromPem(dir.resolve("agreement.key")))
+        KeyPair weaker = KeyPairGenerator.getInstance("ML-DSA-44", provider).generateKeyPair();
+        assertThatThrownBy(() -> SigningKey.fromJca(weaker, provider))
                 .hasMessageContaining("unsupported key algorithm");
+    }
+
+    @Test
+    void publicKeysThatProveNothingAreRefused() throws IOException {
+        byte[] offCurve = flip(ReferenceKey.p256("a").spki(), 90);
+        assertThatThrownBy(() -> VerifyingKey.fromDer(offCurve)).hasMessage("not a valid public key");
+        BigInteger modulus = BigInteger.ONE.shiftLeft(2048).subtract(BigInteger.ONE);
+        String exponentOne = Pem.encode("RSA PUBLIC KEY", new RSAPublicKey(modulus, BigInteger.ONE).getEncoded());
+        assertThatThrownBy(() -> VerifyingKey.parsePem(exponentOne)).hasMessageContaining("public exponent");
+        String huge =
+                Pem.encode("RSA PUBLIC KEY", new RSAPublicKey(modulus.pow(5), BigInteger.valueOf(3)).getEncoded());
+        assertThatThrownBy(() -> VerifyingKey.parsePem(huge)).hasMessageContaining("2048 to 8192 bits");
     }
 
     @Test

@@ -7,9 +7,14 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.ReferenceSigner.Draft;
+import dev.sporf.internal.keys.Pem;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.bouncycastle.util.BigIntegers;
 
 /** The source of vectors/messages.json. Each expected result is stated here, never computed by a verifier. */
 final class MessageVectors {
@@ -28,23 +33,86 @@ final class MessageVectors {
     private final ReferenceSigner merkle = signer(2, "merkle").growTo(200, "order");
     private final ReferenceSigner history = signer(3, "history").growTo(21, "order");
 
+    /** The algorithm of the cases that are being added, unless it is Ed25519. */
+    private String needs;
+
     static ObjectNode build() {
         MessageVectors vectors = new MessageVectors();
-        for (String name : List.of("alice", "bob")) {
-            VerifyingKey key = VerifyingKey.fromDer(ReferenceSigner.spki(name));
-            vectors.keys
-                    .addObject()
-                    .put("algorithm", key.algorithm())
-                    .put("id", key.id().toString())
-                    .put("spki", hex(key.toDer()))
-                    .put("pem", key.toPem());
-        }
+        vectors.trust(ReferenceKey.ed25519("alice"), "Ed25519");
+        vectors.trust(ReferenceKey.ed25519("bob"), "Ed25519");
         vectors.genuine();
         vectors.forged();
         vectors.outOfRange();
         vectors.misencoded();
         vectors.chains();
+        vectors.ecdsa();
+        vectors.rsa();
+        vectors.algorithm(ReferenceKey.mlDsa("erin"), "ML-DSA-65");
         return vectors.root;
+    }
+
+    private void trust(ReferenceKey key, String algorithm) {
+        keys.addObject()
+                .put("algorithm", algorithm)
+                .put("id", hex(new ReferenceSigner(key, CONTEXT, 1, "").keyId()))
+                .put("spki", hex(key.spki()))
+                .put("pem", Pem.encode("PUBLIC KEY", key.spki()));
+    }
+
+    /** The cases that each further algorithm has. Returns a tree of its key. */
+    private ReferenceSigner algorithm(ReferenceKey key, String name) {
+        trust(key, name);
+        needs = name;
+        ReferenceSigner signer = new ReferenceSigner(key, CONTEXT, 3, name).growTo(7, "order");
+        Draft draft = signer.sign(5, 7, 3);
+        accept(name, CONTEXT, signer, 5, 7, 3);
+        reject(name + ", changed message", draft.saying("order 666"), BAD);
+        reject(name + ", changed head signature", draft.damage(6, 1), BAD);
+        reject(name + ", padded head signature", draft.with(6, concat(draft.bytes(6), new byte[1])), BAD);
+        return signer;
+    }
+
+    private void ecdsa() {
+        ReferenceSigner signer = algorithm(ReferenceKey.p256("carol"), "ECDSA-P256");
+        Draft draft = signer.sign(5, 7, 3);
+        byte[] r = Arrays.copyOf(draft.bytes(6), 32);
+        BigInteger s = new BigInteger(1, draft.bytes(6), 32, 32);
+        byte[] negated = concat(
+                r, BigIntegers.asUnsignedByteArray(32, ReferenceKey.P256.getN().subtract(s)));
+        add(
+                        "ECDSA-P256, s negated",
+                        CONTEXT,
+                        draft.message(),
+                        draft.with(6, negated).signature(),
+                        OK)
+                .put("keyId", hex(signer.keyId()))
+                .put("head", hex(signer.head(7)));
+        reject("ECDSA-P256, in DER", draft.with(6, ReferenceKey.der(new BigInteger(1, r), s)), BAD);
+        reject("ECDSA-P256, r and s zero", draft.with(6, new byte[64]), BAD);
+    }
+
+    private void rsa() {
+        ReferenceKey.Rsa key = ReferenceKey.rsa("dave");
+        ReferenceSigner signer = algorithm(key.pss(new byte[32]), "RSA-PSS");
+        Draft draft = signer.sign(5, 7, 3);
+        byte[] head = signer.head(7);
+        reject("RSA-PSS, 20-byte salt", draft.with(6, key.pss(new byte[20]).sign(head)), BAD);
+        reject("RSA-PSS, PKCS #1 v1.5 padding", draft.with(6, key.pkcs1().sign(head)), BAD);
+        byte[] small = IntStream.iterate(0, i -> i + 1)
+                .mapToObj(
+                        i -> key.pss(ByteBuffer.allocate(32).putInt(i).array()).sign(head))
+                .filter(signature -> signature[0] == 0)
+                .findFirst()
+                .orElseThrow();
+        add(
+                        "RSA-PSS, leading zero",
+                        CONTEXT,
+                        draft.message(),
+                        draft.with(6, small).signature(),
+                        OK)
+                .put("keyId", hex(signer.keyId()))
+                .put("head", hex(head));
+        reject("RSA-PSS, leading zero left out", draft.with(6, Arrays.copyOfRange(small, 1, small.length)), BAD);
     }
 
     private void genuine() {
@@ -212,9 +280,11 @@ final class MessageVectors {
     }
 
     private ObjectNode add(String name, String context, byte[] message, byte[] signature, String result) {
-        return cases.addObject()
-                .put("name", name)
-                .put("context", context)
+        ObjectNode vector = cases.addObject().put("name", name);
+        if (needs != null) {
+            vector.put("needs", needs);
+        }
+        return vector.put("context", context)
                 .put("message", hex(message))
                 .put("signature", hex(signature))
                 .put("result", result);

@@ -40,6 +40,17 @@ class MessageVectorsTest {
         assertThat(vectors.equals(MessageVectors.build())).isTrue();
     }
 
+    @Test
+    void keysHaveTheirListedForms() {
+        for (JsonNode listed : vectors.get("keys")) {
+            VerifyingKey key = VerifyingKey.parsePem(listed.get("pem").asText());
+            assertThat(key.toDer()).isEqualTo(hex(listed.get("spki")));
+            assertThat(key)
+                    .hasToString(listed.get("algorithm").asText() + " "
+                            + listed.get("id").asText());
+        }
+    }
+
     @TestFactory
     Stream<DynamicTest> cases() {
         return each("cases", vector -> {

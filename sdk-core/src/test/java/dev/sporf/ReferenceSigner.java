@@ -10,18 +10,16 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.bouncycastle.math.ec.rfc8032.Ed25519;
 
 /**
  * A deterministic signer of one tree that follows docs/formats/messages.md and shares no code with
  * the library. It will sign anything and alter any field, which makes it the tests' forger too.
  */
 final class ReferenceSigner {
-    private final byte[] seed;
+    private final ReferenceKey key;
     private final String context;
     private final int scheme;
     private final byte[] treeId;
@@ -30,28 +28,22 @@ final class ReferenceSigner {
     private final Map<Integer, byte[]> headSignatures = new HashMap<>();
 
     ReferenceSigner(String keyName, String context, int scheme, String treeName) {
-        this.seed = seed(keyName);
+        this(ReferenceKey.ed25519(keyName), context, scheme, treeName);
+    }
+
+    ReferenceSigner(ReferenceKey key, String context, int scheme, String treeName) {
+        this.key = key;
         this.context = context;
         this.scheme = scheme;
         this.treeId = Arrays.copyOf(sha256(treeName.getBytes(UTF_8)), 16);
     }
 
-    private static byte[] seed(String keyName) {
-        return sha256(("test key " + keyName).getBytes(UTF_8));
-    }
-
     static byte[] spki(String keyName) {
-        return spki(seed(keyName));
-    }
-
-    private static byte[] spki(byte[] seed) {
-        byte[] key = new byte[32];
-        Ed25519.generatePublicKey(seed, 0, key, 0);
-        return concat(HexFormat.of().parseHex("302a300506032b6570032100"), key);
+        return ReferenceKey.ed25519(keyName).spki();
     }
 
     byte[] keyId() {
-        return Arrays.copyOf(sha256(spki(seed)), 16);
+        return Arrays.copyOf(sha256(key.spki()), 16);
     }
 
     ReferenceSigner add(byte[] message) {
@@ -106,10 +98,7 @@ final class ReferenceSigner {
     }
 
     private byte[] signHead(int size) {
-        byte[] head = head(size);
-        byte[] signature = new byte[64];
-        Ed25519.sign(seed, 0, head, 0, head.length, signature, 0);
-        return signature;
+        return key.sign(head(size));
     }
 
     /** A message and the fields of its signature, each a Long or a byte array. */

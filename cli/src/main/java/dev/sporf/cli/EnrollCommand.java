@@ -2,7 +2,6 @@ package dev.sporf.cli;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.sporf.SigningKey;
 import dev.sporf.attest.internal.enrol.Challenge;
 import dev.sporf.attest.internal.enrol.EndorsementCertificates;
 import dev.sporf.attest.internal.enrol.EnrolmentException;
@@ -195,6 +194,9 @@ final class EnrollCommand {
         @Nullable
         Issuer issuer;
 
+        @Mixin
+        PassphraseOptions passphrase;
+
         static final class Issuer {
             @Option(
                     names = "--enrolment-key",
@@ -220,7 +222,7 @@ final class EnrollCommand {
             byte[] output = issuer == null
                     ? Pem.encode("PUBLIC KEY", key.getEncoded()).getBytes(US_ASCII)
                     : new NodeCertificate(issuer.role, key, Instant.now().plus(Duration.ofDays(issuer.days)))
-                            .sign(SigningKey.fromPem(issuer.key));
+                            .sign(passphrase.open(issuer.key));
             note(key, "enrolled");
             return output;
         }

@@ -9,6 +9,7 @@ import dev.sporf.attest.internal.policy.Digest;
 import dev.sporf.attest.internal.policy.LogRule;
 import dev.sporf.attest.internal.policy.Origin;
 import dev.sporf.attest.internal.policy.ServerEntry;
+import dev.sporf.attest.internal.policy.SignedDocument;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.tpm.Pem;
 import dev.sporf.attest.internal.verify.ServerLogs;
@@ -104,7 +105,7 @@ final class EntryOptions {
         }
         Set<VerifyingKey> enrolmentKeys = new LinkedHashSet<>(base.enrolmentKeys());
         for (Path file : enrolmentKeyFiles) {
-            enrolmentKeys.add(VerifyingKey.fromPem(file));
+            enrolmentKeys.add(SignedDocument.NODE_CERTIFICATE.requireEd25519(VerifyingKey.fromPem(file)));
         }
         if (keys.isEmpty() && enrolmentKeys.isEmpty()) {
             throw new IllegalArgumentException("a server needs --key or --enrolment-key");

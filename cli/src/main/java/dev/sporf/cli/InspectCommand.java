@@ -23,6 +23,7 @@ final class InspectCommand implements Callable<Integer> {
             new DocumentInspector(),
             new LogInspector(),
             new EnrolmentInspector(),
+            new KeyRingInspector(),
             new KeyInspector());
 
     @Spec
@@ -43,7 +44,8 @@ final class InspectCommand implements Callable<Integer> {
             inspector.describe(file, content, json);
         } catch (Exception e) {
             String cause = String.valueOf(e.getMessage());
-            throw new IOException(cause.startsWith(file + ": ") ? cause : file + ": " + cause, e);
+            throw new IOException(
+                    cause.startsWith(file + ": ") || cause.startsWith(file + ", ") ? cause : file + ": " + cause, e);
         }
         spec.commandLine().getOut().println(json.toPrettyString());
         return 0;

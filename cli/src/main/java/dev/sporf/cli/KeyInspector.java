@@ -25,7 +25,7 @@ final class KeyInspector implements Inspector {
         boolean secret = text.contains("PRIVATE KEY-----");
         VerifyingKey key = secret ? SigningKey.fromPem(file).verifyingKey() : VerifyingKey.parsePem(text);
         json.put("type", secret ? "private-key" : "public-key")
-                .put("algorithm", key.algorithm())
+                .put("algorithm", key.algorithm().toString())
                 .put("keyId", key.id().toString())
                 .put("publicKey", key.toPem());
     }

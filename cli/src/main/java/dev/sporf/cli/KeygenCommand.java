@@ -3,15 +3,20 @@ package dev.sporf.cli;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
+import dev.sporf.KeyAlgorithm;
 import dev.sporf.SigningKey;
 import dev.sporf.VerifyingKey;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -20,6 +25,15 @@ import picocli.CommandLine.Spec;
 final class KeygenCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
+
+    @Option(
+            names = "--type",
+            paramLabel = "TYPE",
+            description = "ed25519 (the default), ecdsa-p256, rsa-pss or ml-dsa-65.")
+    String type = KeyAlgorithm.ED25519.toString();
+
+    @Mixin
+    PassphraseOptions passphrase;
 
     @Parameters(paramLabel = "NAME", description = "The files' path, without an ending. Neither may exist.")
     String name;
@@ -33,9 +47,24 @@ final class KeygenCommand implements Callable<Integer> {
         if (Files.exists(publicFile, NOFOLLOW_LINKS)) {
             throw new FileAlreadyExistsException(publicFile.toString());
         }
-        VerifyingKey key = SigningKey.generate(Path.of(name + ".key")).verifyingKey();
+        VerifyingKey key = generate(algorithm(), Path.of(name + ".key")).verifyingKey();
         Files.writeString(publicFile, key.toPem(), CREATE_NEW);
         spec.commandLine().getOut().println(key.id());
         return 0;
+    }
+
+    private SigningKey generate(KeyAlgorithm algorithm, Path file) throws IOException {
+        char[] secret = passphrase.readNew();
+        return secret == null ? SigningKey.generate(algorithm, file) : SigningKey.generate(algorithm, file, secret);
+    }
+
+    private KeyAlgorithm algorithm() {
+        for (KeyAlgorithm algorithm : KeyAlgorithm.values()) {
+            if (algorithm.toString().equalsIgnoreCase(type)) {
+                return algorithm;
+            }
+        }
+        throw new IllegalArgumentException("--type must be one of "
+                + Arrays.toString(KeyAlgorithm.values()).toLowerCase(Locale.ROOT));
     }
 }

@@ -13,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -31,6 +32,9 @@ final class PolicySignCommand implements Callable<Integer> {
 
     @Option(names = "--key", required = true, paramLabel = "KEY", description = "The private release key.")
     Path keyFile;
+
+    @Mixin
+    PassphraseOptions passphrase;
 
     @Option(
             names = "--release-key",
@@ -63,7 +67,7 @@ final class PolicySignCommand implements Callable<Integer> {
         if (out != null && Files.exists(out) && Files.isSameFile(out, keyFile)) {
             throw new IllegalArgumentException("--out is the key's own file");
         }
-        SigningKey key = SigningKey.fromPem(keyFile);
+        SigningKey key = passphrase.open(keyFile);
         PolicyFile draft = oldKeyFile == null
                 ? PolicyFiles.read(file, json -> signedBefore(json, key))
                 : PolicyFiles.readSigned(file, oldKeyFile);

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -31,8 +32,11 @@ final class SignCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
-    @Option(names = "--key", required = true, paramLabel = "KEY", description = "The private key, in PEM.")
+    @Option(names = "--key", required = true, paramLabel = "KEY", description = "In PEM, or a .p12 or .pfx file.")
     Path keyFile;
+
+    @Mixin
+    PassphraseOptions passphrase;
 
     @Option(names = "--scheme", paramLabel = "SCHEME", description = "simple, merkle (the default) or spliced.")
     Scheme scheme = Scheme.MERKLE;
@@ -48,7 +52,7 @@ final class SignCommand implements Callable<Integer> {
         refuseToReplaceInputs();
         // Every file is read before any signature is written, so an unreadable one changes nothing.
         Map<Path, CompletableFuture<byte[]>> signatures = new LinkedHashMap<>();
-        try (SignQueue queue = queue(SigningKey.fromPem(keyFile))) {
+        try (SignQueue queue = queue(passphrase.open(keyFile))) {
             for (Path file : files) {
                 try (InputStream in = InputFiles.open(file)) {
                     signatures.put(FileSignatures.of(file), queue.submit(in, null));

@@ -1,6 +1,5 @@
 package dev.sporf.cli;
 
-import dev.sporf.KeyRing;
 import dev.sporf.SignatureInfo;
 import dev.sporf.VerificationException;
 import dev.sporf.Verifier;
@@ -8,14 +7,12 @@ import dev.sporf.VerifyingKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -35,19 +32,11 @@ final class VerifyCommand implements Callable<Integer> {
 
     static final class Mode {
         @ArgGroup(exclusive = false)
-        Signatures signatures;
+        TrustedKeyOptions signatures;
 
         @ArgGroup(exclusive = false)
         @Nullable
         EvidenceOptions evidence;
-    }
-
-    static final class Signatures {
-        @Option(names = "--key", required = true, paramLabel = "PUB", description = "A trusted public key; may repeat.")
-        List<Path> keyFiles;
-
-        @Option(names = "--context", paramLabel = "NAME", description = "Verify in an application's context.")
-        String context = FileSignatures.CONTEXT;
     }
 
     /** Judges every file, and returns the worst status. */
@@ -56,16 +45,13 @@ final class VerifyCommand implements Callable<Integer> {
         if (mode.evidence != null) {
             return mode.evidence.verify(spec.commandLine(), files);
         }
-        List<VerifyingKey> keys = new ArrayList<>();
-        for (Path keyFile : mode.signatures.keyFiles) {
-            keys.add(VerifyingKey.fromPem(keyFile));
-        }
-        Verifier verifier = Verifier.of(KeyRing.of(keys), mode.signatures.context);
+        TrustedKeyOptions.Trust trust = mode.signatures.load();
+        Verifier verifier = Verifier.of(trust.keys(), mode.signatures.context);
         int status = 0;
         for (Path file : files) {
             try {
-                VerifyingKey author = verify(verifier, file);
-                spec.commandLine().getOut().println(Failures.oneLine(file + ": verified, key " + author.id()));
+                String author = trust.describe(file, verify(verifier, file));
+                spec.commandLine().getOut().println(Failures.oneLine(file + ": verified, " + author));
             } catch (Rejected | IOException e) {
                 status = Math.max(status, Failures.report(spec.commandLine(), e));
             }

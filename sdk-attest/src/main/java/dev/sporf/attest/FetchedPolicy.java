@@ -1,6 +1,7 @@
 package dev.sporf.attest;
 
 import dev.sporf.VerifyingKey;
+import dev.sporf.attest.internal.policy.SignedDocument;
 import dev.sporf.attest.internal.verify.PolicyFetcher.Pin;
 import java.net.URI;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ public final class FetchedPolicy {
     }
 
     /**
-     * Pins a release key and a name.
+     * Pins a release key, which must be Ed25519, and a name.
      *
      * @param url such as {@code https://shop.example/.well-known/sporf/policy}; it is trusted for nothing
      * @param serialFolder where the highest serial is kept, so that a restart allows no rollback; it is created when
@@ -27,6 +28,7 @@ public final class FetchedPolicy {
      */
     public static FetchedPolicy of(URI url, VerifyingKey releaseKey, String name, Path serialFolder) {
         ResponseVerifier.requireWebUrl(url);
+        SignedDocument.POLICY.requireEd25519(releaseKey);
         return new FetchedPolicy(new Pin(url, releaseKey, name, serialFolder, false, Duration.ofMinutes(5)));
     }
 

@@ -110,6 +110,7 @@ final class Authenticator {
             Reason reason = switch (failure.reason()) {
                 case MALFORMED, UNSUPPORTED_VERSION, BAD_SIGNATURE, INCONSISTENT_SPLICE -> Reason.BAD_SIGNATURE;
                 case KEY_RING_FAILED, CLOSED -> Reason.UNDECIDED;
+                case REVOKED_KEY -> Reason.REVOKED_KEY;
                 default -> Reason.UNKNOWN_KEY;
             };
             rejections.accept(new Rejection(arrival.envelope(), reason, String.valueOf(failure.getMessage()), failure));

@@ -11,6 +11,8 @@ public final class Rejection {
         BAD_SIGNATURE,
         /** The key ring does not trust its key. It may be genuine. */
         UNKNOWN_KEY,
+        /** The key ring has revoked the key, so its signature proves nothing. */
+        REVOKED_KEY,
         /** A known key signed it, but does not speak for its sender. */
         WRONG_SENDER,
         /** It is genuine, but the inbox has had a genuine message with this number before. */

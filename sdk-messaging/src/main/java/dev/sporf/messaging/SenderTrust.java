@@ -8,6 +8,7 @@ import java.util.stream.Collectors;
 
 /**
  * Says which senders a key speaks for. Without it, any key in the ring could write in anyone's name.
+ * With a {@link dev.sporf.KeyRingFile}, it is {@code ring::speaksFor}.
  *
  * <p>It is asked at every verdict, and only about a key that did sign the envelope. If it throws, the
  * envelope is rejected. Implementations must be thread-safe, and should be quick.

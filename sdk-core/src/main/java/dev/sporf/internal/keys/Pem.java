@@ -9,15 +9,19 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.util.encoders.DecoderException;
 import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemReader;
@@ -26,39 +30,73 @@ import org.bouncycastle.util.io.pem.PemReader;
 public final class Pem {
     private static final int MAX_FILE_BYTES = 64 * 1024;
 
+    /** What OpenSSL writes into one file with a key. */
+    private static final Set<String> COMPANIONS = Set.of("CERTIFICATE", "EC PARAMETERS");
+
     private Pem() {}
 
     /** Reads a key file with {@code parser}, whose IllegalArgumentException gains the file's name. */
     public static <T> T read(Path file, Function<String, T> parser) throws IOException {
-        if (Files.isDirectory(file)) {
-            throw new IOException(file + ": is a directory");
-        }
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-            if (bytes.length > MAX_FILE_BYTES) {
-                throw new IOException(file + ": a key file is at most " + MAX_FILE_BYTES + " bytes");
-            }
-            return parser.apply(new String(bytes, UTF_8));
+        try {
+            return parser.apply(new String(readBytes(file, MAX_FILE_BYTES, "a key file"), UTF_8));
         } catch (IllegalArgumentException e) {
             throw new IOException(file + ": " + e.getMessage(), e);
         }
     }
 
-    /** Returns the content of the one block in {@code text}, which must have the given label. */
-    public static byte[] decode(String text, String label) {
+    /** Reads no more of a file than it takes to refuse it. */
+    public static byte[] readBytes(Path file, int maxBytes, String what) throws IOException {
+        if (Files.isDirectory(file)) {
+            throw new IOException(file + ": is a directory");
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(maxBytes + 1);
+            if (bytes.length > maxBytes) {
+                throw new IOException(file + ": " + what + " is at most " + maxBytes + " bytes");
+            }
+            return bytes;
+        }
+    }
+
+    /** Returns the one public key in {@code text}, as a SubjectPublicKeyInfo. */
+    public static byte[] publicKey(String text) {
+        PemObject block = block(text, "PUBLIC KEY", "RSA PUBLIC KEY");
+        try {
+            return block.getType().equals("PUBLIC KEY")
+                    ? block.getContent()
+                    : new SubjectPublicKeyInfo(RsaPssSuite.ID, block.getContent()).getEncoded();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns the one key in {@code text}, which must have one of the labels. Errors name the first. */
+    static PemObject block(String text, String... labels) {
+        List<PemObject> blocks = blocks(text);
+        if (blocks.isEmpty()) {
+            throw new IllegalArgumentException("expected PEM text with a " + labels[0] + " block, found none");
+        }
+        List<PemObject> keys = blocks.stream()
+                .filter(block -> !COMPANIONS.contains(block.getType()))
+                .toList();
+        if (keys.size() > 1) {
+            throw new IllegalArgumentException("expected one PEM key, found several");
+        }
+        PemObject found = (keys.isEmpty() ? blocks : keys).get(0);
+        if (!List.of(labels).contains(found.getType())) {
+            throw new IllegalArgumentException("expected a " + labels[0] + " block, found " + found.getType());
+        }
+        return found;
+    }
+
+    private static List<PemObject> blocks(String text) {
         String clean = text.replace("\uFEFF", "").lines().map(String::strip).collect(joining("\n"));
         try (PemReader reader = new PemReader(new StringReader(clean))) {
-            PemObject block = reader.readPemObject();
-            if (block == null) {
-                throw new IllegalArgumentException("expected PEM text with a " + label + " block, found none");
+            List<PemObject> blocks = new ArrayList<>();
+            for (PemObject block = reader.readPemObject(); block != null; block = reader.readPemObject()) {
+                blocks.add(block);
             }
-            if (!block.getType().equals(label)) {
-                throw new IllegalArgumentException("expected a " + label + " block, found " + block.getType());
-            }
-            if (reader.readPemObject() != null) {
-                throw new IllegalArgumentException("expected one PEM block, found several");
-            }
-            return block.getContent();
+            return blocks;
         } catch (IOException | DecoderException e) {
             throw new IllegalArgumentException("the PEM block is truncated or damaged", e);
         }

@@ -96,6 +96,7 @@ final class RecordVerifier {
                 case MALFORMED -> Reason.MALFORMED;
                 case UNSUPPORTED_VERSION -> Reason.UNSUPPORTED_VERSION;
                 case UNKNOWN_KEY -> Reason.UNKNOWN_KEY;
+                case REVOKED_KEY -> Reason.REVOKED_KEY;
                 case KEY_RING_FAILED -> Reason.KEY_RING_FAILED;
                 default -> Reason.BAD_SIGNATURE;
             };

@@ -16,6 +16,8 @@ public final class Rejection {
         UNSUPPORTED_VERSION,
         /** The key ring lacks the key. The record may be genuine. */
         UNKNOWN_KEY,
+        /** The key ring has revoked the key, so its signature proves nothing. */
+        REVOKED_KEY,
         /** The key ring or the {@link TopicTrust} threw. The record may be genuine. */
         KEY_RING_FAILED,
         /** The record or its signature was forged or changed. */

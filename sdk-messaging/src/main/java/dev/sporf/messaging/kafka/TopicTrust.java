@@ -7,6 +7,7 @@ import java.util.stream.Collectors;
 
 /**
  * Says which topics a key speaks for. Without it, any key in the ring could write to any topic.
+ * With a {@link dev.sporf.KeyRingFile}, it is {@code ring::maySign}.
  *
  * <p>It is asked for every record, about a key that did sign it and the topic that it was signed
  * for: never a retry or mirrored topic. If it throws, the record is rejected. Implementations must

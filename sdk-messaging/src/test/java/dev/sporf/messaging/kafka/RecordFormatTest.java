@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.sporf.KeyRing;
+import dev.sporf.KeyRingFile;
 import dev.sporf.SignQueue;
 import dev.sporf.SigningKey;
 import dev.sporf.internal.reserved.ReservedContexts;
@@ -21,6 +22,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RecordFormatTest {
     private final SigningKey key = SigningKey.generate();
     private final Coverage coverage = new Coverage("orders", List.of("a", "b"));
+    private KeyRing keys = KeyRing.of(key.verifyingKey());
     private TopicTrust trust = (signer, topic) -> topic.equals("orders");
 
     @Test
@@ -105,6 +108,17 @@ class RecordFormatTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"retired, order*, OK", "active, refunds, KEY_NOT_TRUSTED_FOR_TOPIC", "revoked, orders, REVOKED_KEY"})
+    void aKeyRingFileDecides(String status, String topics, String verdict, @TempDir Path dir) throws IOException {
+        String entry = "[a]\nstatus = " + status + "\ntopics = " + topics + "\n";
+        String pem = key.verifyingKey().toPem();
+        KeyRingFile ring = KeyRingFile.load(Files.writeString(dir.resolve("ring"), "sporf-key-ring 1\n" + entry + pem));
+        keys = ring;
+        trust = ring::maySign;
+        assertThat(verdict("k v", coverage.header(sign("k v")))).isEqualTo(verdict);
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"", "line\nbreak", "caf\u00e9", "sporf-signature"})
     void aNameThatCannotBeCoveredIsRefusedAtOnce(String name) {
         assertThatIllegalArgumentException()
@@ -129,7 +143,7 @@ class RecordFormatTest {
     private String verdict(String text, byte[] header) {
         var record = record(text);
         record.headers().add("sporf-signature", header);
-        var verifier = new RecordVerifier(KeyRing.of(key.verifyingKey()), trust, (topic, signed) -> false, List.of());
+        var verifier = new RecordVerifier(keys, trust, (topic, signed) -> false, List.of());
         try {
             assertThat(verifier.verify(List.of(record)).get(0).author()).isEqualTo(key.verifyingKey());
             return "OK";

@@ -77,8 +77,12 @@ final class PolicyReader {
 
         Map<Id, PublicKey> keys = new LinkedHashMap<>();
         list(entry, "keys", PolicyReader::attestationKey).forEach(key -> keys.put(AttestationKeys.nodeId(key), key));
-        List<VerifyingKey> enrolmentKeys =
-                list(entry, "enrolmentKeys", key -> key.convert(key.base64(), VerifyingKey::fromDer));
+        List<VerifyingKey> enrolmentKeys = list(
+                entry,
+                "enrolmentKeys",
+                key -> key.convert(
+                        key.base64(),
+                        der -> SignedDocument.NODE_CERTIFICATE.requireEd25519(VerifyingKey.fromDer(der))));
         entry.require(!keys.isEmpty() || !enrolmentKeys.isEmpty(), "needs a key in \"keys\" or \"enrolmentKeys\"");
 
         Map<LogKind, LogRule> logs = entry.find("logs").map(PolicyReader::logs).orElse(Map.of());

@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.policy;
 
+import dev.sporf.KeyAlgorithm;
 import dev.sporf.KeyRing;
 import dev.sporf.Scheme;
 import dev.sporf.SignQueue;
@@ -13,7 +14,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** The JSON wrapper of a payload and its message signature. Every failure is a {@link FormatException}. */
+/** The JSON wrapper of a payload and its message signature. Every fault in a document is a {@link FormatException}. */
 public enum SignedDocument {
     POLICY("signed-policy", "sporf/policy", "the signed policy"),
     NODE_CERTIFICATE("node-certificate", "sporf/node-certificate", "the node certificate");
@@ -35,7 +36,17 @@ public enum SignedDocument {
         return kind;
     }
 
+    /** Returns the key, or throws IllegalArgumentException: every verifier of these documents has Ed25519 alone. */
+    public VerifyingKey requireEd25519(VerifyingKey key) {
+        if (key.algorithm() != KeyAlgorithm.ED25519) {
+            String role = this == POLICY ? "a release key" : "an enrolment key";
+            throw new IllegalArgumentException(role + " must be Ed25519, not " + key.algorithm());
+        }
+        return key;
+    }
+
     public byte[] sign(byte[] payload, SigningKey key) {
+        requireEd25519(key.verifyingKey());
         CompletableFuture<byte[]> signature;
         try (SignQueue signer =
                 ReservedContexts.signQueue(key, context).scheme(Scheme.SIMPLE).build()) {
@@ -49,6 +60,7 @@ public enum SignedDocument {
 
     /** The payload, if one of the keys signed it. */
     public byte[] verify(byte[] document, List<VerifyingKey> keys) {
+        keys.forEach(this::requireEd25519);
         Json wrapper = parse(document);
         byte[] payload = wrapper.get("payload").base64();
         try {
