@@ -22,7 +22,16 @@ export function troubleOf(error) {
 }
 
 /** The server's genuine answer was no. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
 
 /** The page's way to its server: every response is verified, and the gate knows of each. */
 export class Connection {
@@ -73,7 +82,7 @@ export class Connection {
     response.attested.then(tell, (error) => this.#fail(error));
 
     const body = await response.json();
-    if (!response.ok) throw new Refusal(body.error);
+    if (!response.ok) throw new Refusal(body.error, response.status);
     return { body, attested: response.attested };
   }
 

@@ -1,4 +1,4 @@
-import { troubleOf } from './connection.js';
+import { Refusal, troubleOf } from './connection.js';
 import { button, byId, element } from './dom.js';
 import { messageRow, setState } from './view.js';
 
@@ -50,8 +50,9 @@ export class Reply {
 
   /** @param {Error} error */
   failed(error) {
-    // Once a request has left, a failure does not show that the server lacks it.
-    const label = Reply.#waiting.delete(this) ? 'Not sent' : 'Not confirmed';
+    // Once a request has left, only the server's own 4xx shows that it lacks the message.
+    const refused = error instanceof Refusal && error.status >= 400 && error.status < 500;
+    const label = Reply.#waiting.delete(this) || refused ? 'Not sent' : 'Not confirmed';
     const choices = [button('Edit', () => this.#edit()), element('small', {}, error.message)];
     this.#show(troubleOf(error) === 'rejected' ? 'rejected' : 'unavailable', label, ...choices);
   }

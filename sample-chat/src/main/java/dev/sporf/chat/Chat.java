@@ -37,6 +37,10 @@ public final class Chat implements AutoCloseable {
     private final Findings findings;
     private final List<Courier> couriers;
 
+    private final Object numbering = new Object();
+    /** Completes when the posts numbered last are stored, or have failed. Guarded by {@link #numbering}. */
+    private CompletableFuture<Boolean> lastTurn = CompletableFuture.completedFuture(true);
+
     /** Starts to deliver what the store still owes to the peers. The caller closes the store, after this. */
     public Chat(Member self, SigningKey key, List<Member> peers, Store store) throws SQLException {
         this.self = self;
@@ -53,16 +57,32 @@ public final class Chat implements AutoCloseable {
         couriers = peers.stream().map(peer -> Courier.start(peer, store)).toList();
     }
 
-    /** Signs posts and stores them. Posts that come together, from any number of threads, share a signature. */
+    /**
+     * Signs posts and stores them. Posts that come together, from any number of threads, share a signature. They are
+     * stored in the order of their numbers, since a peer takes a skipped number for a lost message.
+     */
     public void say(String room, List<Post> posts) throws SQLException {
         store.requireRoom(room);
-        List<CompletableFuture<Envelope>> signing = posts.stream()
-                .map(post -> outbox.send(
-                        post.user() + "@" + self.name(), room, post.text().getBytes(UTF_8)))
-                .toList();
-        List<Envelope> signed = signing.stream().map(CompletableFuture::join).toList();
-        synchronized (this) {
-            store.addHistory(signed, peers);
+        List<CompletableFuture<Envelope>> signing;
+        CompletableFuture<Boolean> previousTurn;
+        CompletableFuture<Boolean> turn = new CompletableFuture<>();
+        synchronized (numbering) {
+            signing = posts.stream()
+                    .map(post -> outbox.send(
+                            post.user() + "@" + self.name(), room, post.text().getBytes(UTF_8)))
+                    .toList();
+            previousTurn = lastTurn;
+            lastTurn = turn;
+        }
+        try {
+            previousTurn.join();
+            List<Envelope> signed =
+                    signing.stream().map(CompletableFuture::join).toList();
+            synchronized (this) {
+                store.addHistory(signed, peers);
+            }
+        } finally {
+            turn.complete(true);
         }
         couriers.forEach(Courier::wake);
         changes.announce();

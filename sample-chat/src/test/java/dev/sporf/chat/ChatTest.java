@@ -14,16 +14,21 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The receiving side. Nothing is said here, so nothing goes to the members' address. */
+/** One server's messages. Only a chat with no peers says anything, so nothing goes to the members' address. */
 class ChatTest {
     private static final URI UNUSED = URI.create("http://localhost/");
 
@@ -67,6 +72,29 @@ class ChatTest {
                 .last()
                 .isEqualTo("north checked what was waiting: 60 messages, 1 signature check");
         assertThat(lobby().unverified()).isZero();
+    }
+
+    @Test
+    void concurrentPostsAreStoredInTheOrderOfTheirNumbers() throws Exception {
+        north.close();
+        north = new Chat(north.self, northKey, List.of(), store);
+        Callable<Boolean> post = () -> {
+            north.say("lobby", List.of(new Post("alice", "hello")));
+            return true;
+        };
+        ExecutorService threads = Executors.newFixedThreadPool(16);
+        try {
+            for (Future<Boolean> posted : threads.invokeAll(Collections.nCopies(200, post))) {
+                posted.get();
+            }
+        } finally {
+            threads.shutdown();
+        }
+
+        assertThat(lines())
+                .isEqualTo(IntStream.rangeClosed(1, 200)
+                        .mapToObj(number -> "alice@north " + number)
+                        .toList());
     }
 
     @Test

@@ -41,13 +41,15 @@ final class PanelApi extends JsonServlet {
     private final Site peer;
     private final SporfFilter sporf;
     private final URI timeServer;
+    private final PowerSwitch power;
     private final AtomicInteger greetings = new AtomicInteger();
 
-    PanelApi(Site site, Site peer, SporfFilter sporf, URI timeServer) {
+    PanelApi(Site site, Site peer, SporfFilter sporf, URI timeServer, PowerSwitch power) {
         this.site = site;
         this.peer = peer;
         this.sporf = sporf;
         this.timeServer = timeServer;
+        this.power = power;
     }
 
     @Override
@@ -116,11 +118,12 @@ final class PanelApi extends JsonServlet {
         return Map.of("measured", plugin.toString());
     }
 
-    /** The power goes once this response has left, so it is signed and will never be attested. */
+    /** No request is answered after this one, so its response is signed and will never be attested. */
     private Object reboot(HttpServletRequest request) {
         if (!site.settings.isPretend()) {
             throw new Refusal(409, "a real TPM's reboot cannot be pretended");
         }
+        power.turnOff();
         Request.addCompletionListener(
                 ServletContextRequest.getServletContextRequest(request),
                 failure -> new Thread(this::powerCycle, "reboot-" + site.name).start());

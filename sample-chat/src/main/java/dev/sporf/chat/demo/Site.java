@@ -107,8 +107,9 @@ final class Site implements AutoCloseable {
         ServletContextHandler app = ChatApp.of(chat, sporf, origins(), settings.policy());
         app.addServlet(new PageWithPanel(), "");
         app.addServlet(new Pages("/demo/"), "/demo/*");
-        app.addServlet(new PanelApi(this, peer, sporf, timeServer), "/demo/api/*");
-        connector.getServer().setHandler(new Tamperer(app));
+        PowerSwitch power = new PowerSwitch(new Tamperer(app));
+        app.addServlet(new PanelApi(this, peer, sporf, timeServer, power), "/demo/api/*");
+        connector.getServer().setHandler(power);
         try {
             connector.getServer().start();
         } catch (Exception e) {

@@ -2,6 +2,7 @@ package dev.sporf.chat.demo;
 
 import dev.sporf.chat.Eventually;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.openqa.selenium.By;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -25,6 +26,24 @@ final class Browser implements AutoCloseable {
                 .usingDriverExecutable(Programs.require("chromedriver").toFile())
                 .build();
         driver = new ChromeDriver(service, options);
+        driver.executeCdpCommand("Page.addScriptToEvaluateOnNewDocument", Map.of("source", """
+                {
+                  const plain = fetch;
+                  window.fetch = async (input, init) => {
+                    if (String(input).endsWith('/proofs')) await window.proofHold?.promise;
+                    return plain(input, init);
+                  };
+                }
+                """));
+    }
+
+    /** Keeps this page's requests for proofs from leaving, until {@link #releaseProofs}. */
+    void holdProofs() {
+        driver.executeScript("window.proofHold = Promise.withResolvers()");
+    }
+
+    void releaseProofs() {
+        driver.executeScript("window.proofHold.resolve()");
     }
 
     void click(String selector) throws Exception {

@@ -74,7 +74,10 @@ class PageTest {
                 }).observe(document.body, { subtree: true, childList: true });
                 """);
         browser.replyOn("#messages .remote[data-state=signed]", "a quick answer");
+        browser.holdProofs();
         browser.click("#greet");
+        browser.await("#replies", "Queued");
+        browser.releaseProofs();
         browser.await(ATTESTED, "a quick answer");
 
         assertThat(browser.driver.executeScript("return [...window.states].join('\\n')"))
@@ -82,6 +85,15 @@ class PageTest {
                 .startsWith("Queued until what you saw is attested / Signed, not yet attested")
                 .endsWith("Sending / Attested");
         assertThat(browser.driver.findElement(By.id("pretend")).getText()).contains("proves nothing about the machine");
+    }
+
+    @Test
+    void aReplyThatTheServerRefusesIsNotSent() throws Exception {
+        browser.driver.executeScript("document.getElementById('user').value = 'a@b'");
+        browser.driver.findElement(By.id("text")).sendKeys("hello", Keys.ENTER);
+
+        browser.await("#replies", "with no @");
+        assertThat(browser.texts("#replies .badge")).containsExactly("Not sent");
     }
 
     @Test
