@@ -1,4 +1,4 @@
-import { Boot } from './boot.js';
+import { Boot, isRefusal } from './boot.js';
 import { MIB, equal } from './bytes.js';
 import { VerificationError, fail } from './errors.js';
 import { Lru } from './lru.js';
@@ -62,31 +62,54 @@ export class Appraiser {
   }
 
   /**
+   * All entries are tried at the hints before any is searched, so an entry for another release or boot state costs a
+   * good epoch neither a search nor a fetch. Only then is a cached log suspected, and fetched afresh.
+   *
    * @param {Epoch} epoch
    * @param {ServerEntry[]} entries
    * @param {Setting} setting
    */
   async #underAny(epoch, entries, setting) {
-    /** @type {VerificationError | undefined} */
-    let best;
-    for (const entry of entries) {
-      try {
-        return await this.#under(epoch, entry, setting);
-      } catch (error) {
-        if (!(error instanceof VerificationError)) throw error;
-        if (!best || rank(error) > rank(best)) best = error;
+    const name = bootName(epoch);
+    const cached = this.#boots.get(name);
+    const stages = cached?.byteLength ? ['hints', 'search', 'afresh'] : ['hints', 'search'];
+    const candidates = new Set(entries);
+    /** @type {VerificationError[]} */
+    const failures = [];
+    for (const stage of stages) {
+      // Another appraisal may have replaced the logs already.
+      if (stage === 'afresh' && this.#boots.get(name) === cached) this.#boots.set(name, new Boot());
+      const mayRefetch = stages.includes('afresh') && stage !== 'afresh';
+      for (const entry of candidates) {
+        try {
+          const appraisal = await this.#under(epoch, entry, stage !== 'hints', setting);
+          if (appraisal) return appraisal;
+        } catch (error) {
+          if (!(error instanceof VerificationError)) throw error;
+          if (mayRefetch && isRefusal(error)) continue;
+          failures.push(error);
+          candidates.delete(entry);
+        }
       }
+      // Logs that blame a file gave the quoted digest, so they are the real ones: no others could help another entry.
+      if (candidates.size === 0 || failures.some(({ path }) => path !== undefined)) break;
     }
+    if (candidates.size > 0) {
+      const detail = 'no approved boot state, with the logs, gives the quoted PCR values';
+      failures.push(new VerificationError('unapproved software', detail));
+    }
+    const [best] = failures.sort((a, b) => rank(b) - rank(a));
     throw best ?? new VerificationError('unknown server', `the policy lists no ${epoch.role} server`);
   }
 
   /**
    * @param {Epoch} epoch
    * @param {ServerEntry} entry
+   * @param {boolean} search whether to look beyond the hints
    * @param {Setting} setting
-   * @returns {Promise<Appraisal>}
+   * @returns {Promise<Appraisal | undefined>} undefined if nothing that was tried gives the quoted PCR values
    */
-  async #under(epoch, entry, setting) {
+  async #under(epoch, entry, search, setting) {
     const { key, bytes: certificate } = await this.#keyOf(epoch.node, entry, setting);
     if (epoch.role === 'web' && !epoch.timeEpoch && !entry.ownClock) {
       fail('unknown server', `node ${epoch.node} attests its own clock, which the policy does not allow`);
@@ -97,13 +120,15 @@ export class Appraiser {
     if (!(await signed)) fail('bad signature', `the quote is not signed by node ${epoch.node}`);
     if (!equal(quote.extraData, epoch.id)) fail('bad signature', 'the quote is over another statement');
 
-    const name = `${epoch.node}/${epoch.boot}`;
+    const name = bootName(epoch);
     const boot = this.#boots.get(name) ?? this.#boots.set(name, new Boot());
     const fetchLog = (/** @type {LogKind} */ kind, /** @type {number} */ from) =>
       setting.source.log(`${name}/${kind}`, from);
-    const { filesMeasured, logs } = await boot
-      .appraise(entry, quote, epoch.hints, fetchLog)
-      .finally(() => this.#boots.set(name, boot));
+    const measured = await boot
+      .appraise(entry, quote, { hints: epoch.hints, search }, fetchLog)
+      .finally(() => this.#boots.set(name, this.#boots.get(name) ?? boot)); // Weighs it again.
+    if (!measured) return undefined;
+    const { filesMeasured, logs } = measured;
     return {
       attester: entry.attester,
       filesMeasured,
@@ -132,6 +157,11 @@ export class Appraiser {
     const bytes = (await source.certificate(node)) ?? fail('unknown server', `${unlisted}, which has no certificate`);
     return certified.set(node, { ...(await checkCertificate(bytes, node, entry, now)), bytes });
   }
+}
+
+/** @param {Epoch} epoch */
+function bootName({ node, boot }) {
+  return `${node}/${boot}`;
 }
 
 /**

@@ -7,12 +7,12 @@ import { MeasurementLog } from './log.js';
 import { Lru } from './lru.js';
 
 /** @import { Bytes } from './bytes.js' */
-/** @import { Epoch } from './epoch.js' */
 /** @import { BootState, LogKind, LogRule, ServerEntry } from './policy.js' */
 /** @import { Quote } from './quote.js' */
 
 /** @typedef {(kind: LogKind, from: number) => Promise<Bytes>} FetchLog */
 /** @typedef {Record<LogKind, number>} Lengths */
+/** @typedef {{hints: Lengths, search: boolean}} Scope the lengths to try, and whether to look beyond them */
 /** @typedef {{lengths: Lengths, bootState: BootState}} Match */
 /** @typedef {{filesMeasured: number, logs: [LogKind, Bytes][]}} Measured */
 
@@ -36,11 +36,11 @@ export class Boot {
   /**
    * @param {ServerEntry} entry
    * @param {Quote} quote whose signature is good
-   * @param {Epoch['hints']} hints
+   * @param {Scope} scope
    * @param {FetchLog} fetchLog
-   * @returns {Promise<Measured>}
+   * @returns {Promise<Measured | undefined>} undefined if nothing in scope gives the quoted PCR values
    */
-  appraise(entry, quote, hints, fetchLog) {
+  appraise(entry, quote, scope, fetchLog) {
     const failuresBefore = this.#failedFetch.count;
     /** @type {FetchLog} Those in line behind a failed fetch share its error, rather than each wait out a deadline. */
     const fetchUnlessFailed = async (kind, from) => {
@@ -50,7 +50,7 @@ export class Boot {
         throw error;
       });
     };
-    const result = this.#turn.then(() => this.#appraise(entry, quote, hints, fetchUnlessFailed));
+    const result = this.#turn.then(() => this.#appraise(entry, quote, scope, fetchUnlessFailed));
     this.#turn = result.catch(() => undefined);
     return result;
   }
@@ -58,26 +58,17 @@ export class Boot {
   /**
    * @param {ServerEntry} entry
    * @param {Quote} quote
-   * @param {Lengths} hints
+   * @param {Scope} scope
    * @param {FetchLog} fetchLog
-   * @returns {Promise<Measured>}
+   * @returns {Promise<Measured | undefined>}
    */
-  async #appraise(entry, quote, hints, fetchLog) {
+  async #appraise(entry, quote, { hints, search }, fetchLog) {
     if (quote.pcrs.join() !== entry.pcrs.join()) {
       fail('unapproved software', `the quote covers PCRs [${quote.pcrs}], and the policy needs [${entry.pcrs}]`);
     }
     const digest = toBase64(quote.pcrDigest);
-    const wasCached = entry.logs.some(({ kind }) => this.#logs[kind].length > 0);
-    let match = await this.#match(entry, quote, this.#knownLengths.get(digest) ?? hints, fetchLog).catch((error) => {
-      if (wasCached && isRefusal(error)) return undefined;
-      throw error;
-    });
-    if (!match && wasCached) {
-      this.#logs = emptyLogs();
-      this.#approvals = new WeakMap();
-      match = await this.#match(entry, quote, hints, fetchLog);
-    }
-    if (!match) fail('unapproved software', 'no approved boot state, with the logs, gives the quoted PCR values');
+    const match = await this.#match(entry, quote, { hints: this.#knownLengths.get(digest) ?? hints, search }, fetchLog);
+    if (!match) return undefined;
     const lengths = this.#knownLengths.set(digest, match.lengths);
 
     let filesMeasured = 0;
@@ -92,11 +83,11 @@ export class Boot {
   /**
    * @param {ServerEntry} entry
    * @param {Quote} quote
-   * @param {Lengths} hints
+   * @param {Scope} scope
    * @param {FetchLog} fetchLog
    * @returns {Promise<Match | undefined>}
    */
-  async #match(entry, quote, hints, fetchLog) {
+  async #match(entry, quote, { hints, search }, fetchLog) {
     const logs = this.#logs;
     const kinds = entry.logs.map(({ kind }) => kind);
     const catchUp = async (/** @type {LogKind[]} */ behind) => {
@@ -106,11 +97,8 @@ export class Boot {
     const ends = () => byKind((kind) => (kinds.includes(kind) ? logs[kind].length : 0));
     const nearest = () => byKind((kind) => Math.min(hints[kind], ends()[kind]));
 
-    const short = kinds.filter((kind) => logs[kind].length < hints[kind]);
-    await catchUp(short);
-    const hinted = await this.#firstMatch(entry, quote, [nearest()]);
-    if (hinted) return hinted;
-    await catchUp(kinds.filter((kind) => !short.includes(kind)));
+    await catchUp(kinds.filter((kind) => search || logs[kind].length < hints[kind]));
+    if (!search) return this.#firstMatch(entry, quote, [nearest()]);
     return this.#firstMatch(entry, quote, byRisingDistance(nearest(), ends()));
   }
 
@@ -142,7 +130,7 @@ export class Boot {
  *
  * @param {unknown} error
  */
-function isRefusal(error) {
+export function isRefusal(error) {
   return hasCause(error, 'proof unavailable') && (error.status === 400 || error.status === 404);
 }
 

@@ -1,7 +1,7 @@
 import { EMPTY, MIB } from './bytes.js';
 import { VerificationError, fail, hasCause } from './errors.js';
 import { isRedirect } from './exchange.js';
-import { discard, readBody, withDeadline } from './http.js';
+import { discard, readBody, unlessAborted, withDeadline } from './http.js';
 import { failedVerdict } from './verdict.js';
 import { Verifier } from './verifier.js';
 
@@ -63,22 +63,27 @@ export class Client {
    * Bound to its client, so that it can stand wherever `fetch` does.
    *
    * @param {string | URL | Request} input
-   * @param {FetchOptions} [options]
+   * @param {FetchOptions | null} [options]
    * @returns {Promise<VerifiedResponse<ReportOnly extends false ? Verdict : Verdict | FailedVerdict>>}
    */
-  async fetch(input, { level = 'SIGNED', ...init } = {}) {
+  async fetch(input, options) {
+    // Not copied, since its members may be inherited, as those of a Request are.
+    const init = options ?? {};
+    const { level = 'SIGNED' } = init;
     if (level !== 'SIGNED' && level !== 'ATTESTED') throw new TypeError("level must be 'SIGNED' or 'ATTESTED'");
     const template = new Request(input, init);
-    // A Request follows redirects by default, so only `init` can show that the caller chose to.
-    const follow = init.redirect === 'follow';
+    // A Request follows redirects by default, so only plain options can show that the caller chose to.
+    const follow = init.redirect === 'follow' && !(init instanceof Request);
+    const { signal } = template;
+    if (!this.#reportOnly) await unlessAborted(signal, () => this.#verifier.checkListed(template.url));
     const attempt = async (/** @type {boolean} */ fresh) => {
       const received = await this.#receive(template, follow, fresh);
-      return { received, outcome: await this.#judge(received, follow, level) };
+      return { received, outcome: await unlessAborted(signal, () => this.#judge(received, follow, level)) };
     };
 
     let { received, outcome } = await attempt(false);
     if (outcome.error && outcome.repeatable && template.method === 'GET') ({ received, outcome } = await attempt(true));
-    template.signal.throwIfAborted();
+    signal.throwIfAborted();
     if (outcome.error && !this.#reportOnly) throw outcome.error;
     return /** @type {VerifiedResponse<any>} */ (this.#deliver(received, outcome));
   }
@@ -99,7 +104,7 @@ export class Client {
     return withDeadline(this.#timeoutMillis, template.signal, async (signal) => {
       const { referrer, referrerPolicy } = template;
       const cache = fresh && template.cache !== 'no-store' ? 'reload' : template.cache;
-      const redirect = follow || this.#reportOnly ? 'follow' : 'manual';
+      const redirect = follow || this.#reportOnly ? template.redirect : 'manual';
       const sent = new Request(template, { headers, referrer, referrerPolicy, cache, redirect });
       const response = await fetch(sent, { signal, referrer, referrerPolicy }).catch(explainNetworkError);
       const receivedAt = this.#clock();

@@ -48,7 +48,10 @@ export class FetchedPolicy {
    * @returns {Promise<Policy>}
    */
   current(now, suspect = false) {
-    const usable = this.#held !== undefined && !this.#held.policy.hasExpired(now);
+    const held = this.#held?.policy;
+    const usable = held !== undefined && !held.hasExpired(now);
+    // Only the caller that starts a routine refresh waits for it.
+    if (usable && !suspect && this.#fetching) return Promise.resolve(held);
     const interval = usable && !suspect ? REFRESH_MILLIS : MIN_INTERVAL_MILLIS;
     if (!this.#attempt || (!this.#fetching && Math.abs(now - this.#attempt.startedAt) >= interval)) {
       this.#fetching = true;

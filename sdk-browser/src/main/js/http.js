@@ -34,6 +34,25 @@ export async function withDeadline(millis, outer, action) {
 }
 
 /**
+ * Stops waiting when the signal is aborted. The action runs on, since other callers may share its requests.
+ *
+ * @template T
+ * @param {AbortSignal} signal
+ * @param {() => Promise<T>} action
+ * @returns {Promise<T>}
+ */
+export function unlessAborted(signal, action) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const abort = () => reject(signal.reason);
+    signal.addEventListener('abort', abort);
+    action()
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+/**
  * @param {Response} response
  * @param {number} maxBytes counted after decompression
  * @param {string} what names the body in an error

@@ -84,6 +84,16 @@ export class Verifier {
   }
 
   /**
+   * Rejects if no answer from this URL could pass: the policy is bad, or does not list the origin.
+   *
+   * @internal
+   * @param {string} url
+   */
+  async checkListed(url) {
+    await this.#judge(undefined, async (policy) => policy.webEntries(new URL(url).origin));
+  }
+
+  /**
    * Resolves when the response may be used: it is SIGNED or, if it has no signature, ATTESTED.
    *
    * @param {SentRequest} request
@@ -200,7 +210,7 @@ export class Verifier {
    * Runs checks after step 1, and again if their failure leads to a corrected clock or a newer policy.
    *
    * @template T
-   * @param {Exchange} exchange
+   * @param {Exchange | undefined} exchange undefined before a request is sent
    * @param {(policy: Policy) => Promise<T>} checks
    */
   async #judge(exchange, checks) {
@@ -212,7 +222,7 @@ export class Verifier {
         return await checks(policy);
       } catch (error) {
         if (secondChances === 0) throw error;
-        if (hasCause(error, 'stale')) await this.#correctClock(policy, exchange);
+        if (exchange && hasCause(error, 'stale')) await this.#correctClock(policy, exchange);
         if (hasCause(error, 'unknown server', 'unapproved software')) policy = await this.#currentPolicy(true);
         if (policy === before.policy && this.#clock.offset === before.offset) throw error;
       }

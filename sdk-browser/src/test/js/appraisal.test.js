@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Client } from '../../main/js/sporf.js';
+import { Client, Policy } from '../../main/js/sporf.js';
 import { ZEROS, bytes, logEntry, newKey, sha256, signedDocument } from './support/formats.js';
 import { Machine } from './support/machine.js';
 import { Site } from './support/site.js';
@@ -145,4 +145,35 @@ test('a node certificate stands in for a listed key only if it is valid', async 
   await assert.rejects(certify(enrolment, { key: site.time.key.base64 }), unknown);
   await assert.rejects(certify(enrolment, { expires: '2001-01-01T00:00:00Z' }), unknown);
   assert.equal((await certify(enrolment)).level, 'ATTESTED');
+});
+
+for (const hintError of [0, -1]) {
+  test(`an entry for another boot state costs no refetch, with hints off by ${hintError}`, async (t) => {
+    const site = await Site.start(t);
+    site.web.pcrs[7] = sha256('new firmware');
+    site.web.hintError = { ima: 0, app: hintError };
+    const json = site.policyJson({ bootStates: [{ 7: site.web.pcrs[7].toString('hex') }] });
+    json.servers.unshift({ ...json.servers[0], bootStates: [{ 7: sha256('old firmware').toString('hex') }] });
+    const client = new Client({ policy: Policy.parse(JSON.stringify(json)) });
+    const attest = () => client.fetch(`${site.origin}/stream`);
+    await attest();
+    site.requests.length = 0;
+    assert.equal((await attest()).verdict.level, 'ATTESTED');
+    assert.deepEqual(logRequests(site), []);
+
+    site.web.load('/tmp/rootkit', { approved: false });
+    await assert.rejects(attest(), { cause: 'unapproved software', path: '/tmp/rootkit' });
+    assert.ok(!logRequests(site).includes('app?from=0'));
+    site.web.pcrs[7] = sha256('other firmware');
+    await assert.rejects(attest(), { cause: 'unapproved software', path: undefined });
+  });
+}
+
+test('a cached log that the server refuses to continue is fetched afresh', async (t) => {
+  const site = await Site.start(t);
+  const attest = attester(site);
+  await attest();
+  site.web.load('/opt/lib/1.jar');
+  site.intercept = (_, { url }) => (url.endsWith('from=1') ? { status: 400, headers: {} } : undefined);
+  await assert.rejects(attest(), { cause: 'unapproved software', path: '/opt/lib/1.jar' });
 });

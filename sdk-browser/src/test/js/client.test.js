@@ -204,3 +204,36 @@ test('a wrong setting is named', async (t) => {
   assert.throws(() => new Client({ policy, timeoutMillis: NaN }), /timeoutMillis/);
   await assert.rejects(get('/page', { level: 'attested' }), /level/);
 });
+
+test("report-only keeps the caller's choice not to follow a redirect", async (t) => {
+  const { site, get } = await start(t, { reportOnly: true });
+  const post = { method: 'POST', body: 'secret' };
+  await assert.rejects(get('/redirect?307', { ...post, redirect: 'error' }), TypeError);
+  assert.equal((await get('/redirect?307', { ...post, redirect: 'manual' })).status, 307);
+  assert.deepEqual(site.requestsFor('/target'), []);
+});
+
+test('nothing is sent to an unlisted origin, except in report-only mode', async (t) => {
+  const site = await Site.start(t);
+  const policy = site.policy({ origins: ['https://shop.example'] });
+  const pay = (reportOnly) => new Client({ policy, reportOnly }).fetch(`${site.origin}/pay`, { method: 'POST' });
+  await assert.rejects(pay(false), { cause: 'unknown server' });
+  assert.deepEqual(site.requests, []);
+  assert.equal((await pay(true)).verdict.cause, 'unknown server');
+  assert.equal(site.requestsFor('/pay').length, 1);
+});
+
+test('the options may be null or a Request, which does not opt in to redirects', async (t) => {
+  const { site, get } = await start(t);
+  assert.equal(await (await get('/page', null)).text(), 'GET /page');
+  const post = new Request(`${site.origin}/other`, { method: 'POST', body: 'hello' });
+  assert.equal(await (await get('/pay', post)).text(), 'POST /pay hello');
+  await assert.rejects(get('/redirect?302', new Request(site.origin)), { cause: 'no proof' });
+});
+
+test('an abort does not wait for the verification', { timeout: 20_000 }, async (t) => {
+  const { site, get } = await start(t);
+  const controller = new AbortController();
+  site.intercept = (reply, { url }) => (url.endsWith('proofs') ? new Promise(() => controller.abort()) : reply);
+  await assert.rejects(get('/page', { level: 'ATTESTED', signal: controller.signal }), { name: 'AbortError' });
+});

@@ -91,5 +91,22 @@ test('another signer, name, a past expiry or an unwanted software attester is re
     publish(1, changes, signer);
     await assert.rejects(connect()(), { cause: 'bad policy', message });
   }
+  assert.deepEqual(site.requestsFor('/stream'), []);
   assert.equal(await connect({ allowSoftware: true })(), 'ATTESTED');
+});
+
+test('a routine refresh holds up only the request that starts it', { timeout: 20_000 }, async (t) => {
+  const { site, wait, publish, connect } = await start(t);
+  publish(1);
+  const get = connect();
+  await get();
+  let answer;
+  const answered = new Promise((resolve) => (answer = resolve));
+  site.intercept = (_, { url }) => (url.endsWith('/policy') ? answered : undefined);
+  publish(2, { servers: site.policyJson({ files: {} }).servers });
+  wait(300);
+  const refreshing = get();
+  assert.equal(await get(), 'ATTESTED');
+  answer();
+  await assert.rejects(refreshing, { cause: 'unapproved software' });
 });
