@@ -17,6 +17,7 @@ record Comparison(String title, String benchmark, String baseline, double bar) {
             new Comparison("Spliced signing / BouncyCastle", "Signing.spliced", "Baselines.signEach", 35),
             new Comparison("Merkle verifying / BouncyCastle", "Verifying.merkle", "Baselines.verifyEach", 55),
             new Comparison("Spliced verifying / BouncyCastle", "Verifying.spliced", "Baselines.verifyEach", 55),
+            new Comparison("10 ms signer / local key", "SlowSigning.remote", "SlowSigning.local", 0.4),
             new Comparison("Hashing floor / BouncyCastle signing", "Baselines.hashingFloor", "Baselines.signEach", 0));
 
     static final String HEADING =
