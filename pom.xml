@@ -180,11 +180,6 @@
         <artifactId>selenium-java</artifactId>
         <version>4.53.0</version>
       </dependency>
-      <dependency>
-        <groupId>net.jqwik</groupId>
-        <artifactId>jqwik</artifactId>
-        <version>1.9.3</version>
-      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -39,6 +39,7 @@ final class SpliceGraph {
     private static final int HEAD_BYTES = 448;
     private static final int SEAL_BYTES = 320;
     private static final int EDGE_BYTES = 176;
+    private static final int REFUSAL_BYTES = 4096; // An exception with its stack trace.
 
     private final Context context;
     private final NodeHasher hasher = new CachingNodeHasher();
@@ -57,6 +58,9 @@ final class SpliceGraph {
     private @Nullable Arrival lastArrival;
     private long serial;
     private long bytes;
+
+    /** The seals and refusals that only {@code decided} keeps alive. */
+    private long decidedBytes;
 
     SpliceGraph(Context context) {
         this.context = context;
@@ -82,11 +86,15 @@ final class SpliceGraph {
     /** Takes a message whose signature could not be read. */
     void addRefused(Unverified message, VerificationException refusal) {
         message.refusal = refusal;
+        decidedBytes += REFUSAL_BYTES;
         decided.add(message);
     }
 
     private Arrival admit(ParsedSignature signature, byte[] root) {
         Seal seal = seal(signature, root);
+        if (seal.state != State.UNCHECKED) {
+            decidedBytes += weight(seal);
+        }
         boolean spliceHolds = signature.spliceHolds(hasher, root);
         if (spliceHolds && signature.spliceSize > 0 && seal.state != State.FORGED) {
             Head older = head(new Bytes(signature.splicedHead(context)));
@@ -183,6 +191,7 @@ final class SpliceGraph {
         head.seals.remove(seal);
         unchecked.remove(seal.id);
         bytes -= weight(seal);
+        decidedBytes += weight(seal);
     }
 
     /** Removes a head's edges to older heads, and returns those. */
@@ -216,6 +225,7 @@ final class SpliceGraph {
     List<Unverified> takeDecided() {
         List<Unverified> taken = decided;
         decided = new ArrayList<>();
+        decidedBytes = 0;
         return taken;
     }
 
@@ -230,9 +240,9 @@ final class SpliceGraph {
         return serial;
     }
 
-    /** The estimated memory of heads, seals and edges. */
+    /** The estimated memory of heads, seals, edges and refusals. */
     long bytes() {
-        return bytes;
+        return bytes + decidedBytes;
     }
 
     /**

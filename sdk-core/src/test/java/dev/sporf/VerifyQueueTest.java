@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.internal.hash.CachingNodeHasher;
 import dev.sporf.tree.NaiveTree;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -186,6 +187,39 @@ class VerifyQueueTest {
             assertThat(queue.stats().pending()).isBetween(1L, 12L);
             assertThat(verdict(genuine.result())).isEqualTo("OK");
         }
+    }
+
+    @Test
+    void messagesThatArriveDecidedCountTowardTheLimit() {
+        List<Signed> chain = sign(Scheme.SPLICED, 2, 1);
+        Signed vouched = chain.get(0);
+        try (VerifyQueue queue = lazy(true).maxBytes(100_000).build()) {
+            assertThat(verdict(chain.get(1).submitTo(queue).force())).isEqualTo("OK");
+            for (int i = 0; i < 200; i++) {
+                new Signed(vouched.message(), withHeadSignature(vouched, flip(new byte[8192], i))).submitTo(queue);
+                assertThat(queue.stats().pending()).isLessThanOrEqualTo(12);
+            }
+            queue.process();
+            assertThat(queue.stats().verified()).isEqualTo(201);
+            for (int i = 0; i < 200; i++) {
+                new Signed(vouched.message(), new byte[1]).submitTo(queue);
+                assertThat(queue.stats().pending()).isLessThanOrEqualTo(25);
+            }
+            queue.process();
+            assertThat(queue.stats().rejected()).isEqualTo(200);
+            assertThat(queue.stats().pendingBytes()).isZero();
+        }
+    }
+
+    /** In a small tree, the 64 bytes of Ed25519 follow their length at offset 43. */
+    private static byte[] withHeadSignature(Signed signed, byte[] eightKib) {
+        byte[] signature = signed.signature();
+        return ByteBuffer.allocate(signature.length - 65 + 2 + eightKib.length)
+                .put(signature, 0, 43)
+                .put(new byte[] {(byte) 0x80, 0x40})
+                .put(eightKib)
+                .put(signature, 43 + 65, signature.length - 43 - 65)
+                .array();
     }
 
     @Test

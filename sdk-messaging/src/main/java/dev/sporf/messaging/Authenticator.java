@@ -3,17 +3,21 @@ package dev.sporf.messaging;
 import dev.sporf.IncomingMessage;
 import dev.sporf.KeyRing;
 import dev.sporf.VerificationException;
+import dev.sporf.Verifier;
 import dev.sporf.VerifyQueue;
 import dev.sporf.VerifyingKey;
 import dev.sporf.messaging.Rejection.Reason;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Decides who really sent envelopes. Only an inbox's working thread uses it. */
 final class Authenticator {
     private final VerifyQueue queue;
+    private final Verifier verifier;
     private final SenderTrust trust;
+    private final AtomicLong loneOperations = new AtomicLong();
 
     /** An envelope whose key speaks for its sender. It may still be a replay. */
     record Genuine(Arrival arrival, VerifyingKey key) {
@@ -33,6 +37,7 @@ final class Authenticator {
                 .capacity(Integer.MAX_VALUE)
                 .maxBytes(Long.MAX_VALUE)
                 .build();
+        this.verifier = Verifier.of(keys, signatureContext);
         this.trust = trust;
     }
 
@@ -62,8 +67,19 @@ final class Authenticator {
         return claims;
     }
 
+    /** Whether the envelope's own head signature is good, with no splice to vouch for it. One public-key operation. */
+    boolean verifiesAlone(Envelope envelope) {
+        loneOperations.incrementAndGet();
+        try {
+            verifier.verify(envelope.signedBytes, envelope.signature);
+            return true;
+        } catch (VerificationException e) {
+            return false;
+        }
+    }
+
     long publicKeyOperations() {
-        return queue.stats().publicKeyOperations();
+        return queue.stats().publicKeyOperations() + loneOperations.get();
     }
 
     private final class Claim implements IncomingMessage {
@@ -108,8 +124,8 @@ final class Authenticator {
         @Override
         public void rejected(VerificationException failure) {
             Reason reason = switch (failure.reason()) {
-                case MALFORMED, UNSUPPORTED_VERSION, BAD_SIGNATURE, INCONSISTENT_SPLICE -> Reason.BAD_SIGNATURE;
-                case KEY_RING_FAILED, CLOSED -> Reason.UNDECIDED;
+                case MALFORMED, BAD_SIGNATURE, INCONSISTENT_SPLICE -> Reason.BAD_SIGNATURE;
+                case UNSUPPORTED_VERSION, KEY_RING_FAILED, CLOSED -> Reason.UNDECIDED;
                 case REVOKED_KEY -> Reason.REVOKED_KEY;
                 default -> Reason.UNKNOWN_KEY;
             };

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /**
  * An inbox's unverified envelopes: those parked in unwatched channels, and those that are due. The
@@ -81,6 +82,23 @@ final class Backlogs {
         while (due.bytes < bytes && oldest.hasNext()) {
             oldest.next().forEach(this::makeDue);
             oldest.remove();
+        }
+    }
+
+    Stream<Arrival> due() {
+        return Stream.concat(due.requests.stream().flatMap(request -> request.arrivals.stream()), due.others.stream());
+    }
+
+    /** Makes due whatever is parked in these envelopes' channels. */
+    void unparkChannelsOf(Stream<Arrival> arrivals) {
+        if (parked.isEmpty()) {
+            return;
+        }
+        for (Arrival arrival : arrivals.toList()) {
+            List<Arrival> backlog = parked.remove(arrival.envelope().channel());
+            if (backlog != null) {
+                backlog.forEach(this::makeDue);
+            }
         }
     }
 

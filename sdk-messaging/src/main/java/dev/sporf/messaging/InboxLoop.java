@@ -8,6 +8,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +48,7 @@ final class InboxLoop {
         this.settings = settings;
         this.authenticator = authenticator;
         this.listener = new GuardedListener(listener);
-        sequencer = new Sequencer(store, this.listener);
+        sequencer = new Sequencer(store, this.listener, authenticator::verifiesAlone);
         backlogs = new Backlogs(settings.watchAll);
     }
 
@@ -149,8 +151,13 @@ final class InboxLoop {
                 if (overfull) {
                     backlogs.evict(bytes - lowWater());
                 }
-                Due due = backlogs.take();
                 long now = settings.clock.getAsLong();
+                // Before a wait can end in a gap, look at what has been parked in its channel meanwhile.
+                Predicate<Arrival> mayStopWaiting = arrival -> overfull || isOverdue(arrival, now);
+                backlogs.unparkChannelsOf(Stream.concat(
+                        sequencer.waiting().takeWhile(mayStopWaiting),
+                        backlogs.due().filter(mayStopWaiting)));
+                Due due = backlogs.take();
                 long nanos = nanosToNextGap(now);
                 if (!due.isEmpty() || overfull || nanos <= 0) {
                     // Only what waits behind gaps counts against them, so a flood of forgeries ends no wait.
@@ -171,6 +178,10 @@ final class InboxLoop {
         }
     }
 
+    private boolean isOverdue(Arrival arrival, long now) {
+        return now - arrival.nanos() >= settings.gapNanos;
+    }
+
     private long nanosToNextGap(long now) {
         OptionalLong since = sequencer.waitingSince();
         return since.isEmpty() ? Long.MAX_VALUE : settings.gapNanos - (now - since.getAsLong());
@@ -184,8 +195,7 @@ final class InboxLoop {
         long before = sequencer.waitingBytes() + due.bytes;
         Verdicts verdicts = authenticator.check(due, listener::rejected);
         sequencer.round(
-                verdicts.genuine(),
-                oldest -> now - oldest.nanos() >= settings.gapNanos || sequencer.waitingBytes() > maxWaitingBytes);
+                verdicts.genuine(), oldest -> isOverdue(oldest, now) || sequencer.waitingBytes() > maxWaitingBytes);
         update(() -> {
             bytes -= before - sequencer.waitingBytes();
             progress.signalAll();

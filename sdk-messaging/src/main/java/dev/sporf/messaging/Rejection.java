@@ -17,7 +17,10 @@ public final class Rejection {
         WRONG_SENDER,
         /** It is genuine, but the inbox has had a genuine message with this number before. */
         REPLAY,
-        /** The key ring, the sender trust or the store failed. It may be genuine: offer it again later. */
+        /**
+         * The key ring, the sender trust or the store failed, or its signature has an unknown version.
+         * It may be genuine: offer it again later.
+         */
         UNDECIDED
     }
 

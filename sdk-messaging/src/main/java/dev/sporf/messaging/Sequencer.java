@@ -3,6 +3,7 @@ package dev.sporf.messaging;
 import dev.sporf.messaging.Authenticator.Genuine;
 import dev.sporf.messaging.Rejection.Reason;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,6 +15,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Puts genuine envelopes in order, and drops replays. Only an inbox's working thread uses it.
@@ -29,6 +31,7 @@ final class Sequencer {
 
     private final SequenceStore store;
     private final InboxListener listener;
+    private final Predicate<Envelope> verifiesAlone;
 
     /** The envelopes that wait, by stream and number. No inner map is empty between rounds. */
     private final Map<StreamId, NavigableMap<Long, Genuine>> held = new HashMap<>();
@@ -42,9 +45,10 @@ final class Sequencer {
     private record Release(Delivery delivery, long previous, long rank) {}
 
     /** The listener must not throw. */
-    Sequencer(SequenceStore store, InboxListener listener) {
+    Sequencer(SequenceStore store, InboxListener listener, Predicate<Envelope> verifiesAlone) {
         this.store = store;
         this.listener = listener;
+        this.verifiesAlone = verifiesAlone;
     }
 
     long waitingBytes() {
@@ -56,6 +60,11 @@ final class Sequencer {
         return waiting.isEmpty()
                 ? OptionalLong.empty()
                 : OptionalLong.of(waiting.first().arrival().nanos());
+    }
+
+    /** The envelopes that wait behind gaps, oldest first. */
+    Stream<Arrival> waiting() {
+        return waiting.stream().map(Genuine::arrival);
     }
 
     /**
@@ -88,12 +97,31 @@ final class Sequencer {
     private void hold(Genuine message) {
         Envelope envelope = message.envelope();
         NavigableMap<Long, Genuine> line = held.computeIfAbsent(envelope.stream(), unused -> new TreeMap<>());
-        if (line.putIfAbsent(envelope.sequence(), message) == null) {
-            waiting.add(message);
-            waitingBytes += message.arrival().weight();
+        Genuine first = line.get(envelope.sequence());
+        if (first == null) {
+            startWaiting(line, message);
+        } else if (isBetterCopy(envelope, first.envelope())) {
+            stopWaiting(first);
+            // It takes over the first copy's turn and deadline.
+            Arrival place = first.arrival();
+            startWaiting(line, new Genuine(new Arrival(envelope, place.serial(), place.nanos()), message.key()));
+            rejectReplay(first.envelope());
         } else {
             rejectReplay(envelope);
         }
+    }
+
+    /** A splice vouches for a copy whose own head signature is damaged, but that copy convinces nobody else. */
+    private boolean isBetterCopy(Envelope copy, Envelope first) {
+        return !Arrays.equals(copy.signature, first.signature)
+                && verifiesAlone.test(copy)
+                && !verifiesAlone.test(first);
+    }
+
+    private void startWaiting(Map<Long, Genuine> line, Genuine message) {
+        line.put(message.envelope().sequence(), message);
+        waiting.add(message);
+        waitingBytes += message.arrival().weight();
     }
 
     private void stopWaiting(Genuine message) {

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Order, gaps and replays. */
 class InboxOrderTest {
@@ -123,6 +125,24 @@ class InboxOrderTest {
             assertThat(offer(inbox, 1)).containsExactly("alice 1");
             inbox.receive(fromAlice("lobby", 1).get(0));
             assertThat(offer(inbox)).containsExactly("REPLAY alice 1");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aMessageParkedAfterTheWatchEndedStillFillsItsGap(boolean verifiedWhileWatched) {
+        try (Inbox inbox = inbox(store).nanoClock(clock::get).build(heard)) {
+            Watch lobby = inbox.open("lobby");
+            offer(inbox, 1);
+            inbox.receive(SENT.get(2));
+            if (verifiedWhileWatched) {
+                inbox.process();
+            }
+            lobby.close();
+            inbox.receive(SENT.get(1));
+            clock.set(SECOND);
+            assertThat(offer(inbox)).containsExactly("alice 2", "alice 3");
+            assertThat(inbox.stats().pendingBytes()).isZero();
         }
     }
 }

@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sporf.KeyRing;
 import dev.sporf.SignQueue;
 import dev.sporf.SigningKey;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,6 +24,9 @@ import org.junit.jupiter.api.Test;
 
 /** Whose word an inbox takes. */
 class InboxTrustTest {
+    private static final int VERSION_OFFSET = 1;
+    private static final int HEAD_SIGNATURE_OFFSET = 44;
+
     private final Recorder heard = new Recorder();
     private final List<Envelope> sent = fromAlice("lobby", 2);
 
@@ -116,5 +120,38 @@ class InboxTrustTest {
                 .containsExactly("UNDECIDED alice 1");
         assertThat(offer(Inbox.builder(KEYS, trust, CONTEXT, SequenceStore.inMemory()), sent.get(0)))
                 .containsExactly("UNDECIDED alice 1");
+    }
+
+    private static Envelope withSignatureByteChanged(Envelope genuine, int offset) {
+        byte[] signature = genuine.signature();
+        signature[offset] ^= 2;
+        return new Envelope(genuine.stream(), genuine.signedBytes(), 5, signature);
+    }
+
+    @Test
+    void ofTwoCopiesTheOneThatVerifiesAloneIsDelivered() {
+        Envelope genuine = sent.get(0);
+        Envelope damaged = withSignatureByteChanged(genuine, HEAD_SIGNATURE_OFFSET);
+        assertThat(deliveredOf(damaged, genuine, sent.get(1))).containsExactlyElementsOf(sent);
+        assertThat(deliveredOf(genuine, damaged, sent.get(1))).containsExactlyElementsOf(sent);
+        assertThat(deliveredOf(damaged, sent.get(1))).containsExactly(damaged, sent.get(1));
+        assertThat(deliveredOf(damaged)).isEmpty();
+    }
+
+    private static List<Envelope> deliveredOf(Envelope... backlog) {
+        List<Envelope> delivered = new ArrayList<>();
+        try (Inbox inbox = inbox().build(delivery -> delivered.add(delivery.envelope()))) {
+            List.of(backlog).forEach(inbox::receive);
+            inbox.open("lobby").close();
+            assertThat(inbox.stats().pending()).isZero();
+            assertThat(inbox.stats().pendingBytes()).isZero();
+        }
+        return delivered;
+    }
+
+    @Test
+    void aSignatureOfAnUnknownVersionIsNotCalledForged() {
+        assertThat(offer(inbox(), withSignatureByteChanged(sent.get(0), VERSION_OFFSET), sent.get(0)))
+                .containsExactly("UNDECIDED alice 1", "alice 1");
     }
 }

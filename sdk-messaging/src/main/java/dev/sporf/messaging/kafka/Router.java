@@ -16,20 +16,24 @@ import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds where a record goes, on the thread that sends it. A topic without metadata therefore holds
+ * Finds where a record goes, on the thread that sends it. A missing topic or partition thus holds
  * up only its own senders, and a partitioner sees the objects before the caller can change them.
  * Thread-safe.
  */
 final class Router {
     private static final int MAX_CACHED_TOPICS = 4096;
 
-    private final Producer<?, ?> producer;
+    private final Producer<byte[], byte[]> producer;
     private final @Nullable Partitioner partitioner;
     private final boolean ignoreKeys;
     private final List<String> coveredHeaders;
     private final Map<String, Topic> topics = new ConcurrentHashMap<>();
 
-    Router(Producer<?, ?> producer, @Nullable Partitioner partitioner, boolean ignoreKeys, List<String> covered) {
+    Router(
+            Producer<byte[], byte[]> producer,
+            @Nullable Partitioner partitioner,
+            boolean ignoreKeys,
+            List<String> covered) {
         this.producer = producer;
         this.partitioner = partitioner;
         this.ignoreKeys = ignoreKeys;
@@ -71,9 +75,17 @@ final class Router {
             cluster = partitioner == null ? Cluster.empty() : new Cluster(null, nodes, partitions, Set.of(), Set.of());
         }
 
-        /** The application's choice of partition, or null to leave it to Kafka. */
+        /** The application's choice of partition, or null to leave it to Kafka. Waits for one that is not known. */
         @Nullable
         Integer partition(ProducerRecord<?, ?> record, Serialized bytes) {
+            Integer partition = choice(record, bytes);
+            if (partition != null && partition >= partitions.size()) {
+                PartitionProbe.await(producer, record.topic(), partition);
+            }
+            return partition;
+        }
+
+        private @Nullable Integer choice(ProducerRecord<?, ?> record, Serialized bytes) {
             if (record.partition() != null || partitioner == null) {
                 return record.partition();
             }

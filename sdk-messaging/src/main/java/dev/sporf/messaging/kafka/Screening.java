@@ -146,15 +146,15 @@ final class Screening<K, V> {
 
     /** The seek must hold even if the handler was interrupted, and with group.protocol=consumer it waits. */
     private OffsetAndMetadata rewind(TopicPartition partition, ConsumerRecord<?, ?> record) {
-        OffsetAndMetadata position = new OffsetAndMetadata(record.offset(), record.leaderEpoch(), "");
         boolean interrupted = Thread.interrupted();
         try {
-            consumer.seek(partition, position);
+            // With a leader epoch the position would await validation, and a commit would leave it out.
+            consumer.seek(partition, record.offset());
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
         }
-        return position;
+        return new OffsetAndMetadata(record.offset(), record.leaderEpoch(), "");
     }
 }

@@ -92,7 +92,7 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
         forBytes.remove(ProducerConfig.INTERCEPTOR_CLASSES_CONFIG);
         forBytes.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);
         try {
-            producer = new KafkaProducer<>(forBytes, new ByteArraySerializer(), new ByteArraySerializer());
+            producer = new KafkaProducer<>(forBytes, new ByteArraySerializer(), new PartitionProbe());
         } catch (RuntimeException e) {
             signer.close();
             throw e;

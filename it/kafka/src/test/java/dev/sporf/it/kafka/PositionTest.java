@@ -170,4 +170,15 @@ class PositionTest extends BrokerTest {
         assertThatThrownBy(() -> read(consumer.get(), 1)).rootCause().hasMessageContaining("inside poll");
         assertThat(consumer.get().committed(Set.of(first)).get(first)).isNull();
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"classic", "consumer"})
+    void aCommitStraightAfterAStoppedPollIncludesItsPartition(String protocol) {
+        sendTo(0, key, "1", "two", "3");
+        Map<String, Object> config = config("group.id", topic, "group.protocol", protocol, "enable.auto.commit", false);
+        var consumer = assigned(verifying().build(config, new StringDeserializer(), NUMBERS), topic);
+        assertThat(values(read(consumer, 1))).containsExactly(1);
+        consumer.commitSync();
+        assertThat(consumer.committed(Set.of(first)).get(first).offset()).isEqualTo(1);
+    }
 }

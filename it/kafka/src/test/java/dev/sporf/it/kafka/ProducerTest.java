@@ -13,10 +13,13 @@ import dev.sporf.messaging.kafka.VerifyingConsumer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.BufferExhaustedException;
 import org.apache.kafka.clients.producer.Producer;
@@ -204,5 +207,38 @@ class ProducerTest extends BrokerTest {
 
         assertThat(values(readVerified(verifying(), topic))).containsExactly("old");
         assertThat(reasons()).containsExactly(Reason.UNKNOWN_KEY);
+    }
+
+    @Test
+    void aMissingPartitionHoldsUpOnlyItsOwnSender() {
+        var producer = producer(key, "max.block.ms", 1000);
+        while (catchThrowable(() -> producer.partitionsFor(topic)) != null) {
+            Thread.onSpinWait();
+        }
+        Future<RecordMetadata> lost = producer.send(new ProducerRecord<>(topic, 7, null, "lost"));
+
+        assertThat(lost.isDone()).isTrue();
+        assertThatThrownBy(lost::get)
+                .cause()
+                .isInstanceOf(TimeoutException.class)
+                .hasMessageContaining("Partition 7");
+        send(producer, topic, "kept");
+        assertThat(values(readPlain(topic))).containsExactly("kept");
+    }
+
+    @Test
+    void aNewPartitionIsFoundAndGetsOnlyTheRecord() throws Exception {
+        var producer = producer(key);
+        send(producer, topic, "old");
+        try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
+            admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(2)))
+                    .all()
+                    .get();
+        }
+        RecordMetadata sent =
+                producer.send(new ProducerRecord<>(topic, 1, null, "new")).get();
+
+        assertThat(sent.partition()).isOne();
+        assertThat(values(readPlain(topic))).containsExactlyInAnyOrder("old", "new");
     }
 }
