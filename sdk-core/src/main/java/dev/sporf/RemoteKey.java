@@ -11,6 +11,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
@@ -34,6 +36,9 @@ public final class RemoteKey implements SigningKey {
     private static final long FIRST_BACKOFF_MILLIS = 100;
     private static final long MAX_BACKOFF_MILLIS = 2000;
 
+    /** Room for calls that timed out but ignore the interrupt, as native code does. */
+    private static final int SPARE_CALLERS = 32;
+
     /** The call to the service. It runs on the key's own threads, several at a time, and may block. */
     @FunctionalInterface
     public interface Call {
@@ -53,6 +58,9 @@ public final class RemoteKey implements SigningKey {
     private final long maxWaitMillis;
     private final ThreadPoolExecutor threads;
 
+    /** These run the function, so that {@code threads} can give up on a call that blocks. */
+    private final ThreadPoolExecutor callers;
+
     /** Fair, and held while waiting for {@code nextCall}, so that calls go out in order and never bunch. */
     private final ReentrantLock turn = new ReentrantLock(true);
 
@@ -67,12 +75,17 @@ public final class RemoteKey implements SigningKey {
         timeoutNanos = NANOSECONDS.convert(settings.callTimeout);
         maxWaitMillis = settings.maxWait.toMillis();
         intervalNanos = SECONDS.toNanos(1) / settings.maxCallsPerSecond;
-        threads = new ThreadPoolExecutor(concurrency, concurrency, 30, SECONDS, new LinkedBlockingQueue<>(), work -> {
-            Thread thread = new Thread(work, "sporf-key");
-            thread.setDaemon(true);
-            return thread;
-        });
+        threads = new ThreadPoolExecutor(
+                concurrency, concurrency, 30, SECONDS, new LinkedBlockingQueue<>(), RemoteKey::daemon);
         threads.allowCoreThreadTimeOut(true);
+        int maxCallers = (int) Math.min(Integer.MAX_VALUE, (long) concurrency + SPARE_CALLERS);
+        callers = new ThreadPoolExecutor(0, maxCallers, 30, SECONDS, new SynchronousQueue<>(), RemoteKey::daemon);
+    }
+
+    private static Thread daemon(Runnable work) {
+        Thread thread = new Thread(work, "sporf-key");
+        thread.setDaemon(true);
+        return thread;
     }
 
     /** Starts to describe the key whose signatures {@code publicKey} verifies. */
@@ -149,13 +162,24 @@ public final class RemoteKey implements SigningKey {
 
     private byte[] callOnce(byte[] data) throws Exception {
         awaitTurn();
-        Future<byte[]> answer = call.sign(data.clone());
+        long start = System.nanoTime();
+        Future<byte[]> attempt;
         try {
-            byte[] signature = answer.get(timeoutNanos, NANOSECONDS);
-            return Objects.requireNonNull(signature, "it gave no signature").clone();
+            attempt = callers.submit(() -> await(call.sign(data.clone()), start));
+        } catch (RejectedExecutionException e) {
+            throw new SignatureException("key " + publicKey.id() + " has too many calls that never returned", e);
+        }
+        return Objects.requireNonNull(await(attempt, start), "it gave no signature")
+                .clone();
+    }
+
+    /** Waits until the call that began at {@code start} is out of time, and cancels what is unfinished. */
+    private byte[] await(Future<byte[]> answer, long start) throws Exception {
+        try {
+            return answer.get(timeoutNanos - (System.nanoTime() - start), NANOSECONDS);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof Exception cause ? cause : e;
-        } catch (TimeoutException e) {
+        } catch (TimeoutException | InterruptedException e) {
             answer.cancel(true);
             throw e;
         }
@@ -217,7 +241,7 @@ public final class RemoteKey implements SigningKey {
             return this;
         }
 
-        /** Sets how long a call's future may take before it is cancelled, and fails. The default is 5 seconds. */
+        /** Sets how long a call and its future may take before they are cancelled. The default is 5 seconds. */
         public Builder callTimeout(Duration timeout) {
             if (timeout.isNegative() || timeout.isZero()) {
                 throw new IllegalArgumentException("callTimeout must be positive: " + timeout);

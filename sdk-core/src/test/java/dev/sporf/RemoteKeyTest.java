@@ -8,6 +8,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
 import java.math.BigInteger;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -101,10 +103,10 @@ class RemoteKeyTest {
     void aSilentCallIsCancelledAndRepeated() {
         CompletableFuture<byte[]> silence = new CompletableFuture<>();
         SigningKey key = remote(data -> calls.get() == 1 ? silence : local.sign(data))
-                .callTimeout(Duration.ofMillis(20))
+                .callTimeout(Duration.ofSeconds(1))
                 .build();
         assertSigns(key, local.verifyingKey());
-        assertThat(silence).isCancelled();
+        assertThatThrownBy(silence::join).isInstanceOf(CancellationException.class);
     }
 
     /** A lower bound on time, which a slow machine can only exceed. */
@@ -132,6 +134,7 @@ class RemoteKeyTest {
                     return local.sign(data);
                 })
                 .concurrency(1)
+                .callTimeout(Duration.ofMinutes(1))
                 .maxWait(Duration.ofSeconds(2))
                 .build();
         CompletableFuture<byte[]> first = key.sign(MESSAGE);
@@ -149,5 +152,46 @@ class RemoteKeyTest {
         assertThatThrownBy(() -> builder.maxCallsPerSecond(0)).hasMessageContaining("maxCallsPerSecond");
         assertThatThrownBy(() -> builder.retries(-1)).hasMessageContaining("retries");
         assertThatThrownBy(() -> builder.callTimeout(Duration.ZERO)).hasMessageContaining("callTimeout");
+    }
+
+    @Test
+    void aCallThatBlocksIsInterruptedAndRepeated() throws Exception {
+        CountDownLatch interrupted = new CountDownLatch(1);
+        SigningKey key = remote(data -> {
+                    if (calls.get() == 1) {
+                        try {
+                            new CountDownLatch(1).await();
+                        } finally {
+                            interrupted.countDown();
+                        }
+                    }
+                    return local.sign(data);
+                })
+                .concurrency(1)
+                .callTimeout(Duration.ofSeconds(1))
+                .build();
+        assertSigns(key, local.verifyingKey());
+        interrupted.await();
+    }
+
+    @Test
+    void callsThatIgnoreTheInterruptAreBoundedAndTheKeyOutlivesThem() {
+        CompletableFuture<Boolean> service = new CompletableFuture<>();
+        SigningKey key = remote(data -> {
+                    service.join();
+                    return local.sign(data);
+                })
+                .concurrency(1)
+                .retries(0)
+                .callTimeout(Duration.ofMillis(50))
+                .build();
+        while (!catchThrowable(key.sign(MESSAGE)::join).getMessage().contains("never returned")) {
+            assertThat(calls).hasValueLessThanOrEqualTo(33);
+        }
+        service.complete(true);
+        while (catchThrowable(key.sign(MESSAGE)::join) != null) {
+            Thread.onSpinWait();
+        }
+        assertThat(calls).hasValueGreaterThan(1);
     }
 }
