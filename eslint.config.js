@@ -25,5 +25,4 @@ export default [
   },
   { ignores: NODE, languageOptions: { globals: globals.browser } },
   { files: NODE, languageOptions: { globals: globals.nodeBuiltin } },
-  { files: ['**/extension/**'], languageOptions: { globals: globals.webextensions } },
 ];

@@ -84,10 +84,19 @@ final class BatchSigner {
             for (Unsigned message : messages) {
                 leaves.append(message.leaf);
                 if (scheme == Scheme.SPLICED) {
-                    message.spliceSize = channels.computeIfAbsent(message.channel, unused -> new Channel())
-                            .join(size);
+                    message.spliceSize = channel(message.channel).join(size);
                 }
             }
+        }
+
+        /** Not computeIfAbsent, which is too large for the compiler to inline. */
+        private Channel channel(String name) {
+            Channel channel = channels.get(name);
+            if (channel == null) {
+                channel = new Channel();
+                channels.put(name, channel);
+            }
+            return channel;
         }
     }
 

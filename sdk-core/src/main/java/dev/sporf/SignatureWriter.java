@@ -18,7 +18,8 @@ import java.util.Map;
 
 /**
  * Encodes the signatures under one signed head. The head's fields are encoded once, and so is each
- * distinct splice, so a signature costs one allocation and no hashing. Not thread-safe.
+ * distinct splice, and each signature is made by changing a few bytes of the one before, so it costs
+ * one allocation and no hashing. Not thread-safe.
  */
 final class SignatureWriter {
     /** More than the tags, lengths and fixed-size fields of a head or a splice can take. */
@@ -30,6 +31,11 @@ final class SignatureWriter {
     private final Map<Integer, byte[]> splices = new HashMap<>();
     private int lastSpliceSize;
     private byte[] splice = new byte[0];
+
+    // The latest signature, up to the end of its path.
+    private byte[] draft = new byte[0];
+    private int draftIndex = -1;
+    private int pathAt;
 
     SignatureWriter(
             Scheme scheme, KeyId keyId, byte[] treeId, FlatTree tree, TreeVersion version, byte[] headSignature) {
@@ -55,25 +61,36 @@ final class SignatureWriter {
             splice = splices.computeIfAbsent(spliceSize, this::spliceFields);
             lastSpliceSize = spliceSize;
         }
-        int pathLength = Sha256.BYTES * ProofWalk.inclusionLength(version.size(), index);
-        int pathAt = headFields.length
-                + computeUInt32Size(Field.INDEX.number, index)
-                + computeByteArraySize(Field.SALT.number, salt)
-                + computeTagSize(Field.PATH.number)
-                + computeUInt32SizeNoTag(pathLength);
-        byte[] signature = Arrays.copyOf(headFields, pathAt + pathLength + splice.length);
-        CodedOutputStream out = CodedOutputStream.newInstance(signature, headFields.length, pathAt - headFields.length);
+        boolean isNext = index == draftIndex + 1
+                && draft.length > 0
+                && computeUInt32SizeNoTag(index) == computeUInt32SizeNoTag(draftIndex);
+        if (!isNext || !version.advanceInclusionProof(index, draft, pathAt)) {
+            startDraft(index, salt);
+        }
+        draftIndex = index;
+        CodedOutputStream out = CodedOutputStream.newInstance(draft, headFields.length, pathAt - headFields.length);
         try {
             out.writeUInt32(Field.INDEX.number, index);
             out.writeByteArray(Field.SALT.number, salt);
             out.writeTag(Field.PATH.number, WireFormat.WIRETYPE_LENGTH_DELIMITED);
-            out.writeUInt32NoTag(pathLength);
+            out.writeUInt32NoTag(draft.length - pathAt);
         } catch (IOException e) {
             throw new AssertionError("the array has room", e);
         }
-        version.writeInclusionProof(index, signature, pathAt);
-        System.arraycopy(splice, 0, signature, pathAt + pathLength, splice.length);
+        byte[] signature = Arrays.copyOf(draft, draft.length + splice.length);
+        System.arraycopy(splice, 0, signature, draft.length, splice.length);
         return signature;
+    }
+
+    private void startDraft(int index, byte[] salt) {
+        int pathLength = Sha256.BYTES * ProofWalk.inclusionLength(version.size(), index);
+        pathAt = headFields.length
+                + computeUInt32Size(Field.INDEX.number, index)
+                + computeByteArraySize(Field.SALT.number, salt)
+                + computeTagSize(Field.PATH.number)
+                + computeUInt32SizeNoTag(pathLength);
+        draft = Arrays.copyOf(headFields, pathAt + pathLength);
+        version.writeInclusionProof(index, draft, pathAt);
     }
 
     private byte[] spliceFields(int spliceSize) {

@@ -61,6 +61,22 @@ public final class TreeVersion {
         writeSiblings(0, index, out, at);
     }
 
+    /**
+     * Turns the path of leaf {@code index - 1} into that of {@code index}, which shares all but two of
+     * its hashes on average. Returns false, and writes nothing, where the right edge may give the two
+     * paths different shapes.
+     */
+    public boolean advanceInclusionProof(int index, byte[] path, int at) {
+        int levels = Integer.numberOfTrailingZeros(index) + 1;
+        if (index < 1 || (index >>> levels) >= (size >>> levels)) {
+            return false;
+        }
+        for (int level = 0; level < levels; level++) {
+            Sha256.copy(nodes, FlatTree.offset(level, (index >>> level) ^ 1), path, at + level * BYTES);
+        }
+        return true;
+    }
+
     /** The proof of RFC 9162 section 2.1.4.1, for {@code 0 < oldSize <= size}. */
     public byte[] consistencyProof(int oldSize) {
         if (oldSize < 1 || oldSize > size) {
