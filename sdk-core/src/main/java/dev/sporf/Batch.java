@@ -11,6 +11,9 @@ import java.util.concurrent.TimeoutException;
  * history tree, harmlessly: their salts are never released, so nobody can prove them.
  */
 record Batch(List<Unsigned> messages, int firstIndex, CompletableFuture<SignatureWriter> writer) {
+    /** Completing a future waits for all earlier writes to reach memory, so several signatures are written first. */
+    private static final int STRIDE = 32;
+
     /** Answers every message, in order, once {@link #writer} is done. */
     void answer() {
         SignatureWriter signatures;
@@ -23,9 +26,16 @@ record Batch(List<Unsigned> messages, int firstIndex, CompletableFuture<Signatur
             messages.forEach(message -> message.failed(failure));
             return;
         }
-        int index = firstIndex;
-        for (Unsigned message : messages) {
-            message.signed(signatures.write(index++, message.salt, message.spliceSize));
+        byte[][] written = new byte[STRIDE][];
+        for (int from = 0; from < messages.size(); from += STRIDE) {
+            int count = Math.min(STRIDE, messages.size() - from);
+            for (int i = 0; i < count; i++) {
+                Unsigned message = messages.get(from + i);
+                written[i] = signatures.write(firstIndex + from + i, message.salt, message.spliceSize);
+            }
+            for (int i = 0; i < count; i++) {
+                messages.get(from + i).signed(written[i]);
+            }
         }
     }
 }

@@ -23,6 +23,9 @@ final class BatchSigner {
     /** The history tree that the next spliced batch extends, if it has room and the key is the same. */
     private @Nullable Tree history;
 
+    /** A queue that has filled one history tree will fill the next, which therefore need not grow by copying. */
+    private int lastFullSize;
+
     BatchSigner(Context context, Scheme scheme, int maxTreeSize, Duration keyTimeout, Keystream random) {
         this.context = context;
         this.scheme = scheme;
@@ -43,6 +46,9 @@ final class BatchSigner {
             int first = tree.leaves.size();
             tree.append(messages);
             history = scheme == Scheme.SPLICED && tree.leaves.size() < maxTreeSize ? tree : null;
+            if (scheme == Scheme.SPLICED && history == null) {
+                lastFullSize = maxTreeSize;
+            }
             TreeVersion version = tree.leaves.version(tree.leaves.size());
             byte[] head = context.head(scheme, tree.keyId, tree.id, version.size(), version.root());
             // A dependent future, so that the timeout never completes one that belongs to the key.
@@ -63,7 +69,9 @@ final class BatchSigner {
     }
 
     private Tree treeFor(KeyId keyId, int batchSize) {
-        return history != null && history.keyId.equals(keyId) ? history : new Tree(keyId, batchSize);
+        return history != null && history.keyId.equals(keyId)
+                ? history
+                : new Tree(keyId, Math.max(batchSize, lastFullSize));
     }
 
     private final class Tree {

@@ -3,6 +3,7 @@ package dev.sporf;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.crypto.Cipher;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -10,11 +11,15 @@ import javax.crypto.spec.SecretKeySpec;
 /** Salts and tree ids: AES-CTR under a random key, far cheaper than SecureRandom for each. Thread-safe. */
 final class Keystream {
     private static final int BLOCK = 16;
-    private static final byte[] ZEROS = new byte[256 * BLOCK];
+
+    /** Small, so that refills are frequent enough for the JIT to give them the processor's AES-CTR loop. */
+    private static final byte[] ZEROS = new byte[32 * BLOCK];
 
     private final Cipher cipher;
-    private byte[] buffer = new byte[0];
-    private int used;
+    private volatile Run run = new Run(new byte[0], new AtomicInteger());
+
+    /** Some of the stream, and how much of it has been claimed. */
+    private record Run(byte[] bytes, AtomicInteger claimed) {}
 
     Keystream() {
         byte[] key = new byte[32];
@@ -28,12 +33,20 @@ final class Keystream {
     }
 
     /** Returns 16 bytes that nobody can predict, even from all the others. */
-    synchronized byte[] next() {
-        if (used + BLOCK > buffer.length) {
-            buffer = cipher.update(ZEROS);
-            used = 0;
+    byte[] next() {
+        while (true) {
+            Run current = run;
+            int at = current.claimed.getAndAdd(BLOCK);
+            if (at < current.bytes.length) {
+                return Arrays.copyOfRange(current.bytes, at, at + BLOCK);
+            }
+            refill();
         }
-        used += BLOCK;
-        return Arrays.copyOfRange(buffer, used - BLOCK, used);
+    }
+
+    private synchronized void refill() {
+        if (run.claimed.get() >= run.bytes.length) {
+            run = new Run(cipher.update(ZEROS), new AtomicInteger());
+        }
     }
 }

@@ -54,11 +54,11 @@ record Comparison(String title, String benchmark, String baseline, double bar) {
         }
 
         String row() {
-            String range = String.format(Locale.ROOT, "%.1f - %.1f", lowest, highest);
+            String range = String.format(Locale.ROOT, "%.2f - %.2f", lowest, highest);
             String verdict = bar == 0 ? "" : String.format(Locale.ROOT, "%.1f %s", bar, met() ? "met" : "MISSED");
             return String.format(
                     Locale.ROOT,
-                    "%-38s %9.2f %9.2f %7.1f  %-15s %s",
+                    "%-38s %9.2f %9.2f %7.2f  %-15s %s",
                     title,
                     micros,
                     baselineMicros,

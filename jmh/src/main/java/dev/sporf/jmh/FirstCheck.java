@@ -131,6 +131,8 @@ public final class FirstCheck {
             SporfClient client = timed("start the JDK's client", SporfClient.builder(policy)::build);
             timed("first check", () -> client.send(request)).attested().join();
             timed("second check", () -> client.send(request));
+            SporfClient another = SporfClient.builder(policy).build();
+            timed("a new client's first", () -> another.send(request));
         }
 
         private static <T> T timed(String step, Callable<T> work) throws Exception {

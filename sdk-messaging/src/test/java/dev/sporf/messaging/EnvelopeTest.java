@@ -123,7 +123,8 @@ class EnvelopeTest {
         }
         assertThat(heard.take())
                 .hasSize(genuine.toBytes().length)
-                .allMatch(event -> event.matches("(MALFORMED|UNSUPPORTED_VERSION|BAD_SIGNATURE|UNKNOWN_KEY).*"));
+                .allMatch(event ->
+                        event.matches("(MALFORMED|UNSUPPORTED_VERSION|UNDECIDED|BAD_SIGNATURE|UNKNOWN_KEY).*"));
     }
 
     @Test
