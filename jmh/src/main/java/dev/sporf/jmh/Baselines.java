@@ -8,7 +8,6 @@ import java.util.Arrays;
 import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
 import org.bouncycastle.crypto.params.Ed25519PublicKeyParameters;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
-import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 
@@ -32,13 +31,11 @@ public class Baselines {
         }
     }
 
-    @Benchmark
-    public byte[] signEach() {
+    byte[] signEach() {
         return sign(messages[next()]);
     }
 
-    @Benchmark
-    public void verifyEach() {
+    void verifyEach() {
         int i = next();
         if (!key.verify(Ed25519.Algorithm.Ed25519, null, messages[i], 0, messages[i].length, signatures[i], 0)) {
             throw new IllegalStateException("a genuine signature was rejected");
@@ -46,8 +43,7 @@ public class Baselines {
     }
 
     /** The least that any tree spends on a message: one leaf hash and one node hash. */
-    @Benchmark
-    public void hashingFloor() throws DigestException {
+    void hashingFloor() throws DigestException {
         digest.update(leaf);
         digest.digest(node, 1, 32);
         digest.update(node);

@@ -14,10 +14,8 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -29,7 +27,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Runs each benchmark and its baseline in new JVMs, round after round, and prints their ratios. */
+/** Runs each benchmark, with its baseline, in a new JVM, round after round, and prints their ratios. */
 @Command(
         name = "bench",
         subcommands = {KafkaBench.class, Wave.class},
@@ -38,9 +36,6 @@ import picocli.CommandLine.Parameters;
 public final class Bench implements Callable<Integer> {
     @Option(names = "--quick", description = "Three short rounds instead of five long ones.")
     boolean quick;
-
-    @Option(names = "--cpu-time", description = "Measure CPU time instead of elapsed time, for a busy machine.")
-    boolean cpuTime;
 
     @Option(names = "--json", paramLabel = "FILE", description = "Also write the figures as JSON.")
     @Nullable
@@ -73,20 +68,23 @@ public final class Bench implements Callable<Integer> {
         if (chosen.isEmpty()) {
             throw new IllegalArgumentException("no figure has \"" + word + "\" in its title");
         }
-        Map<String, List<Double>> micros = new LinkedHashMap<>();
-        chosen.stream()
-                .flatMap(c -> Stream.of(c.benchmark(), c.baseline()))
-                .forEach(name -> micros.put(name, new ArrayList<>()));
+        Map<Comparison, List<Comparison.Round>> results = new LinkedHashMap<>();
+        chosen.forEach(c -> results.put(c, new ArrayList<>()));
         int rounds = quick ? 3 : 5;
         for (int round = 1; round <= rounds; round++) {
-            for (var benchmark : micros.entrySet()) {
-                double time = measure(benchmark.getKey());
-                benchmark.getValue().add(time);
-                System.err.printf(Locale.ROOT, "round %d of %d: %s %.2f us%n", round, rounds, benchmark.getKey(), time);
+            for (var result : results.entrySet()) {
+                System.err.printf(
+                        Locale.ROOT,
+                        "round %d of %d: %s%n",
+                        round,
+                        rounds,
+                        result.getKey().title());
+                result.getValue().add(measure(result.getKey().benchmark()));
             }
         }
-        List<Comparison.Outcome> outcomes =
-                chosen.stream().map(c -> c.of(micros)).toList();
+        List<Comparison.Outcome> outcomes = results.entrySet().stream()
+                .map(result -> result.getKey().of(result.getValue()))
+                .toList();
         System.out.println(Comparison.HEADING);
         outcomes.forEach(outcome -> System.out.println(outcome.row()));
         if (json != null) {
@@ -95,9 +93,8 @@ public final class Bench implements Callable<Integer> {
         return outcomes.stream().allMatch(Comparison.Outcome::met) ? 0 : 1;
     }
 
-    /** The median iteration of one fork, in microseconds for each operation. */
-    private double measure(String benchmark) throws RunnerException {
-        TimeValue iteration = TimeValue.milliseconds(quick ? 400 : 1000);
+    private Comparison.Round measure(String benchmark) throws RunnerException {
+        TimeValue iteration = TimeValue.seconds(1);
         RunResult run = new Runner(new OptionsBuilder()
                         .include(Pattern.quote("." + benchmark) + "$")
                         .mode(Mode.AverageTime)
@@ -106,18 +103,22 @@ public final class Bench implements Callable<Integer> {
                         // The serial collector keeps garbage collection on the measured core's bill.
                         // Compiling in the foreground keeps a busy machine from starving the compiler.
                         .jvmArgs("-XX:+UseSerialGC", "-Xbatch", "-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch")
-                        .warmupIterations(5)
+                        .warmupIterations(10)
                         .warmupTime(iteration)
-                        .measurementIterations(3)
+                        .measurementIterations(quick ? 2 : 5)
                         .measurementTime(iteration)
-                        .addProfiler(CpuTimeProfiler.class)
                         .shouldFailOnError(true)
                         .verbosity(VerboseMode.SILENT)
                         .build())
                 .runSingle();
-        Result<?> result = cpuTime
-                ? Objects.requireNonNull(run.getSecondaryResults().get(CpuTimeProfiler.LABEL))
-                : run.getPrimaryResult();
-        return result.getStatistics().getPercentile(50);
+        return new Comparison.Round(micros(run, "ours"), micros(run, "baseline"));
+    }
+
+    private static double micros(RunResult run, String side) {
+        return total(run, side + "Nanos") / 1e3 / total(run, side + "Messages");
+    }
+
+    private static double total(RunResult run, String counter) {
+        return Objects.requireNonNull(run.getSecondaryResults().get(counter)).getScore();
     }
 }

@@ -2,33 +2,32 @@ package dev.sporf.jmh;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.stream.IntStream;
 
 /**
- * A benchmark beside its baseline, each named as {@code Class.method}.
+ * A benchmark beside its baseline, as a method of {@link Turns}.
  *
  * @param bar how many times the baseline's rate it should reach, or 0 for a figure that is only reported
  */
-record Comparison(String title, String benchmark, String baseline, double bar) {
+record Comparison(String title, String benchmark, double bar) {
     static final List<Comparison> ALL = List.of(
-            new Comparison("Merkle signing / BouncyCastle", "Signing.merkle", "Baselines.signEach", 35),
-            new Comparison("Spliced signing / BouncyCastle", "Signing.spliced", "Baselines.signEach", 35),
-            new Comparison("Merkle verifying / BouncyCastle", "Verifying.merkle", "Baselines.verifyEach", 55),
-            new Comparison("Spliced verifying / BouncyCastle", "Verifying.spliced", "Baselines.verifyEach", 55),
-            new Comparison("10 ms signer / local key", "SlowSigning.remote", "SlowSigning.local", 0.4),
-            new Comparison("Hashing floor / BouncyCastle signing", "Baselines.hashingFloor", "Baselines.signEach", 0));
+            new Comparison("Merkle signing / BouncyCastle", "merkleSigning", 35),
+            new Comparison("Spliced signing / BouncyCastle", "splicedSigning", 35),
+            new Comparison("Merkle verifying / BouncyCastle", "merkleVerifying", 55),
+            new Comparison("Spliced verifying / BouncyCastle", "splicedVerifying", 55),
+            new Comparison("10 ms signer / local key", "slowKey", 0.4),
+            new Comparison("Hashing floor / BouncyCastle signing", "hashingFloor", 0));
 
     static final String HEADING =
             String.format(Locale.ROOT, "%-38s %9s %9s %7s  %-15s %s", "", "us/op", "baseline", "ratio", "range", "bar");
 
-    /** Compares times round by round, so that a machine's drift cancels. */
-    Outcome of(Map<String, List<Double>> microsByRound) {
-        List<Double> ours = Objects.requireNonNull(microsByRound.get(benchmark));
-        List<Double> theirs = Objects.requireNonNull(microsByRound.get(baseline));
-        List<Double> ratios = IntStream.range(0, ours.size())
-                .mapToObj(round -> theirs.get(round) / ours.get(round))
+    /** One fork's microseconds for each message. */
+    record Round(double ours, double baseline) {}
+
+    Outcome of(List<Round> rounds) {
+        List<Double> ours = rounds.stream().map(Round::ours).toList();
+        List<Double> theirs = rounds.stream().map(Round::baseline).toList();
+        List<Double> ratios = rounds.stream()
+                .map(round -> round.baseline / round.ours)
                 .sorted()
                 .toList();
         return new Outcome(

@@ -6,9 +6,7 @@ import dev.sporf.SignQueue;
 import dev.sporf.SigningKey;
 import dev.sporf.VerificationException;
 import dev.sporf.Verifier;
-import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
@@ -22,15 +20,11 @@ public class Signing {
     private final SignQueue spliced = queue(Scheme.SPLICED);
     private byte[][] latest = {};
 
-    @Benchmark
-    @OperationsPerInvocation(Workload.BATCH)
-    public void merkle() {
+    void merkle() {
         latest = workload.sign(merkle);
     }
 
-    @Benchmark
-    @OperationsPerInvocation(Workload.BATCH)
-    public void spliced() {
+    void spliced() {
         latest = workload.sign(spliced);
     }
 

@@ -7,9 +7,7 @@ import dev.sporf.SigningKey;
 import dev.sporf.VerificationException;
 import dev.sporf.Verifier;
 import java.util.concurrent.CompletableFuture;
-import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
@@ -18,7 +16,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @State(Scope.Thread)
 public class SlowSigning {
     /** Several times a queue's capacity, so that the queue cannot hide the wait by buffering. */
-    private static final int MESSAGES = 512 * Workload.BATCH;
+    static final int MESSAGES = 512 * Workload.BATCH;
 
     private static final long CALL_MILLIS = 10;
 
@@ -28,15 +26,11 @@ public class SlowSigning {
     private final SignQueue remote =
             SignQueue.builder(slow(key), Workload.CONTEXT).build();
 
-    @Benchmark
-    @OperationsPerInvocation(MESSAGES)
-    public void local() throws VerificationException {
+    void local() throws VerificationException {
         signAll(local);
     }
 
-    @Benchmark
-    @OperationsPerInvocation(MESSAGES)
-    public void remote() throws VerificationException {
+    void remote() throws VerificationException {
         signAll(remote);
     }
 

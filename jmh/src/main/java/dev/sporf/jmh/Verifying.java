@@ -7,8 +7,6 @@ import dev.sporf.SigningKey;
 import dev.sporf.VerifyQueue;
 import java.util.List;
 import java.util.stream.Stream;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 
@@ -16,21 +14,13 @@ import org.openjdk.jmh.annotations.State;
  * Verifying whole batches on one thread, each before the next arrives, so that every batch pays for
  * a public-key operation. Each pass has a new queue, which has seen none of the heads.
  */
-public class Verifying {
+public final class Verifying {
     /** A whole history tree, so that paths and splices have every length that they have in use. */
     private static final int BATCHES = 64;
 
-    @Benchmark
-    @OperationsPerInvocation(BATCHES * Workload.BATCH)
-    public void merkle(MerkleBatches batches) {
-        batches.verify();
-    }
+    static final int MESSAGES = BATCHES * Workload.BATCH;
 
-    @Benchmark
-    @OperationsPerInvocation(BATCHES * Workload.BATCH)
-    public void spliced(SplicedBatches batches) {
-        batches.verify();
-    }
+    private Verifying() {}
 
     @State(Scope.Thread)
     public static class MerkleBatches extends Batches {
@@ -74,7 +64,7 @@ public class Verifying {
                     queue.process();
                 }
                 VerifyQueue.Stats stats = queue.stats();
-                if (stats.verified() != (long) BATCHES * Workload.BATCH || stats.publicKeyOperations() != BATCHES) {
+                if (stats.verified() != MESSAGES || stats.publicKeyOperations() != BATCHES) {
                     throw new IllegalStateException("not the work that was meant: " + stats);
                 }
             }

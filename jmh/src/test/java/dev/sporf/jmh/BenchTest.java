@@ -4,16 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class BenchTest {
     @Test
     void ratiosArePairedByRoundAndJudgedByTheirMedian() {
-        var micros = Map.of("ours", List.of(1.0, 4.0, 2.0), "theirs", List.of(50.0, 120.0, 80.0));
-        assertThat(new Comparison("t", "ours", "theirs", 40).of(micros).row())
-                .containsSubsequence("2.00", "80.00", "40.0", "30.0 - 50.0", "met");
-        assertThat(new Comparison("t", "ours", "theirs", 41).of(micros).row()).endsWith("MISSED");
+        var micros = List.of(new Comparison.Round(1, 50), new Comparison.Round(4, 120), new Comparison.Round(2, 80));
+        assertThat(new Comparison("t", "b", 40).of(micros).row())
+                .containsSubsequence("2.00", "80.00", "40.0", "30.00 - 50.00", "met");
+        assertThat(new Comparison("t", "b", 41).of(micros).row()).endsWith("MISSED");
     }
 
     @Test
@@ -23,7 +22,7 @@ class BenchTest {
                     signing.spliced();
                     signing.spliced();
                     signing.checkSample();
-                    new Verifying().spliced(new Verifying.SplicedBatches());
+                    new Verifying.SplicedBatches().verify();
                     new Baselines().verifyEach();
                 })
                 .doesNotThrowAnyException();
