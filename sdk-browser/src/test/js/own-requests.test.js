@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
 import { fetchAnonymously, holding } from '../../main/extension/own-requests.js';
 
 /**
@@ -43,3 +44,34 @@ test('a slow request is sent once while nothing is held, and its caller can end 
   await assert.rejects(answer, /too late/);
   assert.equal(signals.length, 1);
 });
+
+for (const [winner, name] of [
+  [0, 'the first attempt'],
+  [8, 'the latest repeat'],
+]) {
+  test(`at most two repeats are live, and ${name} can still answer`, async (t) => {
+    t.mock.timers.enable({ apis: ['setInterval'] });
+    const calls = [];
+    t.mock.method(globalThis, 'fetch', (url, { signal }) => {
+      return new Promise((resolve, reject) => {
+        calls.push({ signal, resolve });
+        signal.addEventListener('abort', () => reject(signal.reason));
+      });
+    });
+    const live = () => calls.flatMap(({ signal }, index) => (signal.aborted ? [] : [index]));
+    const write = holding(fetchAnonymously('http://localhost/proofs'));
+
+    t.mock.timers.tick(2500);
+    for (let repeat = 2; repeat <= 8; repeat++) {
+      t.mock.timers.tick(2500);
+      await setImmediate();
+      assert.deepEqual(live(), [0, repeat - 1, repeat]);
+    }
+    calls[winner].resolve(new Response(name));
+
+    assert.equal(await (await write).text(), name);
+    assert.deepEqual(live(), [winner]);
+    t.mock.timers.tick(10_000);
+    assert.equal(calls.length, 9);
+  });
+}
