@@ -13,11 +13,11 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 
 /** A server program on loopback. It stays in the foreground as one process, so closing this ends all of it. */
-record Daemon(Process process) implements AutoCloseable {
-    static final String HOST = "127.0.0.1";
+public record Daemon(Process process) implements AutoCloseable {
+    public static final String HOST = "127.0.0.1";
 
     /** Returns once the program listens on the port. */
-    static Daemon start(Path folder, int port, Object... command) throws IOException {
+    public static Daemon start(Path folder, int port, Object... command) throws IOException {
         Path output = folder.resolve("output");
         Daemon daemon = new Daemon(Programs.command(folder, command)
                 .redirectOutput(output.toFile())
@@ -32,7 +32,7 @@ record Daemon(Process process) implements AutoCloseable {
         }
     }
 
-    static int freePort() throws IOException {
+    public static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }

@@ -26,6 +26,9 @@ final class RedisStore implements Store {
     private static final int COMPARED_BYTES = 256;
     private static final long REST = Duration.ofSeconds(1).toNanos();
 
+    /** An attempt is lost only to another writer's success, so this many can extend one log at the same instant. */
+    private static final int MAX_ATTEMPTS = 32;
+
     private final URI address;
     private @Nullable Jedis connection;
     private @Nullable IOException failure;
@@ -49,18 +52,12 @@ final class RedisStore implements Store {
     @Override
     public void extend(String key, byte[] whole, Duration lifetime) throws IOException {
         byte[] name = key.getBytes(US_ASCII);
-        // Every JVM on a host writes the same bytes at the same offsets, so their writes may interleave.
-        call(redis -> {
-            int held = beginsAlike(redis, name, whole) ? (int) Math.min(redis.strlen(name), whole.length) : 0;
-            try (Transaction transaction = redis.multi()) {
-                if (held == 0) {
-                    transaction.set(name, new byte[0]);
-                }
-                transaction.setrange(name, held, Arrays.copyOfRange(whole, held, whole.length));
-                transaction.pexpire(name, lifetime.toMillis());
-                return transaction.exec();
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            if (call(redis -> extendIfUndisturbed(redis, name, whole, lifetime))) {
+                return;
             }
-        });
+        }
+        throw new IOException(key + " keeps changing in the store");
     }
 
     @Override
@@ -87,6 +84,24 @@ final class RedisStore implements Store {
             } catch (JedisException e) {
                 // It was broken already, and the socket is closed all the same.
             }
+        }
+    }
+
+    /**
+     * A log has many writers: every JVM on its host, or every node if it is a time server's. Each may have a different
+     * length of it. Without the WATCH, a shorter copy could replace a longer one, and a write after the key was lost
+     * would leave a hole of zeros, which nobody would notice past the compared bytes.
+     */
+    private static boolean extendIfUndisturbed(Jedis redis, byte[] name, byte[] whole, Duration lifetime) {
+        redis.watch(name);
+        int held = beginsAlike(redis, name, whole) ? (int) Math.min(redis.strlen(name), whole.length) : 0;
+        try (Transaction transaction = redis.multi()) {
+            if (held == 0) {
+                transaction.set(name, new byte[0]);
+            }
+            transaction.setrange(name, held, Arrays.copyOfRange(whole, held, whole.length));
+            transaction.pexpire(name, lifetime.toMillis());
+            return transaction.exec() != null;
         }
     }
 
