@@ -5,12 +5,10 @@ import dev.sporf.messaging.Delivery;
 import dev.sporf.messaging.Envelope;
 import dev.sporf.messaging.SequenceStore;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import org.h2.api.ErrorCode;
-import org.h2.jdbcx.JdbcConnectionPool;
 import org.jspecify.annotations.Nullable;
 
 /** One server's H2 database, as {@code schema.sql} describes it. A write returns once it is on disk. Thread-safe. */
@@ -36,10 +34,10 @@ public final class Store implements AutoCloseable {
         void run(Sql sql) throws SQLException;
     }
 
-    private final JdbcConnectionPool pool;
+    private final Database database;
 
-    private Store(JdbcConnectionPool pool) {
-        this.pool = pool;
+    private Store(Database database) {
+        this.database = database;
     }
 
     /** Opens the database in a folder, or creates it. One process at a time may have it open. */
@@ -50,10 +48,7 @@ public final class Store implements AutoCloseable {
         }
         // Without "retry:", an interrupted thread would close the file for all.
         String url = "jdbc:h2:retry:" + file + ";WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0";
-        JdbcConnectionPool pool = JdbcConnectionPool.create(url, "", "");
-        // In H2, a commit that fails on a full disk deadlocks with another connection's CHECKPOINT SYNC.
-        pool.setMaxConnections(1);
-        Store store = new Store(pool);
+        Store store = new Store(new Database(url));
         try {
             store.write(Store::checkSchema);
             return store;
@@ -75,12 +70,12 @@ public final class Store implements AutoCloseable {
     }
 
     SequenceStore sentNumbers() throws SQLException {
-        return SequenceStore.jdbc(pool, "sent_numbers");
+        return database.numbers("sent_numbers", (connection, deliveries) -> {});
     }
 
     /** A message enters the history in the transaction that uses up its number, so it does so exactly once. */
     SequenceStore receivedNumbers() throws SQLException {
-        return SequenceStore.jdbc(pool, "received_numbers", (connection, deliveries) -> {
+        return database.numbers("received_numbers", (connection, deliveries) -> {
             for (Delivery delivery : deliveries) {
                 insert(new Sql(connection), delivery.envelope());
             }
@@ -182,24 +177,22 @@ public final class Store implements AutoCloseable {
     }
 
     private <T> List<T> list(String query, Sql.Row<T> reader, Object... values) throws SQLException {
-        try (Connection connection = pool.getConnection()) {
-            return new Sql(connection).list(query, reader, values);
-        }
+        return database.use(connection -> new Sql(connection).list(query, reader, values));
     }
 
-    /** The pool rolls back what a connection leaves uncommitted. */
     private void write(Work work) throws SQLException {
-        try (Connection connection = pool.getConnection()) {
+        database.run(connection -> {
             Sql sql = new Sql(connection);
             connection.setAutoCommit(false);
             work.run(sql);
             connection.commit();
+            connection.setAutoCommit(true);
             sql.run("CHECKPOINT SYNC");
-        }
+        });
     }
 
     @Override
     public void close() {
-        pool.dispose();
+        database.close();
     }
 }
