@@ -92,6 +92,10 @@ public final class PreparedRequest {
                 : Optional.empty();
     }
 
+    String describe() {
+        return request.method() + " " + request.origin() + request.url().getRawPath();
+    }
+
     void admit() throws RejectedException {
         try {
             if (!reportOnly) {

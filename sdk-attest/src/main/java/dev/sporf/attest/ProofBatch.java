@@ -4,6 +4,7 @@ import dev.sporf.attest.internal.verify.HeldTickets;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -16,22 +17,27 @@ import java.util.Map;
  * List<ResponseProof> proofs = page.attest();
  * }</pre>
  *
- * <p>Use no response before {@link #attest} has returned. Not thread-safe.
+ * <p>Use no response before it is attested: with all the others by {@link #attest()}, or whatever becomes of them by
+ * {@link #attest(PreparedRequest)}. Not thread-safe.
  */
 public final class ProofBatch {
     private final HeldTickets tickets = new HeldTickets();
-    private final List<PreparedRequest.Begun> responses = new ArrayList<>();
+    private final Map<PreparedRequest, PreparedRequest.Begun> responses = new LinkedHashMap<>();
 
     /** An empty batch. */
     public ProofBatch() {}
 
     /**
-     * Makes the checks that need no follow-up proof, and keeps their outcome for {@link #attest}. The arguments are as in
-     * {@link PreparedRequest#verify(int, Map, byte[])}. The body is not kept.
+     * Makes the checks that need no follow-up proof, and keeps their outcome for {@link #attest()}. The arguments are as
+     * in {@link PreparedRequest#verify(int, Map, byte[])}. The body is not kept.
+     *
+     * @throws IllegalStateException if the request has had a response before
      */
     public void add(PreparedRequest request, int status, Map<String, List<String>> headers, byte[] body)
             throws IOException {
-        responses.add(request.begin(status, headers, out -> out.write(body), OutputStream.nullOutputStream(), tickets));
+        responses.put(
+                request,
+                request.begin(status, headers, out -> out.write(body), OutputStream.nullOutputStream(), tickets));
     }
 
     /**
@@ -39,14 +45,34 @@ public final class ProofBatch {
      * {@link Level#ATTESTED}.
      *
      * @return a proof for each response, in the order in which they were added
-     * @throws RejectedException for the first response that does not verify, unless its verifier is report-only
+     * @throws RejectedException as {@link #attest(PreparedRequest)} does, for the first response that does not verify
      */
     public List<ResponseProof> attest() throws IOException {
-        tickets.send();
         List<ResponseProof> proofs = new ArrayList<>();
-        for (PreparedRequest.Begun response : responses) {
-            proofs.add(response.reach(Level.ATTESTED).orThrow());
+        for (PreparedRequest request : responses.keySet()) {
+            proofs.add(attest(request));
         }
         return List.copyOf(proofs);
+    }
+
+    /**
+     * Fetches the proofs of the whole batch, unless that has been done, and waits until this request's response is
+     * {@link Level#ATTESTED}. Asking for each in turn finds all that fail, and costs no further request.
+     *
+     * @throws RejectedException if that response does not verify, unless its verifier is report-only. The message ends
+     *     with the method and the URL, less its query, which may hold a secret
+     * @throws IllegalArgumentException if the request was not added
+     */
+    public ResponseProof attest(PreparedRequest request) throws IOException {
+        PreparedRequest.Begun response = responses.get(request);
+        if (response == null) {
+            throw new IllegalArgumentException("the request is not in this batch");
+        }
+        tickets.send();
+        try {
+            return response.reach(Level.ATTESTED).orThrow();
+        } catch (RejectedException e) {
+            throw e.about(request.describe());
+        }
     }
 }

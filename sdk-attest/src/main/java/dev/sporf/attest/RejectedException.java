@@ -14,7 +14,11 @@ public final class RejectedException extends IOException {
     private final Rejection rejection;
 
     RejectedException(Rejection rejection) {
-        super(causeOf(rejection) + ": " + rejection.detail());
+        this(causeOf(rejection) + ": " + rejection.detail(), rejection);
+    }
+
+    private RejectedException(String message, Rejection rejection) {
+        super(message);
         this.rejection = rejection;
     }
 
@@ -26,6 +30,11 @@ public final class RejectedException extends IOException {
     /** For unapproved software, the file to blame if there is one, as the server's log names it. */
     public Optional<String> path() {
         return rejection.path();
+    }
+
+    /** The same failure, for a caller who has many responses in hand. */
+    RejectedException about(String request) {
+        return new RejectedException(getMessage() + " (" + request + ")", rejection);
     }
 
     boolean isWorthRepeating() {

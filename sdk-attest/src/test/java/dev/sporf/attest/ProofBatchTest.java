@@ -1,6 +1,7 @@
 package dev.sporf.attest;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.ProofBundle;
@@ -20,11 +21,46 @@ class ProofBatchTest extends ClientTestBase {
     }
 
     private void add(ResponseVerifier verifier, UnaryOperator<byte[]> onTheWay) throws Exception {
-        PreparedRequest prepared = verifier.prepare("GET", site.url("/page"));
-        HttpRequest.Builder request = HttpRequest.newBuilder(site.url("/page"));
+        add(verifier, "/page", onTheWay);
+    }
+
+    private PreparedRequest add(ResponseVerifier verifier, String target, UnaryOperator<byte[]> onTheWay)
+            throws Exception {
+        PreparedRequest prepared = verifier.prepare("GET", site.url(target));
+        HttpRequest.Builder request = HttpRequest.newBuilder(site.url(target));
         prepared.headers().forEach(request::header);
         HttpResponse<byte[]> response = HTTP.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
         batch.add(prepared, response.statusCode(), response.headers().map(), onTheWay.apply(response.body()));
+        return prepared;
+    }
+
+    @Test
+    void eachResponseHasItsOwnOutcomeAndAFailureNamesItsRequest() throws Exception {
+        ResponseVerifier verifier = verifier().build();
+        PreparedRequest first = add(verifier, "/page", body -> body);
+        PreparedRequest changed = add(verifier, "/logo?token=secret", body -> new byte[1]);
+        PreparedRequest last = add(verifier, "/page", body -> body);
+
+        assertThat(batch.attest(last).verdict().level()).isEqualTo(Level.ATTESTED);
+        assertThat(assertRejected(Cause.BODY_CHANGED, batch::attest))
+                .hasMessageEndingWith(" (GET " + site.url("/logo") + ")")
+                .hasMessage(assertRejected(Cause.BODY_CHANGED, () -> batch.attest(changed))
+                        .getMessage());
+        assertThat(batch.attest(first).verdict().level()).isEqualTo(Level.ATTESTED);
+        assertThat(site.requests("/proof")).hasSize(1);
+
+        PreparedRequest stranger = verifier.prepare("GET", site.url("/page"));
+        assertThatIllegalArgumentException().isThrownBy(() -> batch.attest(stranger));
+    }
+
+    @Test
+    void aReportOnlyVerifierGivesEachVerdictInOrder() throws Exception {
+        ResponseVerifier verifier = verifier().reportOnly().build();
+        add(verifier, body -> new byte[1]);
+        add(verifier, body -> body);
+        assertThat(batch.attest())
+                .extracting(proof -> proof.verdict().level())
+                .containsExactly(Level.FAILED, Level.ATTESTED);
     }
 
     @Test
