@@ -23,6 +23,7 @@ module dev.sporf {
             dev.sporf.share;
     exports dev.sporf.internal.threads to
             dev.sporf.attest,
+            dev.sporf.cryptoserver,
             dev.sporf.messaging,
             dev.sporf.share;
 }

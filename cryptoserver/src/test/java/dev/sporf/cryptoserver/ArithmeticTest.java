@@ -180,7 +180,7 @@ class ArithmeticTest {
             for (int i = 0; i < calls.length; i++) {
                 calls[i] = greedy.modPow(nCopies(1024, TEN), large, large);
             }
-            assertFails(CompletableFuture.anyOf(calls), OVERLOADED, "at most 4096 operations for a client");
+            assertFails(CompletableFuture.anyOf(calls), OVERLOADED, "at most 4096 operations in the queue");
             assertThat(other.modPow(TWO, TWO, TEN).join()).isEqualTo(4);
             assertThat(calls).filteredOn(CompletableFuture::isDone).hasSize(1);
         }

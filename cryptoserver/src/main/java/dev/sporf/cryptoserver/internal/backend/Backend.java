@@ -44,12 +44,17 @@ public class Backend {
         return Optional.empty();
     }
 
-    Provider provider(KeyAlgorithm keyType) {
-        return Algorithm.javaProvider(keyType);
+    /** The provider that does all its work, in place of Java's several. */
+    Optional<Provider> ownProvider() {
+        return Optional.empty();
     }
 
-    Provider cipherProvider() {
-        return Security.getProvider("SunJCE");
+    private Provider provider(KeyAlgorithm keyType) {
+        return ownProvider().orElseGet(() -> Algorithm.javaProvider(keyType));
+    }
+
+    private Provider cipherProvider() {
+        return ownProvider().orElseGet(() -> Security.getProvider("SunJCE"));
     }
 
     PrivateKey importKey(KeyAlgorithm keyType, KeySpec key) throws GeneralSecurityException {

@@ -13,6 +13,7 @@ import java.security.PublicKey;
 import java.security.spec.KeySpec;
 import java.security.spec.RSAPrivateKeySpec;
 import java.security.spec.X509EncodedKeySpec;
+import java.util.Optional;
 
 /** The Amazon Corretto Crypto Provider, which calls the native library AWS-LC. Thread-safe. */
 public final class Corretto extends Backend {
@@ -40,13 +41,8 @@ public final class Corretto extends Backend {
     }
 
     @Override
-    Provider provider(KeyAlgorithm keyType) {
-        return provider;
-    }
-
-    @Override
-    Provider cipherProvider() {
-        return provider;
+    Optional<Provider> ownProvider() {
+        return Optional.of(provider);
     }
 
     @Override

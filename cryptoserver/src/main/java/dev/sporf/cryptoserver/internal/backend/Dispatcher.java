@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
 import dev.sporf.cryptoserver.internal.backend.Task.Claim;
+import dev.sporf.internal.threads.Daemons;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.math.BigInteger;
@@ -46,6 +47,7 @@ public final class Dispatcher implements AutoCloseable {
     private final Settings settings;
     private final Consumer<Boolean> health;
     private final WorkQueue queue;
+    private final Quota room;
     private final List<Operation> trials = new ArrayList<>();
     private final Set<Attempt> running = ConcurrentHashMap.newKeySet();
     private final Map<Backend, Long> asideSince = new ConcurrentHashMap<>();
@@ -54,30 +56,25 @@ public final class Dispatcher implements AutoCloseable {
     private final Set<Backend> suspects = ConcurrentHashMap.newKeySet();
 
     private final ScheduledExecutorService timer =
-            Executors.newSingleThreadScheduledExecutor(work -> daemon("sporf-watchdog", work));
+            Executors.newSingleThreadScheduledExecutor(work -> Daemons.create("watchdog", work));
 
     /** Starts the workers. {@code health} is told whether any back end is in service. */
     public Dispatcher(List<Backend> backends, Collection<HeldKey> keys, Settings settings, Consumer<Boolean> health) {
         this.backends = List.copyOf(backends);
         this.settings = settings;
         this.health = health;
-        queue = new WorkQueue(settings.capacity, backends);
+        queue = new WorkQueue(backends);
+        room = new Quota(settings.capacity, "operations in the queue");
         keys.forEach(key -> trials.add(key.trial()));
         BigInteger large = BigInteger.valueOf(3).pow(700);
         trials.add(new Power(BigInteger.TWO, large.shiftRight(1), large));
         for (Backend backend : backends) {
             for (int i = 0; i < backend.workers; i++) {
-                daemon("sporf-" + backend + "-" + i, () -> work(backend)).start();
+                Daemons.create(backend + "-" + i, () -> work(backend)).start();
             }
         }
         long tick = settings.patience.toNanos() / 10;
         var unused = timer.scheduleWithFixedDelay(this::watch, tick, tick, TimeUnit.NANOSECONDS);
-    }
-
-    private static Thread daemon(String name, Runnable work) {
-        Thread thread = new Thread(work, name);
-        thread.setDaemon(true);
-        return thread;
     }
 
     /**
@@ -95,7 +92,7 @@ public final class Dispatcher implements AutoCloseable {
                     .withDescription("this server has no back end for the operation; add one of the type jdk")
                     .asRuntimeException();
         }
-        queue.reserve(client, places);
+        room.take(client, places);
         Job job = new Job(client, operations);
         List<Task> tasks = IntStream.range(0, operations.size())
                 .mapToObj(index -> new Task(job, index, Set.of(), null))
@@ -109,7 +106,7 @@ public final class Dispatcher implements AutoCloseable {
                     if (failure != null) {
                         queue.drop(job);
                     }
-                    queue.release(client, places);
+                    room.add(client, -places);
                 })
                 .copy(); // A stage that has been cancelled would skip its action.
         var unused = answer.whenComplete((results, failure) -> job.answer.cancel(false));

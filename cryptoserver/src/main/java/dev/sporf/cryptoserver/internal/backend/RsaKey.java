@@ -16,6 +16,12 @@ import org.bouncycastle.util.BigIntegers;
 
 /** An RSA key for the private operation: one that the server holds, or a request's own. Thread-safe. */
 public abstract class RsaKey {
+    /**
+     * A device that is slow is taken for hung and set aside, so a client must not choose how slow. The
+     * cost is that of the longer factor, whatever the modulus.
+     */
+    private static final int MAX_DEVICE_FACTOR_BITS = 2048;
+
     private final BigInteger modulus;
     private final BigInteger exponent;
     private final boolean isSound;
@@ -43,11 +49,12 @@ public abstract class RsaKey {
 
     /** The factors are not tested for primality, which would cost more than an array. False ones fail the check. */
     public static RsaKey supplied(BigInteger p, BigInteger q, BigInteger exponent) {
+        boolean suitsDevices = p.max(q).bitLength() <= MAX_DEVICE_FACTOR_BITS;
         Map<Backend, PrivateKey> imported = new ConcurrentHashMap<>();
         return new RsaKey(p.multiply(q), exponent, /* isSound= */ false) {
             @Override
             boolean isOn(Backend backend) {
-                return backend.imports(KeyAlgorithm.RSA_PSS);
+                return backend.imports(KeyAlgorithm.RSA_PSS) && (suitsDevices || backend.isSoftware());
             }
 
             @Override

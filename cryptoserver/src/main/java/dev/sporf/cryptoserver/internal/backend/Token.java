@@ -61,12 +61,7 @@ public final class Token extends Backend {
     }
 
     @Override
-    Provider provider(KeyAlgorithm keyType) {
-        return provider;
-    }
-
-    @Override
-    Provider cipherProvider() {
-        return provider;
+    Optional<Provider> ownProvider() {
+        return Optional.of(provider);
     }
 }

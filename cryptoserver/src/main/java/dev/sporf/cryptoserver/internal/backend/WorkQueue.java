@@ -1,10 +1,8 @@
 package dev.sporf.cryptoserver.internal.backend;
 
-import io.grpc.Status;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -15,37 +13,20 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one queue from which all back ends pull. Clients take turns, one task each, and each has its
- * own bound, so a busy one can neither starve another nor have it refused. Every task in the queue
- * suits some back end that is in service. Thread-safe; no future is completed under its lock.
+ * The one queue from which all back ends pull. Clients take turns, one task each, so a busy one
+ * cannot starve another. Every task in the queue suits some back end that is in service. Thread-safe;
+ * no future is completed under its lock.
  */
 final class WorkQueue {
-    private final int capacity;
     private final Set<Backend> inService;
-    private final Map<String, Integer> reserved = new HashMap<>();
 
     /** In the order of their next turn. */
     private final Map<String, Deque<Task>> lanes = new LinkedHashMap<>();
 
     private boolean closed;
 
-    WorkQueue(int capacity, List<Backend> backends) {
-        this.capacity = capacity;
+    WorkQueue(List<Backend> backends) {
         this.inService = new HashSet<>(backends);
-    }
-
-    /** Takes room from a client's bound, or throws. */
-    synchronized void reserve(String client, int places) {
-        if (reserved.getOrDefault(client, 0) + places > capacity) {
-            throw Status.RESOURCE_EXHAUSTED
-                    .withDescription("overloaded: the queue holds at most " + capacity + " operations for a client")
-                    .asRuntimeException();
-        }
-        reserved.merge(client, places, Integer::sum);
-    }
-
-    synchronized void release(String client, int places) {
-        reserved.merge(client, -places, Integer::sum);
     }
 
     /** Adds new tasks of one client, unless one of them suits no back end in service. */

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 record Config(
         String host,
         int port,
+        int connections,
         Dispatcher.Settings work,
         Map<String, BackendEntry> backends,
         Map<String, KeyEntry> keys) {
@@ -46,7 +47,8 @@ record Config(
 
     static Config read(Path directory) throws IOException {
         return Json.read(directory.resolve(FILE), root -> {
-            root.allow("version", "host", "port", "queue", "check", "patienceSeconds", "backends", "keys");
+            root.allow(
+                    "version", "host", "port", "connections", "queue", "check", "patienceSeconds", "backends", "keys");
             Map<String, BackendEntry> backends = new LinkedHashMap<>();
             root.get("backends").members().forEach((name, json) -> backends.put(name, backend(json, directory)));
             root.get("backends").require(!backends.isEmpty() && backends.size() <= 16, "must have 1 to 16 members");
@@ -55,6 +57,7 @@ record Config(
             return new Config(
                     root.get("host").isPresent() ? root.get("host").text() : "127.0.0.1",
                     root.get("port").integer(0, 65_535, 7443),
+                    root.get("connections").integer(1, 65_536, 256),
                     new Dispatcher.Settings(
                             root.get("queue").integer(Limits.ARRAY_LENGTH, 65_536, 4096),
                             root.get("check").fraction(0.01),

@@ -7,6 +7,8 @@ import dev.sporf.cryptoserver.internal.backend.HeldKey;
 import dev.sporf.cryptoserver.internal.wire.CryptoserverGrpc;
 import dev.sporf.cryptoserver.internal.wire.Limits;
 import dev.sporf.cryptoserver.internal.wire.TlsFiles;
+import io.grpc.Codec;
+import io.grpc.DecompressorRegistry;
 import io.grpc.ServerCredentials;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
@@ -24,6 +26,10 @@ import org.jspecify.annotations.Nullable;
 /** A running cryptoserver. Thread-safe. */
 public final class Server implements AutoCloseable {
     private static final int GRACE_SECONDS = 5;
+    private static final int HANDSHAKE_SECONDS = 10;
+
+    /** A silent peer is pinged after this long, and dropped after as long again, so a dead node frees its share. */
+    private static final int SILENCE_SECONDS = 30;
 
     private final HealthStatusManager health = new HealthStatusManager();
     private final String host;
@@ -47,12 +53,22 @@ public final class Server implements AutoCloseable {
 
         dispatcher = new Dispatcher(backends, keys.values(), config.work(), this::report);
         report(true);
+        OpenCalls calls = new OpenCalls(config.work().capacity());
         grpc = builder.directExecutor()
                 .maxInboundMessageSize(Limits.REQUEST_BYTES)
+                // Bytes are counted as they arrive, so none may stand for more.
+                .decompressorRegistry(DecompressorRegistry.emptyInstance().with(Codec.Identity.NONE, false))
+                .handshakeTimeout(HANDSHAKE_SECONDS, TimeUnit.SECONDS)
+                .keepAliveTime(SILENCE_SECONDS, TimeUnit.SECONDS)
+                .keepAliveTimeout(SILENCE_SECONDS, TimeUnit.SECONDS)
+                .addTransportFilter(new Connections(config.connections()))
+                .addStreamTracerFactory(calls)
+                // With one more, a client hears the refusal, where it would otherwise wait for a stream.
+                .maxConcurrentCallsPerConnection(calls.limit + 1)
                 .intercept(gate)
-                .addService(new Service(keys, dispatcher))
-                .addService(health.getHealthService())
-                .addService(ProtoReflectionServiceV1.newInstance())
+                .addService(FieldLimit.on(new Service(keys, dispatcher)))
+                .addService(FieldLimit.on(health.getHealthService()))
+                .addService(FieldLimit.on(ProtoReflectionServiceV1.newInstance()))
                 .build();
         try {
             grpc.start();

@@ -15,5 +15,8 @@ public final class Limits {
     /** The largest array of the largest operands fits. */
     public static final int REQUEST_BYTES = 6 << 20;
 
+    /** At every depth, known or not. The longest array of powers has half as many. */
+    public static final int REQUEST_FIELDS = 8 * ARRAY_LENGTH;
+
     private Limits() {}
 }

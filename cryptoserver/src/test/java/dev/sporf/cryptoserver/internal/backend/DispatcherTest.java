@@ -133,6 +133,28 @@ class DispatcherTest {
     }
 
     @Test
+    void aDeviceGetsNoClientsKeyWithALongFactor() throws Exception {
+        start(0, FOR_EVER, bad, good);
+        bad.isDevice = true;
+        BigInteger e = BigInteger.valueOf(65537);
+        BigInteger small = ONE.shiftLeft(521).subtract(ONE);
+        assertThat(RsaKey.supplied(small, ONE.shiftLeft(2048).subtract(ONE), e)
+                        .root(TEN)
+                        .runsOn(bad))
+                .isTrue();
+        assertThat(RsaKey.supplied(ONE.shiftLeft(2048).add(ONE), small, e)
+                        .root(TEN)
+                        .runsOn(bad))
+                .isFalse();
+
+        RsaKey slow = RsaKey.supplied(small, ONE.shiftLeft(2203).subtract(ONE), e);
+        int calls = bad.calls.get();
+        assertThat(submit("a", 8, slow.root(ONE)).join()).isEqualTo(nCopies(8, ONE));
+        assertThat(bad.calls).hasValue(calls);
+        assertThat(health).isEmpty();
+    }
+
+    @Test
     void theChosenFractionIsCheckedOnAnotherBackEnd() throws Exception {
         start(0.25, FOR_EVER, bad, good);
         for (int i = 0; i < 500; i++) {

@@ -46,6 +46,7 @@ class FilesTest {
                 .isEqualTo(new Config(
                         "10.0.0.7",
                         9443,
+                        64,
                         new Dispatcher.Settings(2048, 0.25, Duration.ofSeconds(3)),
                         Map.of(
                                 "java", new Config.BackendEntry("jdk", 1, null),
