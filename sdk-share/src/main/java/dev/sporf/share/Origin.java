@@ -30,7 +30,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{@code
  * Origin origin = Origin.builder(key, Path.of("releases")).build();
- * servletContext.addServlet("share", origin).addMapping("/share/*");
+ * var registration = servletContext.addServlet("share", origin);
+ * registration.addMapping("/share/*");
+ * registration.setLoadOnStartup(0);   // A container closes only a servlet that it has loaded.
  * }</pre>
  *
  * <p>A file is read when it is first asked for, and again when it has changed. Symbolic links and hidden

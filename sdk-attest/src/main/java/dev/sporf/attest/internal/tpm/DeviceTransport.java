@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.tpm;
 
+import dev.sporf.internal.threads.Daemons;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.RandomAccessFile;
@@ -33,8 +34,7 @@ final class DeviceTransport implements Transport {
     /** Its thread ends when idle, so it needs no shutdown. */
     static ThreadPoolExecutor newWorker() {
         return new ThreadPoolExecutor(0, 1, 15, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
-            Thread thread = new Thread(task, "sporf-tpm");
-            thread.setDaemon(true);
+            Thread thread = Daemons.create("tpm", task);
             thread.setContextClassLoader(null);
             return thread;
         });

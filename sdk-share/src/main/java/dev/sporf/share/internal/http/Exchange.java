@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sporf.share.internal.wire.Blocks;
 import dev.sporf.share.internal.wire.Call;
 import dev.sporf.share.internal.wire.Failure;
+import dev.sporf.share.internal.wire.Op;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -16,6 +17,9 @@ public record Exchange(Call call, HttpServletRequest request, HttpServletRespons
 
     /** Answers an exchange, or throws the {@link Failure} that the client should get. */
     public interface Handler {
+        /** The answer to {@link Op#CHALLENGE}, which is the one call that {@link #handle} never gets. */
+        byte[] challenge();
+
         void handle(Exchange exchange) throws IOException;
     }
 
@@ -31,7 +35,12 @@ public record Exchange(Call call, HttpServletRequest request, HttpServletRespons
             if (body.length > Call.MAX_BYTES) {
                 throw Failure.Code.MALFORMED.because("a call has at most " + Call.MAX_BYTES + " bytes");
             }
-            handler.handle(new Exchange(Call.parse(body), request, response));
+            Exchange exchange = new Exchange(Call.parse(body), request, response);
+            if (exchange.call.op() == Op.CHALLENGE) {
+                exchange.reply(exchange.call.arguments().end(handler.challenge()));
+            } else {
+                handler.handle(exchange);
+            }
         } catch (IOException | RuntimeException e) {
             if (response.isCommitted()) {
                 throw e;

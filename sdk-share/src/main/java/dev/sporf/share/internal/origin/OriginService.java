@@ -69,13 +69,14 @@ public final class OriginService implements Exchange.Handler, Closeable {
     }
 
     @Override
+    public byte[] challenge() {
+        return gate.challenge();
+    }
+
+    @Override
     public void handle(Exchange exchange) throws IOException {
         Call call = exchange.call();
         In in = call.arguments();
-        if (call.op() == Op.CHALLENGE) {
-            exchange.reply(in.end(gate.challenge()));
-            return;
-        }
         String name = Objects.requireNonNullElse(exchange.request().getPathInfo(), "/")
                 .substring(1);
         Folder.checkName(name);

@@ -83,13 +83,14 @@ public final class ProviderService implements Exchange.Handler, AutoCloseable {
     }
 
     @Override
+    public byte[] challenge() {
+        return gate.challenge();
+    }
+
+    @Override
     public void handle(Exchange exchange) throws IOException {
         Call call = exchange.call();
         In in = call.arguments();
-        if (call.op() == Op.CHALLENGE) {
-            exchange.reply(in.end(gate.challenge()));
-            return;
-        }
         byte[] id = in.bytes(Secrets.BYTES);
         Provided object = objects.get(ByteBuffer.wrap(id));
         if (object == null) {
