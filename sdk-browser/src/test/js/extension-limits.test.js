@@ -1,4 +1,4 @@
-// The extension's limits on memory, which a browser would take too long to reach.
+// The extension's limits, which a browser would take too long to reach.
 
 import assert from 'node:assert/strict';
 import { register } from 'node:module';
@@ -16,6 +16,8 @@ register(`data:text/javascript,${encodeURIComponent(AS_IN_THE_ZIP)}`);
   return Object.assign(ends, { promise: new Promise((resolve, reject) => Object.assign(ends, { resolve, reject })) });
 };
 const { Page } = await import(`${MAIN}extension/background/page.js`);
+const { Body } = await import(`${MAIN}extension/background/body.js`);
+const { StaticFiles } = await import(`${MAIN}extension/background/caching.js`);
 
 /** @param {import('node:test').TestContext} t */
 function newPage(t) {
@@ -59,4 +61,53 @@ test('a page fails at its 4,097th document', async (t) => {
 
   await receive(page, 0, 'https://shop.example/more', true);
   assert.match(page.failure.detail, /4096 documents/);
+});
+
+test('a page fails at its 4,097th response that awaits proof, and lists the first 200', async (t) => {
+  const page = newPage(t);
+  for (let i = 0; i < 4096; i++) {
+    await receive(page, 0);
+    page.useUnverified(`https://other.example/${i}`, 'script');
+  }
+  const { failure, resources, unverified } = page.report();
+  assert.deepEqual([failure, resources.length, unverified.length], [undefined, 200, 200]);
+
+  await assert.rejects(receive(page, 0), /no room/);
+  assert.match(page.failure.detail, /4096 responses/);
+  assert.equal(await page.clearsWrite(), false);
+});
+
+test('a write is dropped after 30 s without a follow-up', async (t) => {
+  const page = newPage(t);
+  const checking = Promise.resolve({ attest: () => new Promise(() => undefined) });
+  await page.track({ url: page.url, type: 'other', isDocument: false, checking, showing: Promise.resolve() });
+  const write = page.clearsWrite();
+  t.mock.timers.tick(29_999);
+  assert.equal(await Promise.race([write, new Promise((resolve) => setImmediate(resolve, 'waits'))]), 'waits');
+  t.mock.timers.tick(1);
+  assert.equal(await write, false);
+});
+
+test('a body fails as it passes 64 MiB, before its end', async () => {
+  /** @type {any} */
+  const filter = {};
+  Object.assign(globalThis, { browser: { webRequest: { filterResponseData: () => filter } } });
+  const nothing = () => undefined;
+  const data = new ArrayBuffer(64 * MIB);
+
+  const largest = new Body('1', nothing, nothing);
+  filter.ondata({ data });
+  filter.onstop();
+  assert.equal((await largest.whole).length, 64 * MIB);
+
+  const larger = new Body('2', nothing, nothing);
+  filter.ondata({ data });
+  filter.ondata({ data: new ArrayBuffer(1) });
+  await assert.rejects(larger.whole, /larger than 64 MiB/);
+});
+
+test('a site remembers 256 static files', () => {
+  const files = new StaticFiles();
+  for (let i = 0; i <= 256; i++) files.replace(`/${i}`);
+  assert.deepEqual([files.get('/0'), files.get('/1')], [undefined, {}]);
 });
