@@ -54,6 +54,12 @@
     </dependency>
     <dependency>
       <groupId>dev.sporf</groupId>
+      <artifactId>sporf-sample-chat</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.sporf</groupId>
       <artifactId>sporf-attest</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -13,8 +13,7 @@ final class Main {
 
     private Main() {}
 
-    public static void main(String[] args) {
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
+    static CommandLine commandLine() {
         CommandSpec spec = CommandSpec.create().name("timeserver");
         spec.usageMessage().description("Quotes its clock. Only --tpm is required; docs/operations.md has the rest.");
         spec.addOption(OptionSpec.builder("-h", "--help").usageHelp(true).build());
@@ -24,9 +23,13 @@ final class Main {
                     .paramLabel("VALUE")
                     .build());
         }
+        return new CommandLine(spec).setExpandAtFiles(false);
+    }
+
+    public static void main(String[] args) {
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
         try {
-            CommandLine.ParseResult parsed =
-                    new CommandLine(spec).setExpandAtFiles(false).parseArgs(args);
+            CommandLine.ParseResult parsed = commandLine().parseArgs(args);
             if (CommandLine.printHelpIfRequested(parsed)) {
                 return;
             }

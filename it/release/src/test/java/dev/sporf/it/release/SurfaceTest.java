@@ -1,6 +1,9 @@
 package dev.sporf.it.release;
 
-import static java.util.stream.Collectors.joining;
+import static dev.sporf.it.release.Listings.REFERENCE;
+import static dev.sporf.it.release.Listings.assertListed;
+import static dev.sporf.it.release.Listings.lines;
+import static dev.sporf.it.release.Listings.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -11,6 +14,7 @@ import jakarta.servlet.DispatcherType;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -29,8 +33,6 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** Holds what is public to the listings in api/, and the manual to what is public. */
 class SurfaceTest {
-    private static final String REFERENCE = Checkout.read("docs/reference.md");
-
     @ParameterizedTest
     @MethodSource("dev.sporf.it.release.Modules#libraries")
     void javaTypes(String module) throws Exception {
@@ -85,15 +87,44 @@ class SurfaceTest {
         StringBuilder listing = new StringBuilder();
         for (CommandSpec command : below(new CommandLine(sporf.newInstance(System.out)).getCommandSpec())
                 .toList()) {
-            List<String> options = command.options().stream()
-                    .filter(option -> !option.usageHelp() && !option.versionHelp())
-                    .flatMap(option -> Stream.of(option.names()))
-                    .toList();
+            List<String> options = optionsOf(command);
             assertThat(REFERENCE).contains(command.qualifiedName().replaceFirst("^sporf ", ""));
             options.forEach(option -> assertThat(page).as("docs/cli.md").containsPattern(option + "(?![\\w-])"));
             listing.append(command.qualifiedName()).append('\n').append(lines("  ", options));
         }
         assertListed("commands", listing.toString());
+    }
+
+    @Test
+    void launchers() throws Exception {
+        StringBuilder listing = new StringBuilder();
+        for (CommandSpec root : List.of(
+                commandOf("dev.sporf.chat.demo.Main", "command"),
+                commandOf("dev.sporf.timeserver.Main", "commandLine"),
+                commandOf("dev.sporf.cryptoserver.internal.server.Main", "commandLine"))) {
+            String row = row("`" + root.name() + "`");
+            for (CommandSpec command :
+                    Stream.concat(Stream.of(root), below(root)).toList()) {
+                List<String> options = optionsOf(command);
+                assertThat(row).contains("`" + command.name());
+                options.forEach(option -> assertThat(row).containsPattern(option + "(?![\\w-])"));
+                listing.append(command.qualifiedName()).append('\n').append(lines("  ", options));
+            }
+        }
+        assertListed("launchers", listing.toString());
+    }
+
+    private static CommandSpec commandOf(String main, String factory) throws ReflectiveOperationException {
+        Method method = Class.forName(main).getDeclaredMethod(factory);
+        method.setAccessible(true);
+        return ((CommandLine) method.invoke(null)).getCommandSpec();
+    }
+
+    private static List<String> optionsOf(CommandSpec command) {
+        return command.options().stream()
+                .filter(option -> !option.usageHelp() && !option.versionHelp())
+                .flatMap(option -> Stream.of(option.names()))
+                .toList();
     }
 
     private static Stream<CommandSpec> below(CommandSpec command) {
@@ -109,21 +140,8 @@ class SurfaceTest {
         return List.of(refusal.getMessage().replaceFirst(".*these are: ", "").split(", ", -1));
     }
 
-    private static String lines(String prefix, List<String> names) {
-        return names.stream().sorted().map(name -> prefix + name + "\n").collect(joining());
-    }
-
     private static void assertDocumented(List<String> names) {
         assertThat(REFERENCE)
                 .contains(names.stream().map(name -> "`" + name + "`").toList());
-    }
-
-    private static void assertListed(String name, String actual) throws IOException {
-        Path today = Files.createDirectories(Checkout.ROOT.resolve("it/release/target/api"))
-                .resolve(name + ".txt");
-        Files.writeString(today, actual);
-        assertThat(today)
-                .as("A line may be added, by copying this file to api/. One that goes or changes breaks users")
-                .hasSameTextualContentAs(Checkout.ROOT.resolve("api/" + name + ".txt"));
     }
 }

@@ -1,9 +1,10 @@
 package dev.sporf.attest.internal.node;
 
 import dev.sporf.attest.internal.wire.FormatException;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A node's endpoints, apart from any HTTP server. Once its routes are added, it is thread-safe and never blocks. */
@@ -24,7 +25,7 @@ public final class Routes {
 
     private record Route(String method, Handler handler) {}
 
-    private final Map<String, Route> routes = new HashMap<>();
+    private final Map<String, Route> routes = new TreeMap<>();
 
     /** A name that ends with "/" takes an argument. */
     public Routes add(String method, String name, Handler handler) {
@@ -44,7 +45,7 @@ public final class Routes {
         String name = slash < 0 ? path : path.substring(0, slash + 1);
         Route route = routes.get(name);
         if (route == null) {
-            return now(Reply.error(404, "no such endpoint"));
+            return now(Reply.error(404, "no such endpoint; these are: " + list()));
         }
         if (!route.method.equals(method.equals("HEAD") ? "GET" : method)) {
             return now(Reply.error(405, "use " + route.method).with("Allow", route.method));
@@ -57,6 +58,12 @@ public final class Routes {
         } catch (FormatException e) {
             return now(Reply.error(400, String.valueOf(e.getMessage())));
         }
+    }
+
+    private String list() {
+        return routes.entrySet().stream()
+                .map(route -> route.getValue().method + " " + route.getKey())
+                .collect(Collectors.joining(", "));
     }
 
     public static CompletableFuture<Reply> now(Reply reply) {

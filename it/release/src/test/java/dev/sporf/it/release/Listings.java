@@ -1,0 +1,39 @@
+package dev.sporf.it.release;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The listings in api/, and the page that indexes them. */
+final class Listings {
+    static final String REFERENCE = Checkout.read("docs/reference.md");
+
+    private Listings() {}
+
+    static String lines(String prefix, List<String> names) {
+        return names.stream().sorted().map(name -> prefix + name + "\n").collect(joining());
+    }
+
+    /** The one row of the reference's tables whose first cell starts with {@code words}, linked or not. */
+    static String row(String words) {
+        List<String> rows = REFERENCE
+                .lines()
+                .filter(line -> line.startsWith("| " + words) || line.startsWith("| [" + words))
+                .toList();
+        assertThat(rows).as("rows of docs/reference.md for " + words).hasSize(1);
+        return rows.get(0);
+    }
+
+    static void assertListed(String name, String actual) throws IOException {
+        Path today = Files.createDirectories(Checkout.ROOT.resolve("it/release/target/api"))
+                .resolve(name + ".txt");
+        Files.writeString(today, actual);
+        assertThat(today)
+                .as("A line may be added, by copying this file to api/. One that goes or changes breaks users")
+                .hasSameTextualContentAs(Checkout.ROOT.resolve("api/" + name + ".txt"));
+    }
+}
