@@ -31,7 +31,7 @@ record Batch(List<Unsigned> messages, int firstIndex, CompletableFuture<Signatur
             int count = Math.min(STRIDE, messages.size() - from);
             for (int i = 0; i < count; i++) {
                 Unsigned message = messages.get(from + i);
-                written[i] = signatures.write(firstIndex + from + i, message.salt, message.spliceSize);
+                written[i] = signatures.write(firstIndex + from + i, message.leaf, message.spliceSize);
             }
             for (int i = 0; i < count; i++) {
                 messages.get(from + i).signed(written[i]);

@@ -1,9 +1,10 @@
 package dev.sporf;
 
 import dev.sporf.internal.format.Head;
+import dev.sporf.internal.format.Leaves;
 import dev.sporf.internal.hash.FlatTree;
-import dev.sporf.internal.hash.Salts;
 import dev.sporf.internal.hash.TreeVersion;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ final class BatchSigner {
     private final Scheme scheme;
     private final int maxTreeSize;
     private final long keyTimeoutNanos;
+    private final SecureRandom random = new SecureRandom();
 
     /** The history tree that the next spliced batch extends, if it has room and the key is the same. */
     private @Nullable Tree history;
@@ -70,7 +72,7 @@ final class BatchSigner {
     }
 
     private final class Tree {
-        final byte[] id = Salts.next();
+        final byte[] id = new byte[Head.ID_BYTES];
         final KeyId keyId;
         final FlatTree leaves;
 
@@ -78,16 +80,16 @@ final class BatchSigner {
         private final Map<String, Channel> channels = new HashMap<>();
 
         Tree(KeyId keyId, int expectedSize) {
+            random.nextBytes(id);
             this.keyId = keyId;
             leaves = new FlatTree(expectedSize);
         }
 
         void append(List<Unsigned> messages) {
-            int size = leaves.size() + messages.size();
-            for (Unsigned message : messages) {
-                leaves.append(message.leaf);
-                if (scheme == Scheme.SPLICED) {
-                    message.spliceSize = channel(message.channel).join(size);
+            leaves.append(messages.size(), i -> messages.get(i).leaf, Leaves.HASH_AT);
+            if (scheme == Scheme.SPLICED) {
+                for (Unsigned message : messages) {
+                    message.spliceSize = channel(message.channel).join(leaves.size());
                 }
             }
         }

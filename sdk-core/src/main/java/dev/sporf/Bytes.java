@@ -1,6 +1,7 @@
 package dev.sporf;
 
 import java.util.Arrays;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,10 @@ final class Bytes implements Comparable<Bytes> {
 
     Bytes(byte[] array) {
         this.array = array;
-        hash = Arrays.hashCode(array);
+        // Arrays.hashCode takes ten times as long before Java 21.
+        CRC32C crc = new CRC32C();
+        crc.update(array, 0, array.length);
+        hash = (int) crc.getValue();
     }
 
     static Bytes concat(byte[] first, byte[] second) {

@@ -2,7 +2,6 @@ package dev.sporf;
 
 import dev.sporf.internal.format.Leaves;
 import dev.sporf.internal.hash.FlatTree;
-import dev.sporf.internal.hash.Salts;
 import dev.sporf.internal.threads.Daemons;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,23 +62,21 @@ public final class SignQueue implements AutoCloseable {
      * @return the signature, or a {@link SigningException}
      */
     public CompletableFuture<byte[]> submit(byte[] message, @Nullable String channel) {
-        byte[] salt = Salts.next();
-        return enqueue(salt, Leaves.hash(salt, 0, message), channel);
+        return enqueue(Leaves.salted(message), channel);
     }
 
     /** Signs a message of any length in constant memory. It reads the stream to its end, and leaves it open. */
     public CompletableFuture<byte[]> submit(InputStream message, @Nullable String channel) throws IOException {
-        byte[] salt = Salts.next();
-        return enqueue(salt, Leaves.hash(salt, 0, message), channel);
+        return enqueue(Leaves.salted(message), channel);
     }
 
     /** Signs a message and answers by callback, which saves the future. */
     public void submit(OutgoingMessage message) {
-        loop.submit(new Unsigned.WithCallback(Salts.next(), message));
+        loop.submit(new Unsigned.WithCallback(message));
     }
 
-    private CompletableFuture<byte[]> enqueue(byte[] salt, byte[] leaf, @Nullable String channel) {
-        Unsigned.WithFuture message = new Unsigned.WithFuture(salt, leaf, channel);
+    private CompletableFuture<byte[]> enqueue(byte[] leaf, @Nullable String channel) {
+        Unsigned.WithFuture message = new Unsigned.WithFuture(leaf, channel);
         loop.submit(message);
         return message.future;
     }

@@ -42,14 +42,14 @@ final class SignatureWriter {
     }
 
     /** The signature of the leaf at {@code index}, with a splice unless {@code spliceSize} is 0. */
-    byte[] write(int index, byte[] salt, int spliceSize) {
+    byte[] write(int index, byte[] saltedLeaf, int spliceSize) {
         // Within a run of 128 indices, only the first byte of the index's varint changes.
         boolean isNext = draft.length > 0 && index == draftIndex + 1 && index % 128 != 0;
         if (isNext && version.advanceInclusionProof(index, draft, pathAt)) {
             draft[headFields.length + computeTagSize(Field.INDEX.number)]++;
-            System.arraycopy(salt, 0, draft, saltAt, Leaves.SALT_BYTES);
+            System.arraycopy(saltedLeaf, Leaves.SALT_AT, draft, saltAt, Leaves.SALT_BYTES);
         } else {
-            startDraft(index, salt);
+            startDraft(index, Arrays.copyOfRange(saltedLeaf, Leaves.SALT_AT, Leaves.HASH_AT));
         }
         draftIndex = index;
         if (spliceSize != draftSpliceSize) {

@@ -10,18 +10,18 @@ abstract class Unsigned {
     private static final System.Logger LOG = System.getLogger(SignQueue.class.getName());
     private static final int MAX_CHANNEL_LENGTH = 1024;
 
-    final byte[] salt;
+    /** From {@link Leaves#salted}. */
     final byte[] leaf;
+
     final String channel;
 
     /** The size of the head that this message splices, or 0. Set when it joins a batch. */
     int spliceSize;
 
-    private Unsigned(byte[] salt, byte[] leaf, @Nullable String channel) {
+    private Unsigned(byte[] leaf, @Nullable String channel) {
         if (channel != null && channel.length() > MAX_CHANNEL_LENGTH) {
             throw new IllegalArgumentException("a channel's name has at most " + MAX_CHANNEL_LENGTH + " characters");
         }
-        this.salt = salt;
         this.leaf = leaf;
         this.channel = channel == null ? "" : channel;
     }
@@ -35,8 +35,8 @@ abstract class Unsigned {
     static final class WithFuture extends Unsigned {
         final CompletableFuture<byte[]> future = new CompletableFuture<>();
 
-        WithFuture(byte[] salt, byte[] leaf, @Nullable String channel) {
-            super(salt, leaf, channel);
+        WithFuture(byte[] leaf, @Nullable String channel) {
+            super(leaf, channel);
         }
 
         @Override
@@ -53,8 +53,8 @@ abstract class Unsigned {
     static final class WithCallback extends Unsigned {
         private final OutgoingMessage message;
 
-        WithCallback(byte[] salt, OutgoingMessage message) {
-            super(salt, Leaves.hash(salt, 0, message.message()), message.channel());
+        WithCallback(OutgoingMessage message) {
+            super(Leaves.salted(message.message()), message.channel());
             this.message = message;
         }
 

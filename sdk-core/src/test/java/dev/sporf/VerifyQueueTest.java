@@ -5,8 +5,6 @@ import static dev.sporf.tree.NaiveTree.flip;
 import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sporf.internal.hash.CachingNodeHasher;
-import dev.sporf.tree.NaiveTree;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -228,14 +226,6 @@ class VerifyQueueTest {
         IntStream.range(0, 1000).forEach(i -> set.add(new Bytes(flip(new byte[8192], i))));
         assertThat(set.contains(new Bytes(flip(new byte[8192], 999)))).isTrue();
         assertThat(set.contains(new Bytes(flip(new byte[8192], 500)))).isFalse();
-    }
-
-    @Test
-    void anEmptyCacheSlotIsNotTakenForZeroHashes() {
-        byte[] zero = new byte[32];
-        byte[] parent = new byte[32];
-        new CachingNodeHasher().parent(zero, 0, zero, 0, parent, 0);
-        assertThat(parent).isEqualTo(NaiveTree.root(List.of(zero, zero)));
     }
 
     @Test

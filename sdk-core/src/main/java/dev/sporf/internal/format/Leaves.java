@@ -1,5 +1,6 @@
 package dev.sporf.internal.format;
 
+import dev.sporf.internal.hash.Salts;
 import dev.sporf.internal.hash.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,7 +15,34 @@ import java.security.MessageDigest;
 public final class Leaves {
     public static final int SALT_BYTES = 16;
 
+    /** Where the parts of a {@link #salted} leaf are. Its first byte is the 0x00. */
+    public static final int SALT_AT = 1;
+
+    public static final int HASH_AT = SALT_AT + SALT_BYTES;
+
     private Leaves() {}
+
+    /** A new salt and the leaf that it gives, in one array: a signer keeps one for each message. */
+    public static byte[] salted(byte[] message) {
+        byte[] leaf = withNewSalt();
+        MessageDigest digest = Sha256.local();
+        digest.update(leaf, 0, HASH_AT);
+        digest.update(message);
+        Sha256.finish(digest, leaf, HASH_AT);
+        return leaf;
+    }
+
+    public static byte[] salted(InputStream message) throws IOException {
+        byte[] leaf = withNewSalt();
+        System.arraycopy(hash(leaf, SALT_AT, message), 0, leaf, HASH_AT, Sha256.BYTES);
+        return leaf;
+    }
+
+    private static byte[] withNewSalt() {
+        byte[] leaf = new byte[HASH_AT + Sha256.BYTES];
+        Salts.next(leaf, SALT_AT);
+        return leaf;
+    }
 
     public static byte[] hash(byte[] salt, int saltAt, byte[] message) {
         return start(Sha256.local(), salt, saltAt).digest(message);

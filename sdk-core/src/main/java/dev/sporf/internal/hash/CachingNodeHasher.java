@@ -16,26 +16,32 @@ public final class CachingNodeHasher extends NodeHasher {
     /** Each slot is a left child, a right child and their parent. */
     private final byte[] table = new byte[SLOTS * SLOT_BYTES];
 
-    /** Without this, an empty slot would claim that two zero hashes have a zero parent. */
-    private final boolean[] filled = new boolean[SLOTS];
+    /**
+     * Other bits of each slot's children, or 0 while it is empty. These stay in the processor's cache
+     * when the table does not, so a miss never waits for memory.
+     */
+    private final byte[] tags = new byte[SLOTS];
 
     /** Creates a hasher with an empty table. */
     public CachingNodeHasher() {}
 
     @Override
     public void parent(byte[] left, int leftAt, byte[] right, int rightAt, byte[] out, int outAt) {
-        int slot =
-                ((left[leftAt] ^ right[rightAt + 1]) << 8 | ((left[leftAt + 1] ^ right[rightAt]) & 0xff)) & (SLOTS - 1);
+        long bits = Sha256.word(left, leftAt) ^ Sha256.word(right, rightAt + Long.BYTES);
+        int slot = (int) bits & (SLOTS - 1);
+        byte tag = (byte) (bits >>> Integer.SIZE | 1);
         int at = slot * SLOT_BYTES;
-        if (!filled[slot]
-                || !Sha256.equal(table, at, left, leftAt)
-                || !Sha256.equal(table, at + BYTES, right, rightAt)) {
-            filled[slot] = false;
-            Sha256.copy(left, leftAt, table, at);
-            Sha256.copy(right, rightAt, table, at + BYTES);
-            super.parent(table, at, table, at + BYTES, table, at + 2 * BYTES);
-            filled[slot] = true;
+        if (tags[slot] == tag
+                && Sha256.equal(table, at, left, leftAt)
+                && Sha256.equal(table, at + BYTES, right, rightAt)) {
+            Sha256.copy(table, at + 2 * BYTES, out, outAt);
+            return;
         }
-        Sha256.copy(table, at + 2 * BYTES, out, outAt);
+        tags[slot] = 0;
+        Sha256.copy(left, leftAt, table, at);
+        Sha256.copy(right, rightAt, table, at + BYTES);
+        super.parent(table, at, table, at + BYTES, out, outAt);
+        Sha256.copy(out, outAt, table, at + 2 * BYTES);
+        tags[slot] = tag;
     }
 }

@@ -4,6 +4,7 @@ import static dev.sporf.internal.hash.Sha256.BYTES;
 
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.IntFunction;
 
 /**
  * The complete subtrees of an append-only tree, in one array, in order from left to right: leaves
@@ -28,23 +29,33 @@ public final class FlatTree {
         if (leafHash.length != BYTES) {
             throw new IllegalArgumentException("a leaf hash has 32 bytes, not " + leafHash.length);
         }
-        if (size == MAX_SIZE) {
+        append(1, unused -> leafHash, 0);
+        return size - 1;
+    }
+
+    /**
+     * Appends the hashes that start at {@code at} in {@code count} arrays. It hashes a level at a time,
+     * so that no hash waits for the one before.
+     */
+    public void append(int count, IntFunction<byte[]> leaves, int at) {
+        if (count > MAX_SIZE - size) {
             throw new IllegalStateException("a tree holds at most " + MAX_SIZE + " leaves");
         }
-        if (offset(0, size) == nodes.length) {
-            nodes = Arrays.copyOf(nodes, offset(0, Math.min(2 * size, MAX_SIZE)));
+        int end = size + count;
+        if (offset(0, end) > nodes.length) {
+            nodes = Arrays.copyOf(nodes, offset(0, Math.max(end, Math.min(2 * size, MAX_SIZE))));
         }
-        Sha256.copy(leafHash, 0, nodes, offset(0, size));
-        for (int level = 0, index = size; (index & 1) == 1; level++, index >>>= 1) {
-            hasher.parent(
-                    nodes,
-                    offset(level, index - 1),
-                    nodes,
-                    offset(level, index),
-                    nodes,
-                    offset(level + 1, index >>> 1));
+        for (int i = 0; i < count; i++) {
+            Sha256.copy(leaves.apply(i), at, nodes, offset(0, size + i));
         }
-        return size++;
+        for (int level = 1; size >>> level < end >>> level; level++) {
+            for (int index = size >>> level; index < end >>> level; index++) {
+                int left = offset(level - 1, 2 * index);
+                int right = offset(level - 1, 2 * index + 1);
+                hasher.parent(nodes, left, nodes, right, nodes, offset(level, index));
+            }
+        }
+        size = end;
     }
 
     /** The number of leaves. */

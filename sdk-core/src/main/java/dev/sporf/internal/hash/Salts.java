@@ -8,8 +8,9 @@ import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Salts and tree ids: AES-CTR under a random key, far cheaper than SecureRandom for each. Each thread
- * takes a run of the stream for itself, so a salt costs no atomic operation. Thread-safe.
+ * Salts: AES-CTR under a random key, far cheaper than SecureRandom for each. Each thread takes a run of
+ * the stream for itself, so a salt costs no atomic operation. The key changes after 4,096 salts, which
+ * bounds what a memory dump reveals and what two clones of a running machine share. Thread-safe.
  */
 public final class Salts {
     /** The length of a salt. */
@@ -18,7 +19,8 @@ public final class Salts {
     /** Small, so that refills are frequent enough for the JIT to give them the processor's AES-CTR loop. */
     private static final byte[] ZEROS = new byte[64 * BYTES];
 
-    private static final Cipher STREAM = newStream();
+    private static final int RUNS_A_KEY = 64;
+    private static final Stream STREAM = new Stream();
 
     /** Of a JDK type, so that a container's threads do not keep an unloaded application's classes. */
     private static final ThreadLocal<ByteBuffer> RUN =
@@ -28,28 +30,50 @@ public final class Salts {
 
     /** Returns 16 bytes that nobody can predict, even from all the others. */
     public static byte[] next() {
-        ByteBuffer run = RUN.get();
-        if (!run.hasRemaining()) {
-            run.clear().put(nextRun()).flip();
-        }
         byte[] salt = new byte[BYTES];
-        run.get(salt);
+        next(salt, 0);
         return salt;
     }
 
-    private static synchronized byte[] nextRun() {
-        return STREAM.update(ZEROS);
+    /** Writes a salt into a larger array. */
+    public static void next(byte[] out, int at) {
+        ByteBuffer run = RUN.get();
+        if (!run.hasRemaining()) {
+            run.clear().put(STREAM.nextRun()).flip();
+        }
+        run.get(out, at, BYTES);
     }
 
-    private static Cipher newStream() {
-        byte[] key = new byte[32];
-        new SecureRandom().nextBytes(key);
-        try {
-            Cipher cipher = Cipher.getInstance("AES/CTR/NoPadding");
-            cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new IvParameterSpec(new byte[BYTES]));
-            return cipher;
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("this JVM has no AES-CTR", e);
+    private static final class Stream {
+        private final SecureRandom random = new SecureRandom();
+        private final Cipher cipher;
+        private int runsLeft;
+
+        Stream() {
+            try {
+                cipher = Cipher.getInstance("AES/CTR/NoPadding");
+            } catch (GeneralSecurityException e) {
+                throw new IllegalStateException("this JVM has no AES-CTR", e);
+            }
+        }
+
+        synchronized byte[] nextRun() {
+            if (runsLeft == 0) {
+                rekey();
+                runsLeft = RUNS_A_KEY;
+            }
+            runsLeft--;
+            return cipher.update(ZEROS);
+        }
+
+        private void rekey() {
+            byte[] key = new byte[32];
+            random.nextBytes(key);
+            try {
+                cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new IvParameterSpec(new byte[BYTES]));
+            } catch (GeneralSecurityException e) {
+                throw new IllegalStateException("this JVM has no AES-256", e);
+            }
         }
     }
 }

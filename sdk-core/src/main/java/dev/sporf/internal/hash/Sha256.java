@@ -55,11 +55,12 @@ public final class Sha256 {
                 && word(a, aAt + 24) == word(b, bAt + 24);
     }
 
-    private static long word(byte[] bytes, int at) {
+    static long word(byte[] bytes, int at) {
         return (long) WORD.get(bytes, at);
     }
 
-    static void finish(MessageDigest digest, byte[] out, int at) {
+    /** Writes the hash into a larger array, and leaves the digest empty. */
+    public static void finish(MessageDigest digest, byte[] out, int at) {
         try {
             digest.digest(out, at, BYTES);
         } catch (DigestException e) {

@@ -21,4 +21,21 @@ class TreeVersionTest {
         }
         assertThat(advanced).isGreaterThan(2000);
     }
+
+    @Test
+    void leavesAppendedTogetherGiveTheSameTree() {
+        FlatTree single = new FlatTree(1);
+        FlatTree together = new FlatTree(1);
+        for (int count = 1; count <= 20; count++) {
+            int first = single.size();
+            together.append(count, i -> Sha256.hash(new byte[first + i]), 0);
+            for (int i = 0; i < count; i++) {
+                single.append(Sha256.hash(new byte[first + i]));
+            }
+            TreeVersion version = together.version(first + count);
+            assertThat(version.root()).isEqualTo(single.version(first + count).root());
+            assertThat(version.inclusionProof(first))
+                    .isEqualTo(single.version(first + count).inclusionProof(first));
+        }
+    }
 }
