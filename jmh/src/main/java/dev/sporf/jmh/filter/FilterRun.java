@@ -45,7 +45,7 @@ final class FilterRun implements Fork.Measurement {
             for (int connections : new int[] {64, 512}) {
                 System.err.println("filter: " + connections + " connections");
                 pages(stage, connections, quick ? 3 : 13);
-                pagesAndProofs(stage, connections, folder, quick ? 2 : 9);
+                pagesAndProofs(stage, connections, folder, quick ? 1 : 7);
             }
             System.err.println("filter: one-time keys and latency");
             oneTime(stage, quick ? 2 : 9);
@@ -114,6 +114,9 @@ final class FilterRun implements Fork.Measurement {
                 rounds.rate("`sporf`, pool empty, Corretto ÷ bare" + at, EMPTY_CORRETTO, BARE)));
         if (connections == 64) {
             COMPARED.stream().sorted().forEach(variant -> times.add(rounds.time(CPU + variant.title, variant)));
+        } else {
+            times.add(rounds.time("Bare Jetty's CPU" + at, BARE));
+            times.add(rounds.time("`spork`'s CPU" + at, SPORK));
         }
     }
 
@@ -125,7 +128,7 @@ final class FilterRun implements Fork.Measurement {
         stage.show(BARE);
         try (Wrk load = Wrk.pagesAndProofs(stage.url, connections, folder)) {
             Thread.sleep(300);
-            rounds = new CpuMeter(stage, 150, 200).measure(List.of(BARE, SPORK), count);
+            rounds = new CpuMeter(stage, 250, 400).measure(List.of(BARE, SPORK), count);
         }
         pages = stage.site(SPORK).pages.sum() - pages;
         proofs = stage.endpointRequests.sum() - proofs;
@@ -134,6 +137,9 @@ final class FilterRun implements Fork.Measurement {
         }
         ratios.add(rounds.rate("`spork` with follow-up proofs ÷ bare (" + connections + ")", SPORK, BARE)
                 .atLeast(0.5));
+        // The script slows wrk down, and a server that is less busy spends more on a page.
+        times.add(rounds.time("Bare Jetty's CPU under the follow-up load (" + connections + ")", BARE));
+        times.add(rounds.time("`spork`'s CPU under the follow-up load (" + connections + ")", SPORK));
     }
 
     /** Gives the variant a long turn, and then the time to prepare for another. */

@@ -19,7 +19,7 @@ final class Driver {
      * What a steady load met.
      *
      * @param batch the messages for each public-key operation
-     * @param waitingEarly the mean number of unanswered messages in the run's first half
+     * @param waitingEarly the mean number of messages that are due and unanswered in the run's first half
      * @param waitingLate the same in its second half
      */
     record Steady(double rate, double latencyMillis, double batch, double waitingEarly, double waitingLate) {}
@@ -48,6 +48,7 @@ final class Driver {
         long count = Math.max(2, (long) (rate * seconds));
         long operations = target.publicKeyOperations();
         latencyNanos.set(0);
+        long answeredBefore = answered.get();
         long[] waiting = new long[2];
         long start = System.nanoTime();
         for (long sent = 0; sent < count; ) {
@@ -57,7 +58,7 @@ final class Driver {
             }
             for (; sent < due; sent++) {
                 submit(start + (long) (sent * 1e9 / rate));
-                waiting[(int) (2 * sent / count)] += submitted - answered.get();
+                waiting[(int) (2 * sent / count)] += due - (answered.get() - answeredBefore);
             }
             target.work();
         }

@@ -69,6 +69,12 @@ public final class QueueSuite implements Suite {
         String signature = "One signature after a pause";
         ratios.add(rounds.combine(lone + ", beyond one signature", "µs", lone, signature, (a, b) -> a - b)
                 .atMost(100));
+        ratios.add(rounds.combine(
+                "A bare executor, beyond one signature",
+                "µs",
+                "One signature on another thread",
+                signature,
+                (a, b) -> a - b));
         faster(rounds, "Background, two threads", "Manual, one thread", 1);
         faster(rounds, "Background, 10 ms key", "Background, one thread", 0.4);
         times(rounds, lone, signature, "Manual, one thread");

@@ -47,6 +47,11 @@ public class Threads {
         timeAlone(
                 "One signature after a pause",
                 () -> workload.key.sign(workload.messages[0]).join());
+        timeAlone(
+                "One signature on another thread",
+                () -> submitters
+                        .submit(() -> workload.key.sign(workload.messages[0]).join())
+                        .get());
         workload.check(
                 0,
                 timeAlone(

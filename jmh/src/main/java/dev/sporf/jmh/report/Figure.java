@@ -56,14 +56,20 @@ public record Figure(
         String range = lowest == highest ? "" : number(lowest) + " to " + number(highest);
         String verdict =
                 bar == null ? "" : (bar.ceiling ? "≤ " : "≥ ") + number(bar.limit) + (met() ? ", met" : ", **missed**");
-        return "| " + String.join(" | ", title, (number(median) + " " + unit).strip(), range, verdict) + " |\n";
+        // Three digits can round a miss up to its bar.
+        String value = number(median, bar != null && number(median).equals(number(bar.limit)) ? 5 : 3);
+        return "| " + String.join(" | ", title, (value + " " + unit).strip(), range, verdict) + " |\n";
     }
 
     /** Three significant digits. */
     static String number(double value) {
+        return number(value, 3);
+    }
+
+    private static String number(double value, int digits) {
         return Double.isFinite(value)
                 ? BigDecimal.valueOf(value)
-                        .round(new MathContext(3))
+                        .round(new MathContext(digits))
                         .stripTrailingZeros()
                         .toPlainString()
                 : "none";
