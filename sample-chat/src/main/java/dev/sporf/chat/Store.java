@@ -47,7 +47,10 @@ public final class Store implements AutoCloseable {
             throw new SQLException(folder + ": H2 takes no path with a semicolon");
         }
         // Without "retry:", an interrupted thread would close the file for all.
-        String url = "jdbc:h2:retry:" + file + ";WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0";
+        // Once H2 writes into freed space, its recovery from a crash can miss the last commits, synced or not. So the
+        // file only grows, until a clean close rewrites it.
+        String url = "jdbc:h2:retry:" + file
+                + ";WRITE_DELAY=0;REUSE_SPACE=FALSE;DEFRAG_ALWAYS=TRUE;DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0";
         Store store = new Store(new Database(url));
         try {
             store.write(Store::checkSchema);
