@@ -18,7 +18,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,15 +29,10 @@ class RedisStoreTest {
     private static final String KEY = "log";
     private static final Duration LIFETIME = Duration.ofMinutes(10);
 
-    @AutoClose("shutdownNow")
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    @AutoClose
     private Daemon server;
-
-    @AutoClose
     private Jedis redis;
-
     private int port;
 
     @BeforeEach
@@ -45,6 +40,15 @@ class RedisStoreTest {
         port = Daemon.freePort();
         server = Daemon.start(folder, port, "redis-server", "--bind", Daemon.HOST, "--port", port, "--save", "");
         redis = new Jedis(address(port), 60_000);
+    }
+
+    @AfterEach
+    void stop() {
+        threads.shutdownNow();
+        if (server != null) {
+            redis.close();
+            server.close();
+        }
     }
 
     @Test
@@ -88,10 +92,10 @@ class RedisStoreTest {
     /** Writes through a relay, which lets the rival act just before each of the first transactions. */
     private void extendWhile(byte[] log, int transactions, Callable<?> rival) throws IOException {
         AtomicInteger seen = new AtomicInteger();
-        try (ServerSocket relay = new ServerSocket(0, 1, InetAddress.getByName(Daemon.HOST))) {
+        try (ServerSocket relay = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             var unused = threads.submit(() -> {
                 try (Socket writer = relay.accept();
-                        Socket store = new Socket(Daemon.HOST, port)) {
+                        Socket store = new Socket(InetAddress.getLoopbackAddress(), port)) {
                     var unusedReplies =
                             threads.submit(() -> store.getInputStream().transferTo(writer.getOutputStream()));
                     byte[] commands = new byte[8192];
