@@ -24,6 +24,9 @@ final class LocalKey implements SigningKey {
     private LocalKey(PrivateKeyInfo info) throws IOException {
         KeyAlgorithm algorithm = Suites.identify(info.getPrivateKeyAlgorithm());
         suite = Suites.of(algorithm);
+        if (info.getPrivateKeyLength() == 0) {
+            throw new UnusableKeyException("not a valid private key: it is empty");
+        }
         secret = suite.decodePrivate(info);
         verifyingKey = new VerifyingKey(algorithm, suite.publicHalf(secret));
     }

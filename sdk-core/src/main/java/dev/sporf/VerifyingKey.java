@@ -57,6 +57,9 @@ public final class VerifyingKey {
     public static VerifyingKey fromDer(byte[] subjectPublicKeyInfo) {
         try {
             SubjectPublicKeyInfo info = SubjectPublicKeyInfo.getInstance(subjectPublicKeyInfo);
+            if (info == null || info.getPublicKeyData().getBytes().length == 0) {
+                throw new UnusableKeyException("not a valid public key: it is empty");
+            }
             KeyAlgorithm algorithm = Suites.identify(info.getAlgorithm());
             return new VerifyingKey(algorithm, Suites.of(algorithm).decodePublic(info));
         } catch (IOException | RuntimeException e) {

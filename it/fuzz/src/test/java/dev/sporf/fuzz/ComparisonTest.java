@@ -13,6 +13,9 @@ class ComparisonTest {
         int compared = 0;
         try (Comparison comparison = new Comparison()) {
             for (Regression known : Regression.all()) {
+                if (known.parser().question == null) {
+                    continue; // JavaScript has no such parser.
+                }
                 assertThat(comparison.compare(known.parser(), known.input()).accepted())
                         .as(known.name())
                         .isEqualTo(known.isAccepted());

@@ -18,7 +18,7 @@ import org.bouncycastle.asn1.pkcs.RSAPublicKey;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 
-/** An input at the edge of a format, which Java and JavaScript must judge alike, with the verdict that is right. */
+/** An input at the edge of a format, with the verdict that each language which reads it must give. */
 record Regression(String name, Parser parser, byte[] input, boolean isAccepted) {
     static List<Regression> all() throws Exception {
         List<Regression> all = new ArrayList<>();
@@ -57,6 +57,9 @@ record Regression(String name, Parser parser, byte[] input, boolean isAccepted) 
                                 .formatHex(Samples.key("ed25519").toDer())
                                 .substring(4));
         all.add(new Regression("enrolment key in BER", policy, entry("enrolmentKeys", List.of(longForm)), false));
+
+        byte[] emptyKey = Parts.join("-----BEGIN RSA PUBLIC KEY-----\n-----END RSA PUBLIC KEY-----\n");
+        all.add(new Regression("an empty key", Target.KEYS.parser("public key"), emptyKey, false));
 
         Parser log = Target.LOGS.parser("log");
         all.add(new Regression(
