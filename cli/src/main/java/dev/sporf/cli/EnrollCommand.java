@@ -63,9 +63,7 @@ final class EnrollCommand {
             } catch (EnrolmentException e) {
                 throw new Rejected(String.valueOf(e.getMessage()), e);
             }
-            if (out.checkError()) {
-                throw new IOException("cannot write to standard output");
-            }
+            Sporf.requireWritten(out);
             return 0;
         }
 

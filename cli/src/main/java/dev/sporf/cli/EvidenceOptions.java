@@ -48,7 +48,7 @@ final class EvidenceOptions {
         if (printsBody) {
             PrintStream out = Sporf.stdout(command.getCommandSpec());
             out.writeBytes(evidence.body());
-            PolicyFiles.requireWritten(out);
+            Sporf.requireWritten(out);
         }
     }
 }

@@ -151,7 +151,7 @@ final class FetchCommand implements Callable<Integer> {
         if (out == null) {
             PrintStream stdout = Sporf.stdout(spec);
             Files.copy(file, stdout);
-            PolicyFiles.requireWritten(stdout);
+            Sporf.requireWritten(stdout);
         }
         if (response.verdict().failure().isPresent()) {
             throw new Rejected(String.valueOf(response.verdict().failure().get().getMessage()));

@@ -82,12 +82,6 @@ final class PolicyFiles {
         }
         PrintStream out = Sporf.stdout(spec);
         out.writeBytes(json);
-        requireWritten(out);
-    }
-
-    static void requireWritten(PrintStream out) throws IOException {
-        if (out.checkError()) {
-            throw new IOException("cannot write to standard output");
-        }
+        Sporf.requireWritten(out);
     }
 }

@@ -20,7 +20,7 @@ final class ShareServer implements AutoCloseable {
         @Option(names = "--port", paramLabel = "P", description = "Any free one by default.")
         int port;
 
-        @Option(names = "--bind", paramLabel = "ADDRESS", description = "127.0.0.1 by default; 0.0.0.0 for all.")
+        @Option(names = "--host", paramLabel = "ADDRESS", description = "127.0.0.1 by default; 0.0.0.0 for all.")
         String host = "127.0.0.1";
     }
 

@@ -2,6 +2,7 @@ package dev.sporf.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -64,6 +65,12 @@ public final class Sporf {
     /** Standard output as bytes, for the subcommand that {@code spec} describes. */
     static PrintStream stdout(CommandSpec spec) {
         return ((Sporf) spec.root().userObject()).stdout;
+    }
+
+    static void requireWritten(PrintStream out) throws IOException {
+        if (out.checkError()) {
+            throw new IOException("cannot write to standard output");
+        }
     }
 
     static final class Version implements IVersionProvider {

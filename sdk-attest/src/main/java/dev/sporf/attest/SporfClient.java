@@ -96,9 +96,10 @@ public final class SporfClient {
 
     /**
      * As {@link #send(HttpRequest, Level)}, but to a file, in constant memory. The file is replaced in one step once the
-     * response has verified, whatever its status. The timeout applies to each pause, not to the whole download.
+     * response has verified. The timeout applies to each pause, not to the whole download.
      *
      * @param maxBytes a longer body is refused, counted after decompression
+     * @throws IOException also if the file exists and the status is not 2xx: an error page replaces nothing
      */
     public VerifiedResponse<Path> download(HttpRequest request, Level level, Path file, long maxBytes)
             throws IOException, InterruptedException {
@@ -109,6 +110,9 @@ public final class SporfClient {
         try {
             Limits limits = new Limits(request.timeout().orElse(timeout), true, maxBytes);
             Head head = follow(request, level, limits, () -> Files.newOutputStream(draft));
+            if (head.status() / 100 != 2 && Files.exists(file)) {
+                throw new IOException("the status is " + head.status() + ", so " + file + " stays as it was");
+            }
             Files.move(draft, file, ATOMIC_MOVE);
             return new VerifiedResponse<>(head, file, () -> WholeFiles.read(file, EvidenceFile.MAX_BODY_BYTES >> 20));
         } finally {

@@ -170,6 +170,21 @@ class BodyLimitsTest extends ClientTestBase {
     }
 
     @Test
+    void anErrorPageReplacesNoFile(@TempDir Path folder) throws Exception {
+        site.page("/broken", s -> s.status = 500);
+        Path file = Files.writeString(folder.resolve("release.zip"), "old");
+        SporfClient client = client().build();
+        assertThatThrownBy(() -> client.download(site.get("/broken"), Level.SIGNED, file, 999))
+                .hasMessageContaining("the status is 500");
+        assertThat(file).hasContent("old");
+        assertThat(folder.toFile().list()).containsExactly("release.zip");
+
+        assertThat(client.download(site.get("/broken"), Level.SIGNED, folder.resolve("new"), 999)
+                        .statusCode())
+                .isEqualTo(500);
+    }
+
+    @Test
     void replacesAFileOnlyWithAVerifiedBody(@TempDir Path folder) throws Exception {
         Path file = Files.writeString(folder.resolve("release.zip"), "old");
         byte[] release = Bytes.random(3 << 20);

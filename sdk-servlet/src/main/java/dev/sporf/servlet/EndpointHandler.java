@@ -41,8 +41,8 @@ final class EndpointHandler {
 
     void serve(HttpServletRequest request, HttpServletResponse response) throws IOException {
         String path = request.getRequestURI().substring(base.length());
-        // No answer depends on a cookie, and tickets, nodes and boots cannot be guessed: a page learns them only from
-        // a response that it may read. The health report names the node, so it stays with its own origin.
+        // No answer depends on a cookie, and the ticket of a dynamic response cannot be guessed. The logs are as public
+        // as the server. The health report counts its traffic, so it stays with its own origin.
         if (!path.equals("health")) {
             response.setHeader(Cors.ALLOW_ORIGIN, "*");
         }

@@ -18,7 +18,7 @@ record Locations(Dialect dialect, boolean alwaysAbsolute) {
 
     /** A backslash, a control character, credentials or an empty segment: what Jetty refuses to redirect to. */
     private static final Pattern SUSPECT =
-            Pattern.compile("[^?#]*?[\\\\\\p{Cntrl}]|([^/?#:]*+:)?//[^/?#@]*+@|/[^?#]*?//");
+            Pattern.compile("[^?#]*?[\\\\\\p{Cntrl}]|([^/?#:]*+:)?//[^/?#@]*+@|(?!" + SCHEME + ")[^?#]+?//");
 
     /** Whether the container must judge this target itself, lest the filter send a redirect that it would refuse. */
     static boolean needsContainersJudgement(String target, Dialect dialect) {

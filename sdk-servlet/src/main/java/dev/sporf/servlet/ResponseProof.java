@@ -162,8 +162,14 @@ final class ResponseProof implements HoldTimer.Waiter {
         if (hasNoBody()) {
             limit = 0;
         }
-        boolean asSent = limit == 0 || status == HttpServletResponse.SC_PARTIAL_CONTENT;
-        digest = BodyDigest.of(asSent ? null : field("Content-Encoding"));
+        String coding = limit == 0 ? null : field("Content-Encoding");
+        if (status == HttpServletResponse.SC_PARTIAL_CONTENT
+                && coding != null
+                && !coding.equalsIgnoreCase("identity")) {
+            // No proof covers the coding, so the range could pass for the same range of the plain body.
+            return refuse("a 206 is a range of a compressed body, which has no proof");
+        }
+        digest = BodyDigest.of(coding);
         if (digest == null) {
             return refuse("the application uses a Content-Encoding other than gzip and deflate, which has no proof");
         }

@@ -112,7 +112,11 @@ final class Comparison implements AutoCloseable {
             return new Verdict(
                     answer.get("accepted").asBoolean(), answer.get("text").asText());
         } catch (IOException e) {
-            throw new AssertionError("Node hung, or ran out of memory", e);
+            throw new AssertionError(
+                    answered.isDone()
+                            ? "Node hung"
+                            : "Node ended with status " + node.onExit().join().exitValue(),
+                    e);
         } finally {
             answered.complete(null);
         }

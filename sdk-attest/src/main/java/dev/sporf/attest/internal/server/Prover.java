@@ -88,7 +88,7 @@ public final class Prover implements AutoCloseable {
                 .add("POST", "proofs", call -> desk.many(call.body()))
                 .add("GET", "time/", call -> relayTime(call.argument()))
                 .add("GET", "policy", call -> Routes.now(ServedPolicy.reply(policy, call.acceptsGzip())))
-                .add("GET", "jwks.json", call -> Routes.now(jwks()))
+                .add("GET", "jwks.json", call -> Routes.now(epochs.jwks()))
                 .add("GET", "health", call -> Routes.now(health()));
     }
 
@@ -212,13 +212,6 @@ public final class Prover implements AutoCloseable {
 
     private CompletableFuture<Reply> relayTime(String nonce) {
         return time == null ? Routes.now(Reply.error(404, "this server has no time server")) : time.relay(nonce);
-    }
-
-    private Reply jwks() {
-        List<Map<String, String>> jwks = epochs.keyIds().stream()
-                .map(id -> Map.of("kty", "OKP", "crv", "Ed25519", "use", "sig", "kid", id, "x", id))
-                .toList();
-        return Reply.json(200, Map.of("keys", jwks));
     }
 
     private Reply health() {

@@ -1,9 +1,11 @@
 package dev.sporf.attest.internal.server;
 
+import dev.sporf.attest.internal.node.Reply;
 import dev.sporf.attest.internal.tpm.Quote;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,8 @@ final class RecentEpochs {
     private final LongSupplier nanos;
     private final Map<String, Quoted> byId = new ConcurrentHashMap<>();
     private volatile @Nullable Quoted latest;
+    private @Nullable Reply jwks;
+    private @Nullable Quoted jwksEpoch;
 
     RecentEpochs(LongSupplier nanos) {
         this.nanos = nanos;
@@ -50,12 +54,19 @@ final class RecentEpochs {
         return null;
     }
 
-    /** Every key that a recent response may have been signed with. */
-    List<String> keyIds() {
-        return byId.values().stream()
-                .flatMap(quoted -> quoted.keys().keyIds().stream())
-                .distinct()
-                .toList();
+    /** Every key that a recent response may have been signed with. One-time keys are many, so an epoch builds it once. */
+    synchronized Reply jwks() {
+        Quoted current = latest;
+        if (jwks == null || !Objects.equals(jwksEpoch, current)) {
+            List<Map<String, String>> keys = byId.values().stream()
+                    .flatMap(quoted -> quoted.keys().keyIds().stream())
+                    .distinct()
+                    .map(id -> Map.of("kty", "OKP", "crv", "Ed25519", "use", "sig", "kid", id, "x", id))
+                    .toList();
+            jwks = Reply.json(200, Map.of("keys", keys));
+            jwksEpoch = current;
+        }
+        return jwks;
     }
 
     private static Quote quote(Quoted quoted) {

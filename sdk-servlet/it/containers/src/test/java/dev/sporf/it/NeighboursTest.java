@@ -216,6 +216,7 @@ class NeighboursTest extends Sites {
             if (c.request().getHeader("Range") != null) {
                 c.response().setStatus(206);
                 c.response().setHeader("Content-Range", "bytes 0-4/10");
+                c.response().setHeader("Content-Encoding", c.request().getHeader("X-Coding"));
             }
             c.write("hello");
         });
@@ -229,5 +230,8 @@ class NeighboursTest extends Sites {
                 new HashMap<>(slice.response().headers().map());
         disguised.keySet().removeIf("Content-Range"::equalsIgnoreCase);
         assertRejected(Cause.BAD_SIGNATURE, () -> slice.request().verify(200, disguised, slice.body()));
+
+        client.get(url, "Range", "bytes=0-4").assertProved(Proof.SIGNED);
+        assertRejected(Cause.NO_PROOF, client.get(url, "Range", "bytes=0-4", "X-Coding", "gzip")::verify);
     }
 }
