@@ -51,6 +51,9 @@ record Regression(String name, Parser parser, byte[] input, boolean isAccepted) 
         all.add(new Regression("RSA, too large", policy, entry("keys", List.of(rsa(8200, 65_537))), false));
         all.add(new Regression("RSA, exponent 1", policy, entry("keys", List.of(rsa(2048, 1))), false));
         all.add(new Regression("RSA, long exponent", policy, entry("keys", List.of(rsa(2048, (1L << 32) + 1))), false));
+        byte[] oddParameters = rsa(2048, 65_537);
+        oddParameters[17] = 0x15; // It was the tag of NULL.
+        all.add(new Regression("RSA, odd parameters", policy, entry("keys", List.of(oddParameters)), false));
         byte[] longForm = HexFormat.of()
                 .parseHex("30812a"
                         + HexFormat.of()

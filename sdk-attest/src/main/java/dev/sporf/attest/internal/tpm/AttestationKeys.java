@@ -33,6 +33,10 @@ public final class AttestationKeys {
         boolean p256 = spki.length == P256_PREFIX.length + POINT_LENGTH
                 && Arrays.equals(spki, 0, P256_PREFIX.length, P256_PREFIX, 0, P256_PREFIX.length);
         PublicKey key = generate(p256 ? "EC" : "RSA", new X509EncodedKeySpec(spki));
+        if (key instanceof RSAPublicKey rsa) {
+            // A parsed key repeats whatever parameters it came with. One made from its numbers has the right ones.
+            key = generate("RSA", new RSAPublicKeySpec(rsa.getModulus(), rsa.getPublicExponent()));
+        }
         if (!Arrays.equals(key.getEncoded(), spki)) {
             throw new FormatException("the key is not in canonical DER");
         }

@@ -232,6 +232,6 @@ class NeighboursTest extends Sites {
         assertRejected(Cause.BAD_SIGNATURE, () -> slice.request().verify(200, disguised, slice.body()));
 
         client.get(url, "Range", "bytes=0-4").assertProved(Proof.SIGNED);
-        assertRejected(Cause.NO_PROOF, client.get(url, "Range", "bytes=0-4", "X-Coding", "gzip")::verify);
+        assertRejected(Cause.NO_PROOF, client.get(url, "Range", "bytes=0-4", "X-Coding", "br")::verify);
     }
 }
