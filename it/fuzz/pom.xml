@@ -38,6 +38,12 @@
     </dependency>
     <dependency>
       <groupId>dev.sporf</groupId>
+      <artifactId>sporf-cryptoserver</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.sporf</groupId>
       <artifactId>sporf-cli</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -80,6 +80,11 @@
       <artifactId>micrometer-core</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-services</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The examples are compiled against these. -->
     <dependency>
       <groupId>com.squareup.okhttp3</groupId>

@@ -1,23 +1,19 @@
 // The extension's limits, which a browser would take too long to reach.
 
 import assert from 'node:assert/strict';
-import { register } from 'node:module';
 import { test } from 'node:test';
+import { importExtension } from './support/extension.js';
 
 const MIB = 1024 * 1024;
-const MAIN = new URL('../../main/', import.meta.url).href;
-const AS_IN_THE_ZIP = `export const resolve = (name, context, next) =>
-  next(name.startsWith('/lib/') ? ${JSON.stringify(`${MAIN}js/`)} + name.slice('/lib/'.length) : name, context);`;
-register(`data:text/javascript,${encodeURIComponent(AS_IN_THE_ZIP)}`);
 
 // Node 20 lacks it.
 /** @type {any} */ (Promise).withResolvers ??= () => {
   const ends = {};
   return Object.assign(ends, { promise: new Promise((resolve, reject) => Object.assign(ends, { resolve, reject })) });
 };
-const { Page } = await import(`${MAIN}extension/background/page.js`);
-const { Body } = await import(`${MAIN}extension/background/body.js`);
-const { StaticFiles } = await import(`${MAIN}extension/background/caching.js`);
+const { Page } = await importExtension('background/page.js');
+const { Body } = await importExtension('background/body.js');
+const { StaticFiles } = await importExtension('background/caching.js');
 
 /** @param {import('node:test').TestContext} t */
 function newPage(t) {

@@ -13,6 +13,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
 import dev.sporf.cryptoserver.internal.server.Server;
 import dev.sporf.cryptoserver.internal.wire.CryptoserverGrpc;
+import dev.sporf.cryptoserver.internal.wire.KeyReply;
 import dev.sporf.cryptoserver.internal.wire.KeyRequest;
 import dev.sporf.cryptoserver.internal.wire.LimitsRequest;
 import dev.sporf.cryptoserver.internal.wire.ModExpRequest;
@@ -26,6 +27,7 @@ import io.grpc.Status;
 import java.nio.file.Path;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -131,6 +133,35 @@ class LimitsTest {
         assertThat(refusal.getCode()).isEqualTo(Status.Code.RESOURCE_EXHAUSTED);
         assertThat(refusal.getDescription()).contains("at most 16777216 bytes in open calls");
         assertOthersAreServed();
+    }
+
+    @Test
+    void aQueueFullOfTheLongestMergesIsAnswered() throws Exception {
+        try (CryptoClient client = folder.client(server.address()).build()) {
+            var calls = IntStream.range(0, 1024 / 73)
+                    .mapToObj(call -> client.signMerged("batch", "orders", nCopies(1024, new byte[1])))
+                    .toList();
+            calls.forEach(call -> assertThat(call.join()).hasSize(1024));
+        }
+    }
+
+    @Test
+    void aRequestThatProtobufRefusesIsAnInvalidArgument() {
+        assertThat(getKey(ByteString.copyFromUtf8("batch")).getBatch()).isTrue();
+        assertThatThrownBy(() -> getKey(ByteString.fromHex("ff")))
+                .hasMessageStartingWith("INVALID_ARGUMENT")
+                .hasMessageContaining("UTF-8");
+    }
+
+    /** The builder's own setter would refuse a name that is not UTF-8. */
+    private KeyReply getKey(ByteString name) {
+        UnknownFieldSet.Field field =
+                UnknownFieldSet.Field.newBuilder().addLengthDelimited(name).build();
+        return stub.getKey(KeyRequest.newBuilder()
+                .setUnknownFields(UnknownFieldSet.newBuilder()
+                        .addField(KeyRequest.KEY_FIELD_NUMBER, field)
+                        .build())
+                .build());
     }
 
     @Test

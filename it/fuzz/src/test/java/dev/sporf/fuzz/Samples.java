@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** The files in vectors/v1, and the cases in the vector files beside it. */
 public final class Samples {
-    static final Path ROOT = Path.of(System.getProperty("sporf.root"));
+    public static final Path ROOT = Path.of(System.getProperty("sporf.root"));
     static final ObjectMapper JSON = new ObjectMapper();
     static final List<String> KEY_TYPES = List.of("ed25519", "ecdsa-p256", "rsa-pss", "ml-dsa-65");
     static final String PASSPHRASE = "sample passphrase";

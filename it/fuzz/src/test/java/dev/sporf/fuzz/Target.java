@@ -1,6 +1,7 @@
 package dev.sporf.fuzz;
 
 import dev.sporf.cli.CliParsers;
+import dev.sporf.cryptoserver.internal.server.CryptoserverParsers;
 import dev.sporf.servlet.FilterParsers;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +24,7 @@ enum Target {
     ENDPOINTS(EndpointParsers::all),
     FILTER(FilterParsers::all),
     SHARE(ShareParsers::all),
+    CRYPTOSERVER(CryptoserverParsers::all),
     CLI(CliParsers::all);
 
     private final Callable<List<Parser>> maker;

@@ -3,6 +3,7 @@ package dev.sporf.cryptoserver.internal.server;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.WireFormat;
 import dev.sporf.cryptoserver.internal.wire.Limits;
 import io.grpc.BindableService;
@@ -14,6 +15,7 @@ import io.grpc.ServerInterceptor;
 import io.grpc.ServerInterceptors;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
 import io.grpc.protobuf.ProtoMethodDescriptorSupplier;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -50,9 +52,19 @@ final class FieldLimit implements ServerInterceptor {
                     count(CodedInputStream.newInstance(request), type, 0);
                     super.onMessage(call.getMethodDescriptor().parseRequest(new ByteArrayInputStream(request)));
                 } catch (IOException e) {
-                    isRefused = true;
-                    call.close(Status.INVALID_ARGUMENT.withDescription(e.getMessage()), new Metadata());
+                    refuse(e);
+                } catch (StatusRuntimeException e) {
+                    // The next listener makes the real parse, which refuses more, such as text that is not UTF-8.
+                    if (!(e.getCause() instanceof InvalidProtocolBufferException malformed)) {
+                        throw e;
+                    }
+                    refuse(malformed);
                 }
+            }
+
+            private void refuse(IOException cause) {
+                isRefused = true;
+                call.close(Status.INVALID_ARGUMENT.withDescription(cause.getMessage()), new Metadata());
             }
 
             @Override

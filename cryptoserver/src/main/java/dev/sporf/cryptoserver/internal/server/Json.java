@@ -52,7 +52,8 @@ record Json(String path, JsonNode node) {
 
     /** Refuses any other member, since a misspelt one would otherwise do nothing. */
     void allow(String... names) {
-        members().forEach((name, value) -> value.require(List.of(names).contains(name), "is not a setting here"));
+        String refusal = "is not a setting here; these are: " + String.join(", ", names);
+        members().forEach((name, value) -> value.require(List.of(names).contains(name), refusal));
     }
 
     /** An absent object has none. */

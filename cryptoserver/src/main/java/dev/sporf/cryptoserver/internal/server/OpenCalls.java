@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * multiples of the queue's, so that a client which only fills its queue meets neither. Thread-safe.
  */
 final class OpenCalls extends ServerStreamTracer.Factory {
+    static final long BYTES_PER_PLACE = 16 << 10;
+
     private static final int CALLS_PER_PLACE = 2;
-    private static final long BYTES_PER_PLACE = 16 << 10;
 
     final int limit;
 
@@ -62,6 +63,7 @@ final class OpenCalls extends ServerStreamTracer.Factory {
             }
         }
 
+        /** A reply cannot be refused. Its call had places in the queue, so that bounds the excess. */
         @Override
         public synchronized void outboundWireSize(long more) {
             if (client != null) {

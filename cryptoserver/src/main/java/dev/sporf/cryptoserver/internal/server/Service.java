@@ -48,6 +48,12 @@ final class Service extends CryptoserverGrpc.CryptoserverImplBase {
     /** A signing takes a place in the queue for each of these that it begins, which bounds the queue's memory. */
     private static final int BYTES_PER_PLACE = 4096;
 
+    /**
+     * A leaf's path can be 16 times as long as the leaf. This many, with a signature, fit in the bytes that
+     * {@link OpenCalls} allows for a place.
+     */
+    private static final int LEAVES_PER_PLACE = 16;
+
     private static final int HASH_BYTES = 32;
 
     private final Map<String, HeldKey> keys;
@@ -106,7 +112,8 @@ final class Service extends CryptoserverGrpc.CryptoserverImplBase {
             Operands.checkLength(leaves.size());
             require(!leaves.isEmpty(), "there are no leaves");
             require(leaves.stream().allMatch(leaf -> leaf.size() == HASH_BYTES), "a leaf hash has 32 bytes");
-            return merger.submit(caller.client(), places(request), key(request.getKey()), request.getContext(), leaves);
+            HeldKey key = key(request.getKey());
+            return merger.submit(caller.client(), placesToMerge(request), key, request.getContext(), leaves);
         });
     }
 
@@ -189,6 +196,10 @@ final class Service extends CryptoserverGrpc.CryptoserverImplBase {
 
     private static int places(Message request) {
         return 1 + request.getSerializedSize() / BYTES_PER_PLACE;
+    }
+
+    static int placesToMerge(LeavesRequest request) {
+        return places(request) + request.getLeavesCount() / LEAVES_PER_PLACE;
     }
 
     private static <A> void answer(StreamObserver<A> out, Function<Rights, CompletableFuture<A>> method) {

@@ -14,6 +14,7 @@ import dev.sporf.cryptoserver.internal.backend.FaultyBackend;
 import dev.sporf.cryptoserver.internal.backend.FaultyBackend.Fault;
 import dev.sporf.cryptoserver.internal.backend.HeldKey;
 import dev.sporf.cryptoserver.internal.wire.LeavesReply;
+import dev.sporf.cryptoserver.internal.wire.LeavesRequest;
 import dev.sporf.internal.format.Head;
 import dev.sporf.internal.format.Leaves;
 import java.nio.charset.StandardCharsets;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Each test starts with the only worker busy, so that requests wait together. */
 class MergerTest {
     private static final byte[] SALT = new byte[16];
+    private static final int ML_DSA_SIGNATURE_BYTES = 3309;
 
     private final FaultyBackend backend = new FaultyBackend("only");
     private Dispatcher dispatcher;
@@ -110,6 +112,30 @@ class MergerTest {
         assertThat(replies.get(0).join().getSize()).isEqualTo(65_536);
         assertThat(replies.get(64).join().getSize()).isEqualTo(1024);
         verify("node63", "orders", replies.get(63).join());
+    }
+
+    @Test
+    void aCallWithTheLongestPathsAndSignatureFitsTheBytesOfItsPlaces() {
+        List<Integer> counts = List.of(1, 15, 16, 31, 1023, 1024);
+        var replies = counts.stream()
+                .map(count -> submit("node" + count, "orders", count))
+                .toList();
+        IntStream.range(0, 32)
+                .forEach(node ->
+                        assertThat(submit("filler" + node, "orders", 1024)).isNotDone());
+        backend.proceed.release();
+        for (var answer : replies) {
+            LeavesReply reply = answer.join().toBuilder()
+                    .setHeadSignature(ByteString.copyFrom(new byte[ML_DSA_SIGNATURE_BYTES]))
+                    .build();
+            assertThat(reply.getPaths(0).size()).isEqualTo(16 * 32);
+            LeavesRequest request = LeavesRequest.newBuilder()
+                    .setContext("c".repeat(255))
+                    .addAllLeaves(nCopies(reply.getPathsCount(), reply.getRoot()))
+                    .build();
+            assertThat(OpenCalls.BYTES_PER_PLACE * Service.placesToMerge(request))
+                    .isGreaterThan(request.getSerializedSize() + reply.getSerializedSize());
+        }
     }
 
     @Test

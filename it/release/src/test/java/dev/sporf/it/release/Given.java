@@ -42,6 +42,8 @@ abstract class Given {
         void show(long done, long total);
     }
 
+    record Received(PreparedRequest request, int status, Map<String, List<String>> headers, byte[] body) {}
+
     // Keys
     SigningKey key;
     KeyRing keys;
@@ -85,6 +87,7 @@ abstract class Given {
     int status;
     Map<String, List<String>> headers;
     byte[] body;
+    List<Received> received;
 
     // Downloads
     SigningKey originKey;

@@ -2,11 +2,13 @@ package dev.sporf.it.release;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** The listings in api/, and the page that indexes them. */
 final class Listings {
@@ -26,6 +28,13 @@ final class Listings {
                 .toList();
         assertThat(rows).as("rows of docs/reference.md for " + words).hasSize(1);
         return rows.get(0);
+    }
+
+    /** The refusal of an unknown setting lists the known ones. */
+    static List<String> settingsNamedBy(ThrowingCallable start) {
+        Throwable refusal = catchThrowable(start);
+        assertThat(refusal).hasMessageContaining("these are: ");
+        return List.of(refusal.getMessage().replaceFirst(".*these are: ", "").split(", ", -1));
     }
 
     static void assertListed(String name, String actual) throws IOException {

@@ -4,8 +4,8 @@ import static dev.sporf.it.release.Listings.REFERENCE;
 import static dev.sporf.it.release.Listings.assertListed;
 import static dev.sporf.it.release.Listings.lines;
 import static dev.sporf.it.release.Listings.row;
+import static dev.sporf.it.release.Listings.settingsNamedBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.sporf.cli.Sporf;
 import dev.sporf.servlet.SporfFilter;
@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.server.Server;
 import org.junit.jupiter.api.Test;
@@ -131,13 +130,6 @@ class SurfaceTest {
         return command.subcommands().values().stream()
                 .map(CommandLine::getCommandSpec)
                 .flatMap(child -> Stream.concat(Stream.of(child), below(child)));
-    }
-
-    /** The refusal of an unknown setting lists the known ones. */
-    private static List<String> settingsNamedBy(ThrowingCallable start) {
-        Throwable refusal = catchThrowable(start);
-        assertThat(refusal).hasMessageContaining("these are: ");
-        return List.of(refusal.getMessage().replaceFirst(".*these are: ", "").split(", ", -1));
     }
 
     private static void assertDocumented(List<String> names) {
