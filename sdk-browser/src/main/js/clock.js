@@ -2,6 +2,7 @@ import { concat, randomBytes } from './bytes.js';
 import { VerificationError, fail } from './errors.js';
 import { includes } from './tree.js';
 
+/** @import { Appraisal } from './appraiser.js' */
 /** @import { Endpoints } from './endpoints.js' */
 /** @import { Epoch } from './epoch.js' */
 /** @import { Policy } from './policy.js' */
@@ -16,7 +17,7 @@ export class Clock {
   #correction;
   /** What is added to the local clock. */
   offset = 0;
-  /** @type {{time: number, source: Endpoints} | undefined} the attested time that set the offset */
+  /** @type {{time: number, source: Endpoints, attester: string} | undefined} the attested time that set the offset */
   #basis;
 
   /** @param {() => number} local */
@@ -30,6 +31,11 @@ export class Clock {
 
   now() {
     return this.#local() + this.offset;
+  }
+
+  /** Whether the correction in force, and so every judgement of age, rests on a software attester. */
+  get restsOnSoftware() {
+    return this.#basis?.attester === 'software';
   }
 
   /** Where to ask again, if the clock has been put forward. */
@@ -65,7 +71,7 @@ export class Clock {
    *
    * @param {Policy} policy
    * @param {Endpoints} endpoints
-   * @param {(epoch: Epoch, now: number) => Promise<unknown>} appraise rejects a time epoch that is not good
+   * @param {(epoch: Epoch, now: number) => Promise<Appraisal>} appraise rejects a time epoch that is not good
    */
   correct(policy, endpoints, appraise) {
     const startedAt = this.#local();
@@ -81,7 +87,7 @@ export class Clock {
   /**
    * @param {Policy} policy
    * @param {Endpoints} endpoints
-   * @param {(epoch: Epoch, now: number) => Promise<unknown>} appraise
+   * @param {(epoch: Epoch, now: number) => Promise<Appraisal>} appraise
    */
   async #ask(policy, endpoints, appraise) {
     const nonce = randomBytes(16);
@@ -93,13 +99,13 @@ export class Clock {
     const { time, trees } = answer.epoch;
     if (!trees.nonces || !(await includes(trees.nonces, concat('sporf/nonce\0', nonce), answer))) return;
     // An offset that is too large would expire the certificate of the very server that could correct it.
-    await appraise(answer.epoch, arrivedAt + Math.min(this.offset, 0));
+    const { attester } = await appraise(answer.epoch, arrivedAt + Math.min(this.offset, 0));
 
     const believed = arrivedAt + this.offset;
     const skew = 1000 * policy.skewSeconds;
     if (believed < time - skew || believed > time + roundTrip + skew) {
       this.offset = time + roundTrip - arrivedAt;
-      this.#basis = { time, source: endpoints };
+      this.#basis = { time, source: endpoints, attester };
     }
   }
 }

@@ -9,12 +9,20 @@ import { MAX_DOCUMENT_BYTES } from './signed-document.js';
 /** @import { Fetch } from './http.js' */
 /** @import { Answer } from './proofs.js' */
 
-/** @typedef {{ticket: string, resolve: (answer: Answer) => void, reject: (error: unknown) => void}} FollowUp */
+/**
+ * @typedef {object} FollowUp
+ * @property {string} ticket
+ * @property {string} run that made the response; empty for a static file
+ * @property {(answer: Answer) => void} resolve
+ * @property {(error: unknown) => void} reject
+ */
 
 /** How long a ticket waits for others to share its request. Short beside any TPM's quote. */
 const GATHER_MILLIS = 10;
 /** A request waits for the next quote, and a browser has only six connections to an HTTP/1.1 server. */
-const MAX_IN_FLIGHT = 2;
+const MAX_IN_FLIGHT = 4;
+/** A request waits for its slowest ticket, so it holds those of one run, and a dead node must leave room for others. */
+const MAX_IN_FLIGHT_PER_RUN = 2;
 const MAX_WAITING = 16_384;
 const MAX_RETRIES = 8;
 /** A pause is random, since two askers with the same one can each meet the same node of a round robin every time. */
@@ -29,7 +37,8 @@ export class Endpoints {
   /** @type {FollowUp[]} */
   #waiting = [];
   #gathering = false;
-  #inFlight = 0;
+  /** @type {string[]} the run of each request */
+  #inFlight = [];
   /** @type {Map<string, Promise<Bytes | undefined>>} those being fetched, by node */
   #certificates = new Map();
 
@@ -93,7 +102,8 @@ export class Endpoints {
   #enqueue(ticket) {
     return new Promise((resolve, reject) => {
       if (this.#waiting.length >= MAX_WAITING) fail('proof unavailable', `${MAX_WAITING} follow-ups are waiting`);
-      this.#waiting.push({ ticket, resolve, reject });
+      const run = ticket.split('.').slice(0, -2).join('.');
+      this.#waiting.push({ ticket, run, resolve, reject });
       if (this.#gathering) return;
       this.#gathering = true;
       setTimeout(() => {
@@ -103,15 +113,26 @@ export class Endpoints {
     });
   }
 
+  /** Static files leave with the responses of a run, if any can leave, so that a page takes one request. */
   #flush() {
-    while (this.#waiting.length > 0 && this.#inFlight < MAX_IN_FLIGHT) {
-      void this.#ask(this.#waiting.splice(0, MAX_ANSWERS));
+    while (this.#inFlight.length < MAX_IN_FLIGHT) {
+      const free = this.#waiting.filter(
+        ({ run }) => this.#inFlight.filter((busy) => busy === run).length < MAX_IN_FLIGHT_PER_RUN,
+      );
+      if (free.length === 0) return;
+      const chosen = free.find(({ run }) => run)?.run ?? '';
+      const batch = new Set(this.#waiting.filter(({ run }) => !run || run === chosen).slice(0, MAX_ANSWERS));
+      this.#waiting = this.#waiting.filter((followUp) => !batch.has(followUp));
+      void this.#ask(chosen, [...batch]);
     }
   }
 
-  /** @param {FollowUp[]} batch */
-  async #ask(batch) {
-    this.#inFlight++;
+  /**
+   * @param {string} run
+   * @param {FollowUp[]} batch
+   */
+  async #ask(run, batch) {
+    this.#inFlight.push(run);
     try {
       const body = batch.map(({ ticket }) => ticket).join('\n');
       const init = { method: 'POST', headers: { 'Content-Type': 'text/plain' }, body };
@@ -121,7 +142,7 @@ export class Endpoints {
     } catch (error) {
       for (const { reject } of batch) reject(error);
     } finally {
-      this.#inFlight--;
+      this.#inFlight.splice(this.#inFlight.indexOf(run), 1);
       this.#flush();
     }
   }

@@ -14,6 +14,7 @@ import { parseQuote } from './quote.js';
 import { includes } from './tree.js';
 import { verdictOf } from './verdict.js';
 
+/** @import { Appraisal } from './appraiser.js' */
 /** @import { Claim } from './claim.js' */
 /** @import { Epoch } from './epoch.js' */
 /** @import { Exchange, ReceivedResponse, SentRequest } from './exchange.js' */
@@ -194,18 +195,20 @@ export class Verifier {
    * @param {Claim} claim
    * @param {Epoch} epoch
    * @param {number} receivedAt
+   * @returns {Promise<Appraisal>}
    */
   async #appraise(policy, { exchange, proof }, epoch, receivedAt) {
     const { origin } = exchange;
     const entries = entriesFor(policy, exchange, proof);
     this.#clock.checkEpoch(policy, epoch, receivedAt);
+    const { restsOnSoftware } = this.#clock;
     const source = this.#endpointsAt(origin + proof.endpoint);
     const appraisal = await this.#appraiser.appraise(epoch, entries, { policy, source, now: this.#clock.now() });
 
     const id = toBase64Url(epoch.id);
     this.#epochs.set(id, epoch);
     (this.#latest.get(origin) ?? this.#latest.set(origin, new Lru(4))).set(epoch.node, id);
-    return appraisal;
+    return restsOnSoftware ? { ...appraisal, attester: 'software' } : appraisal;
   }
 
   /**

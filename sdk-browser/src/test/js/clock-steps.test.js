@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Client, Policy, Verifier } from '../../main/js/sporf.js';
-import { Site } from './support/site.js';
+import { Site, exchange } from './support/site.js';
 
 const NOW = 1e12;
 const HOUR = 3_600_000;
@@ -45,3 +45,23 @@ test('a step of the clock during a download does not make an old response fresh'
   assert.equal((await verifier.verify(...(await receive('/page')))).verdict.level, 'SIGNED');
   await assert.rejects(verifier.verify(...old), { cause: 'stale' });
 });
+
+for (const attester of ['tpm', 'software']) {
+  test(`a clock that a ${attester} time server corrected shows so in the verdict`, async (t) => {
+    const site = await Site.start(t);
+    const json = site.policyJson({ ownClock: true });
+    json.servers[1].attester = attester;
+    let now = NOW;
+    site.clock = () => NOW;
+    const { time } = site;
+    site.time = undefined;
+    site.quote();
+    site.time = time;
+    const verifier = new Verifier({ policy: Policy.parse(JSON.stringify(json)), clock: () => now });
+    const verdict = async () => (await verifier.verify(...(await exchange(site, verifier, '/page')))).verdict;
+    assert.equal((await verdict()).attester, 'tpm');
+    now += HOUR;
+    const corrected = await verdict();
+    assert.deepEqual([corrected.ownClock, corrected.attester], [true, attester]);
+  });
+}

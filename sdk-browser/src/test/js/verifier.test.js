@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { Verifier, checkEvidence, Policy } from '../../main/js/sporf.js';
 import { bytes } from './support/formats.js';
 import { Site, exchange } from './support/site.js';
@@ -23,6 +24,23 @@ test('a page and all that it embeds take one follow-up request', async (t) => {
   const verdicts = await Promise.all([...checks, ...checks].map((check) => check.attest()));
   assert.ok(verdicts.every(({ level }) => level === 'ATTESTED'));
   assert.deepEqual(batchSizes(site), [5]);
+});
+
+test('a dead node holds up only its own responses', { timeout: 20_000 }, async (t) => {
+  const { site, begin } = await start(t);
+  const { run } = site.web;
+  site.web.run = bytes('dead run');
+  const dead = await Promise.all(['/stream', '/stream', '/stream'].map(begin));
+  const deadRun = site.web.run.toString('base64url');
+  site.web.run = run;
+  const healthy = await begin('/stream');
+  site.intercept = (_, { body }) => (body.includes(deadRun) ? new Promise(() => undefined) : undefined);
+  for (const [asked, check] of dead.entries()) {
+    while (batchSizes(site).length < asked) await setTimeout(5);
+    check.attest().catch(() => undefined);
+  }
+  assert.equal((await healthy.attest()).level, 'ATTESTED');
+  assert.deepEqual(batchSizes(site), [1, 1, 1]);
 });
 
 test('a request holds at most 256 tickets', async (t) => {

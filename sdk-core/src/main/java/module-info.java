@@ -25,5 +25,6 @@ module dev.sporf {
             dev.sporf.attest,
             dev.sporf.cryptoserver,
             dev.sporf.messaging,
+            dev.sporf.servlet,
             dev.sporf.share;
 }

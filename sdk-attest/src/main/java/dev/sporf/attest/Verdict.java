@@ -35,8 +35,8 @@ public final class Verdict {
     }
 
     /**
-     * Whether a software attester, which proves nothing about its machine, stands behind the server, its time server or
-     * a redirect on the way.
+     * Whether a software attester, which proves nothing about its machine, stands behind the server, its time server, a
+     * redirect on the way, or the time by which this client has corrected its clock.
      */
     public boolean softwareAttester() {
         return software;

@@ -3,15 +3,19 @@ package dev.sporf.attest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.attest.testing.LiveSite;
 import dev.sporf.attest.testing.Scenario;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The client's clock is stepped while the client lives. */
 class ClockStepsTest extends ClientTestBase {
@@ -69,6 +73,26 @@ class ClockStepsTest extends ClientTestBase {
         assertThat(client.send(site.get("/")).statusCode()).isEqualTo(200);
         stepped.complete(true);
         download.get();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tpm", "software"})
+    void theAttesterThatCorrectedTheClockShowsInTheVerdict(String attester) throws Exception {
+        ObjectNode json = site.policyJson();
+        json.withObject("/servers/0").put("ownClock", true);
+        json.withObject("/servers/1").put("attester", attester);
+        site.page("/own", scenario -> scenario.time = null);
+        SporfClient client = SporfClient.builder(Policy.parse(json.toString().getBytes(UTF_8)))
+                .httpClient(HTTP)
+                .clock(clock)
+                .build();
+        assertThat(client.send(site.get("/own")).verdict().softwareAttester()).isFalse();
+
+        clock.advance(HOUR);
+        for (Level level : List.of(Level.SIGNED, Level.ATTESTED)) {
+            assertThat(client.send(site.get("/own"), level).verdict().softwareAttester())
+                    .isEqualTo(attester.equals("software"));
+        }
     }
 
     private SporfClient clientWhosePolicyHasLeft(Duration left) throws IOException {

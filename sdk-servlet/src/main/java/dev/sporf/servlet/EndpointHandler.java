@@ -1,6 +1,7 @@
 package dev.sporf.servlet;
 
 import dev.sporf.attest.internal.node.Reply;
+import dev.sporf.attest.internal.node.ReplyBudget;
 import dev.sporf.attest.internal.node.Routes;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.http.HttpServletRequest;
@@ -16,10 +17,7 @@ final class EndpointHandler {
             Pattern.compile("(?i)(?:^|,)\\s*gzip\\s*(?:$|,|;\\s*q=(?:1|0\\.0*[1-9]))");
     private static final String MODULES = "js/";
 
-    /** A client that does not read keeps its reply in memory, so all that are larger than this share a budget. */
-    private static final int LARGE_REPLY = 64 << 10;
-
-    private final Budget largeReplies = new Budget(64 << 20, 128 << 20);
+    private final ReplyBudget largeReplies = new ReplyBudget();
     private final Services services;
     private final String base;
     private final BrowserModules modules = new BrowserModules();
@@ -111,16 +109,12 @@ final class EndpointHandler {
         }));
     }
 
-    static void send(Reply reply, HttpServletResponse response, Budget largeReplies) throws IOException {
-        int charge = reply.body().length > LARGE_REPLY ? reply.body().length : 0;
-        if (!largeReplies.take(charge)) {
-            write(Reply.error(503, "too busy; ask again"), response);
-            return;
-        }
+    static void send(Reply reply, HttpServletResponse response, ReplyBudget largeReplies) throws IOException {
+        Reply admitted = largeReplies.admit(reply);
         try {
-            write(reply, response);
+            write(admitted, response);
         } finally {
-            largeReplies.give(charge);
+            largeReplies.release(admitted);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.sporf.servlet;
 
 import dev.sporf.attest.internal.node.Threads;
+import dev.sporf.internal.threads.Daemons;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -32,9 +33,9 @@ final class HoldTimer implements AutoCloseable {
     private static final int MAX_WRITERS = 200;
 
     private final Map<Waiter, Long> deadlines = new ConcurrentHashMap<>();
-    private final Thread sweeper = Threads.create("hold-timer", this::run);
+    private final Thread sweeper = Daemons.create("hold-timer", this::run);
     private final ExecutorService writers = new ThreadPoolExecutor(
-            0, MAX_WRITERS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), work -> Threads.create("hold-end", work));
+            0, MAX_WRITERS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), work -> Daemons.create("hold-end", work));
     private volatile boolean asleep;
 
     private HoldTimer() {}

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.sporf.attest.internal.node.Reply;
+import dev.sporf.attest.internal.node.ReplyBudget;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletResponse;
@@ -17,7 +18,7 @@ class ReplyBudgetTest {
     private static final int SMALL = 64 << 10;
     private static final int LARGE = SMALL + 1;
 
-    private final Budget budget = new Budget(LARGE, LARGE);
+    private final ReplyBudget budget = new ReplyBudget(LARGE);
 
     private interface Stall {
         void run() throws IOException;
@@ -26,7 +27,6 @@ class ReplyBudgetTest {
     @Test
     void aStalledLargeReplyTurnsAwayOtherLargeOnesButNoSmallOne() throws IOException {
         int stalled = statusOf(LARGE, () -> {
-            assertThat(budget.used()).isEqualTo(LARGE);
             assertThat(statusOf(LARGE, () -> {})).isEqualTo(503);
             assertThat(statusOf(SMALL, () -> {})).isEqualTo(200);
         });
@@ -36,12 +36,12 @@ class ReplyBudgetTest {
     }
 
     @Test
-    void aClientThatLeavesGivesItsShareBack() {
+    void aClientThatLeavesGivesItsShareBack() throws IOException {
         assertThatIOException()
                 .isThrownBy(() -> statusOf(LARGE, () -> {
                     throw new IOException("the client left");
                 }));
-        assertThat(budget.used()).isZero();
+        assertThat(statusOf(LARGE, () -> {})).isEqualTo(200);
     }
 
     private int statusOf(int length, Stall stall) throws IOException {

@@ -1,6 +1,7 @@
 package dev.sporf.timeserver;
 
 import dev.sporf.attest.internal.node.Reply;
+import dev.sporf.attest.internal.node.ReplyBudget;
 import dev.sporf.attest.internal.node.Routes;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
@@ -13,9 +14,11 @@ import org.eclipse.jetty.util.Callback;
 /** Carries requests from Jetty to the endpoints. One that waits for a quote holds no thread. */
 final class EndpointHandler extends Handler.Abstract.NonBlocking {
     private final Routes routes;
+    private final ReplyBudget largeReplies;
 
-    EndpointHandler(Routes routes) {
+    EndpointHandler(Routes routes, ReplyBudget largeReplies) {
         this.routes = routes;
+        this.largeReplies = largeReplies;
     }
 
     @Override
@@ -38,15 +41,18 @@ final class EndpointHandler extends Handler.Abstract.NonBlocking {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Its failure goes to the callback.
-    private static void send(CompletableFuture<Reply> answer, Response response, Callback done) {
-        answer.thenAccept(reply -> {
-                    response.setStatus(reply.status());
-                    reply.headers().forEach(response.getHeaders()::put);
-                    response.write(true, ByteBuffer.wrap(reply.body()), done);
-                })
+    private void send(CompletableFuture<Reply> answer, Response response, Callback done) {
+        answer.thenAccept(reply -> write(largeReplies.admit(reply), response, done))
                 .exceptionally(failure -> {
                     done.failed(failure);
                     return null;
                 });
+    }
+
+    private void write(Reply admitted, Response response, Callback done) {
+        response.setStatus(admitted.status());
+        admitted.headers().forEach(response.getHeaders()::put);
+        response.write(
+                true, ByteBuffer.wrap(admitted.body()), Callback.from(() -> largeReplies.release(admitted), done));
     }
 }

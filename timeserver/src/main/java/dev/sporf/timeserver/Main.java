@@ -1,6 +1,7 @@
 package dev.sporf.timeserver;
 
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.util.HashMap;
 import java.util.Map;
 import picocli.CommandLine;
@@ -40,8 +41,15 @@ final class Main {
             Runtime.getRuntime().addShutdownHook(new Thread(server::close));
             System.out.println("ready: " + server.uri());
         } catch (CommandLine.ParameterException | IllegalArgumentException | IOException e) {
-            System.err.println("timeserver: " + e.getMessage());
+            System.err.println("timeserver: " + describe(e));
             System.exit(BAD_USAGE);
         }
+    }
+
+    /** The commonest file errors have only the path as their message, and the cause in their class's name. */
+    static String describe(Exception failure) {
+        return failure instanceof FileSystemException e && e.getReason() == null
+                ? "cannot use " + e.getMessage() + " (" + e.getClass().getSimpleName() + ")"
+                : String.valueOf(failure.getMessage());
     }
 }

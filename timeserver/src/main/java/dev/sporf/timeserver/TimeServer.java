@@ -3,11 +3,13 @@ package dev.sporf.timeserver;
 import dev.sporf.attest.internal.machine.ApplicationFiles;
 import dev.sporf.attest.internal.machine.Machine;
 import dev.sporf.attest.internal.machine.MachineSettings;
+import dev.sporf.attest.internal.node.ReplyBudget;
 import dev.sporf.attest.internal.policy.MatchingPolicy;
 import dev.sporf.attest.internal.settings.Settings;
 import dev.sporf.attest.internal.time.TimeKeeper;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -48,7 +50,7 @@ public final class TimeServer implements AutoCloseable {
 
     /**
      * Measures the program's own jars and starts to serve. With the software attester it writes a matching {@code
-     * policy.json} into {@code state-dir}.
+     * policy.json} into {@code state-dir} ({@code sporf-time-state}).
      *
      * @param settings {@code host} (127.0.0.1), {@code port} (8090; 0 for any), {@code policy}, and the filter's
      *     settings for the attester, of which {@code tpm} is required
@@ -57,7 +59,7 @@ public final class TimeServer implements AutoCloseable {
      */
     public static TimeServer start(Map<String, String> settings) throws IOException {
         Settings.requireKnown(settings.keySet(), SETTINGS);
-        MachineSettings attester = MachineSettings.parse(settings::get);
+        MachineSettings attester = attesterOf(settings);
         Settings own = new Settings(settings::get);
         Path policy = own.get("policy", Path::of).orElse(null);
         ServerConnector connector = listen(
@@ -68,11 +70,12 @@ public final class TimeServer implements AutoCloseable {
             machine = Machine.open(attester);
             machine.measure(ApplicationFiles.of(TimeServer.class.getClassLoader()));
             if (machine.isSoftware()) {
+                Files.createDirectories(attester.stateDir());
                 MatchingPolicy.write(
                         MatchingPolicy.time(machine), attester.stateDir().resolve("policy.json"));
             }
             TimeKeeper keeper = TimeKeeper.start(machine, Clock.systemUTC(), policy);
-            connector.getServer().setHandler(new EndpointHandler(keeper.endpoints()));
+            connector.getServer().setHandler(new EndpointHandler(keeper.endpoints(), new ReplyBudget()));
             LifeCycle.start(connector.getServer());
             return new TimeServer(machine, keeper, connector.getServer());
         } catch (IOException | RuntimeException e) {
@@ -97,6 +100,12 @@ public final class TimeServer implements AutoCloseable {
             LifeCycle.stop(jetty);
             machine.close();
         }
+    }
+
+    /** The state folder is not the filter's by default, since each writes its own key and policy there. */
+    static MachineSettings attesterOf(Map<String, String> settings) {
+        String stateDir = new Settings(settings::get).text("state-dir").orElse("sporf-time-state");
+        return MachineSettings.parse(name -> name.equals("state-dir") ? stateDir : settings.get(name));
     }
 
     /** Binds first, so that a port that is taken is found before anything is measured. */

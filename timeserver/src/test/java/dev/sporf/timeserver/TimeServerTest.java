@@ -1,6 +1,7 @@
 package dev.sporf.timeserver;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.attest.internal.node.Routes;
@@ -84,6 +85,26 @@ class TimeServerTest {
                     .isInstanceOf(IOException.class)
                     .hasMessageContaining(port);
         }
+    }
+
+    @Test
+    void aKeyFileElsewhereStillGetsItsStateFolder() throws Exception {
+        Path fresh = state.resolve("fresh");
+        String tpm = "software:" + state.resolve("keys/k.pem");
+        TimeServer.start(Map.of("tpm", tpm, "state-dir", fresh.toString(), "port", "0"))
+                .close();
+        Path file = fresh.resolve("policy.json");
+        assertThat(file).isRegularFile();
+
+        assertThatIOException()
+                .isThrownBy(() -> TimeServer.start(Map.of("tpm", tpm, "state-dir", file.toString(), "port", "0")))
+                .extracting(Main::describe)
+                .isEqualTo("cannot use " + file + " (FileAlreadyExistsException)");
+    }
+
+    @Test
+    void theDefaultStateFolderIsNotTheFilters() {
+        assertThat(TimeServer.attesterOf(Map.of("tpm", "software")).stateDir()).hasToString("sporf-time-state");
     }
 
     private TimeServer start(String name, String value) throws IOException {

@@ -23,6 +23,7 @@ import dev.sporf.attest.internal.log.LogFiles;
 import dev.sporf.attest.internal.log.LogWriter;
 import dev.sporf.attest.internal.machine.Machine;
 import dev.sporf.attest.internal.machine.MachineSettings;
+import dev.sporf.attest.internal.policy.CertificateFile;
 import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
@@ -126,7 +127,8 @@ class AttestationSamplesTest {
                             .get(0)
                             .keys())
                     .containsValue(machine.attestationKey());
-            assertThat(machine.certificate()).hasValue(Samples.read("state/node-certificate.json"));
+            assertThat(CertificateFile.read(machine.certificateFile()))
+                    .hasValue(Samples.read("state/node-certificate.json"));
         }
         byte[] log = Samples.read("state/app-pcr13.log");
         assertThat(AppLogHeader.read(log).boot())

@@ -160,7 +160,7 @@ final class ResponseParsers {
                 new Network(server, Duration.ofMinutes(1)),
                 Clock.fixed(Instant.ofEpochMilli(vector.get("now").asLong()), ZoneOffset.UTC));
         Response response = core.receive(request(vector), status(parts), headers(parts));
-        VerifierCore.Checked checked = core.check(response, Bytes.sha256(parts.bytes(BODY)));
+        VerifierCore.Checked checked = core.check(response, Bytes.sha256(parts.bytes(BODY)), null);
         Vouched vouched = toTheEnd || checked.signed().isEmpty()
                 ? Rejection.await(checked.attested()).vouched()
                 : checked.signed().get();

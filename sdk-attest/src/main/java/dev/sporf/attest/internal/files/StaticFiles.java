@@ -6,6 +6,7 @@ import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 
 import dev.sporf.attest.internal.node.Faults;
 import dev.sporf.attest.internal.node.Threads;
+import dev.sporf.internal.threads.Daemons;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -44,7 +45,7 @@ public final class StaticFiles implements AutoCloseable {
     private final List<FolderIndex> folders;
     private final Faults faults;
     private final Runnable onChange;
-    private final Thread thread = Threads.create("static-files", this::run);
+    private final Thread thread = Daemons.create("static-files", this::run);
     private volatile FileTree tree = FileTree.EMPTY;
 
     public StaticFiles(

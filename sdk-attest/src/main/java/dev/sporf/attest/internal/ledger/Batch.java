@@ -13,6 +13,9 @@ import java.util.Arrays;
 record Batch(Epoch epoch, MerkleTree tree) {
     private static final String LABEL = "sporf/batch";
 
+    static final int MAX_LENGTH =
+            LABEL.length() + 1 + Short.BYTES + Epoch.MAX_LENGTH + Ledger.MAX_WAITING * Bytes.HASH_LENGTH;
+
     long number() {
         return epoch.statement().sequence();
     }

@@ -4,6 +4,7 @@ import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.node.Dossier;
 import dev.sporf.attest.internal.node.WaitingRoom;
+import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Missing;
 import dev.sporf.attest.internal.wire.ByteReader;
@@ -64,7 +65,7 @@ public final class Peers implements Dossier, AutoCloseable {
         if (node.equals(own.node()) && boot.equals(own.boot())) {
             return Optional.empty();
         }
-        byte[] log = expected(StoreKeys.log(node, boot, kind));
+        byte[] log = expected(StoreKeys.log(node, boot, kind), LogParser.MAX_BYTES);
         // Junk gets "ask again" too. A client could not tell it from a fault of the log's owner.
         LogParser.parse(log);
         return Optional.of(Dossier.tail(log, fromEntry));
@@ -74,7 +75,8 @@ public final class Peers implements Dossier, AutoCloseable {
     public Optional<byte[]> certificate(Id node) throws IOException {
         return node.equals(own.node())
                 ? Optional.empty()
-                : Optional.of(expected(StoreKeys.certificate(node))).filter(certificate -> certificate.length > 0);
+                : Optional.of(expected(StoreKeys.certificate(node), NodeCertificate.MAX_BYTES))
+                        .filter(certificate -> certificate.length > 0);
     }
 
     @Override
@@ -85,8 +87,8 @@ public final class Peers implements Dossier, AutoCloseable {
     }
 
     /** The store may have lost what a live node has, so its silence is a failure and not a "no". */
-    private byte[] expected(String key) throws IOException {
-        return logStore.get(key).orElseThrow(() -> new IOException("the store lacks " + key));
+    private byte[] expected(String key, int maxBytes) throws IOException {
+        return logStore.get(key, maxBytes).orElseThrow(() -> new IOException("the store lacks " + key));
     }
 
     private static long batchNumber(byte[] bytes) {
@@ -103,7 +105,7 @@ public final class Peers implements Dossier, AutoCloseable {
         Long number = latest.get(run);
         if (number == null) {
             number = proofStore
-                    .get(StoreKeys.latest(run))
+                    .get(StoreKeys.latest(run), Long.BYTES)
                     .map(Peers::batchNumber)
                     .orElse(NO_SUCH_RUN);
             (number == NO_SUCH_RUN ? strangers : latest).put(run, number, 0);
@@ -115,7 +117,7 @@ public final class Peers implements Dossier, AutoCloseable {
         String key = StoreKeys.batch(run, number);
         Batch batch = batches.get(key);
         if (batch == null) {
-            batch = proofStore.get(key).map(Batch::parse).orElse(null);
+            batch = proofStore.get(key, Batch.MAX_LENGTH).map(Batch::parse).orElse(null);
             if (batch != null) {
                 batches.put(key, batch, batch.weight());
             }
@@ -150,10 +152,12 @@ public final class Peers implements Dossier, AutoCloseable {
             }
             if (position instanceof Position.Stream stream && newest != lastSeen) {
                 lastSeen = newest;
-                proofStore.get(StoreKeys.stream(run, stream)).ifPresent(bytes -> {
-                    ByteReader in = new ByteReader(bytes, "a slot in the store");
-                    position = new Position.Slot(in.u64(), in.u32());
-                });
+                proofStore
+                        .get(StoreKeys.stream(run, stream), Long.BYTES + Integer.BYTES)
+                        .ifPresent(bytes -> {
+                            ByteReader in = new ByteReader(bytes, "a slot in the store");
+                            position = new Position.Slot(in.u64(), in.u32());
+                        });
             }
             if (!(position instanceof Position.Slot slot) || slot.batch() > newest) {
                 return Missing.NOT_YET;

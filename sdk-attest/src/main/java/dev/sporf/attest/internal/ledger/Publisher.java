@@ -6,7 +6,9 @@ import dev.sporf.attest.internal.node.Faults;
 import dev.sporf.attest.internal.node.Threads;
 import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.Run;
+import dev.sporf.internal.threads.Daemons;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -46,7 +48,7 @@ public final class Publisher implements AutoCloseable {
     private final Ledger ledger;
     private final Dossier dossier;
     private final Faults faults;
-    private final Thread thread = Threads.create("store", this::run);
+    private final Thread thread = Daemons.create("store", this::run);
     private final Semaphore news = new Semaphore(0);
     private volatile Needs needs = new Needs(List.of(), new CountDownLatch(0));
     private volatile boolean closing;
@@ -117,8 +119,7 @@ public final class Publisher implements AutoCloseable {
     private void catchUp() {
         Needs needed = needs;
         try {
-            byte[] held = store.get(StoreKeys.latest(run)).orElse(number(0));
-            if (!Arrays.equals(held, number(lastBatchSent))) {
+            if (!holdsLastWrite()) {
                 startOver();
             }
             sendDossiers(needed.extents);
@@ -127,11 +128,20 @@ public final class Publisher implements AutoCloseable {
                 lastBatchSent = shelved.batch().number();
             }
             faults.clear(PART);
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             startOver();
             faults.warn(PART, Faults.because("other nodes cannot answer for this one", e));
         } finally {
             needed.tried.countDown();
+        }
+    }
+
+    private boolean holdsLastWrite() throws IOException {
+        try {
+            byte[] held = store.get(StoreKeys.latest(run), Long.BYTES).orElse(number(0));
+            return Arrays.equals(held, number(lastBatchSent));
+        } catch (FormatException junk) {
+            return false;
         }
     }
 

@@ -2,6 +2,7 @@ package dev.sporf.attest.internal.ledger;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.sporf.attest.internal.wire.FormatException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.net.URI;
@@ -61,10 +62,10 @@ final class RedisStore implements Store {
     }
 
     @Override
-    public Optional<byte[]> get(String key) throws IOException {
-        return call(redis -> {
+    public Optional<byte[]> get(String key, int maxBytes) throws IOException {
+        Optional<byte[]> value = call(redis -> {
             try {
-                return Optional.ofNullable(redis.get(key.getBytes(US_ASCII)));
+                return beginning(redis, key.getBytes(US_ASCII), maxBytes + 1);
             } catch (JedisDataException e) {
                 if (String.valueOf(e.getMessage()).startsWith("WRONGTYPE")) {
                     return Optional.empty();
@@ -72,6 +73,10 @@ final class RedisStore implements Store {
                 throw e;
             }
         });
+        if (value.isPresent() && value.get().length > maxBytes) {
+            throw new FormatException(key + " in the store is longer than " + maxBytes + " bytes");
+        }
+        return value;
     }
 
     @Override
@@ -103,6 +108,15 @@ final class RedisStore implements Store {
             transaction.pexpire(name, lifetime.toMillis());
             return transaction.exec() != null;
         }
+    }
+
+    /** GETRANGE gives the same for a missing key as for an empty value, and the key may appear between commands. */
+    private static Optional<byte[]> beginning(Jedis redis, byte[] name, int length) {
+        byte[] start = redis.getrange(name, 0, length - 1);
+        if (start.length > 0) {
+            return Optional.of(start);
+        }
+        return redis.exists(name) ? Optional.of(redis.getrange(name, 0, length - 1)) : Optional.empty();
     }
 
     private static boolean beginsAlike(Jedis redis, byte[] name, byte[] whole) {

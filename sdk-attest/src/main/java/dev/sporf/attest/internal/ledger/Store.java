@@ -13,7 +13,8 @@ interface Store extends AutoCloseable {
     /** Sets a key whose value only ever grows, sending just the end that the store lacks, or all if it holds junk. */
     void extend(String key, byte[] whole, Duration lifetime) throws IOException;
 
-    Optional<byte[]> get(String key) throws IOException;
+    /** Fetches little more than {@code maxBytes}, and throws a FormatException if the value is longer. */
+    Optional<byte[]> get(String key, int maxBytes) throws IOException;
 
     @Override
     void close();

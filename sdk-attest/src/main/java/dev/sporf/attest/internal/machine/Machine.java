@@ -44,8 +44,8 @@ public interface Machine extends AutoCloseable {
     /** Adds files, and the files below folders, to the application's log, unless it has them already. */
     void measure(Collection<Path> files) throws IOException;
 
-    /** The node certificate, as its file holds it now. */
-    Optional<byte[]> certificate();
+    /** Where the node certificate is, or will be once it is issued. */
+    Path certificateFile();
 
     MachineState state();
 

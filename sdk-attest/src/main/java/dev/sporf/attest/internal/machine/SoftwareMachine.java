@@ -85,8 +85,8 @@ final class SoftwareMachine implements Machine {
     }
 
     @Override
-    public Optional<byte[]> certificate() {
-        return CertificateFile.read(settings.certificate());
+    public Path certificateFile() {
+        return settings.certificate();
     }
 
     @Override

@@ -136,8 +136,8 @@ final class TpmMachine implements Machine {
     }
 
     @Override
-    public Optional<byte[]> certificate() {
-        return CertificateFile.read(settings.certificate());
+    public Path certificateFile() {
+        return settings.certificate();
     }
 
     @Override

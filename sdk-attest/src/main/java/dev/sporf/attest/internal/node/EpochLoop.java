@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.node;
 
+import dev.sporf.internal.threads.Daemons;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -28,7 +29,7 @@ public final class EpochLoop implements AutoCloseable {
     private final Step step;
     private final long idleInterval;
     private final Faults faults;
-    private final Thread thread = Threads.create("epochs", this::run);
+    private final Thread thread = Daemons.create("epochs", this::run);
     private final AtomicBoolean wanted = new AtomicBoolean();
     private final CountDownLatch tried = new CountDownLatch(1);
     private volatile boolean closing;
@@ -102,7 +103,7 @@ public final class EpochLoop implements AutoCloseable {
             busy = false;
             faults.clear(PART);
             return true;
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             busy = false;
             faults.report(PART, Faults.because("no epoch could be made, so nothing new is attested", e));
             return false;

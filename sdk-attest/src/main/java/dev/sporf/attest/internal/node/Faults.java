@@ -26,7 +26,7 @@ public final class Faults {
     }
 
     /** A problem, with its cause in brackets. */
-    public static String because(String problem, Exception cause) {
+    public static String because(String problem, Throwable cause) {
         return problem + " (" + Objects.requireNonNullElse(cause.getMessage(), cause.toString()) + ")";
     }
 

@@ -2,6 +2,7 @@ package dev.sporf.attest.internal.node;
 
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.machine.Machine;
+import dev.sporf.attest.internal.policy.CertificateFile;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
@@ -94,6 +95,6 @@ public final class Node implements Dossier {
 
     @Override
     public Optional<byte[]> certificate(Id node) {
-        return node.equals(run.node()) ? machine.certificate() : Optional.empty();
+        return node.equals(run.node()) ? CertificateFile.read(machine.certificateFile()) : Optional.empty();
     }
 }

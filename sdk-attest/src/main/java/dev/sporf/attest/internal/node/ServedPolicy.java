@@ -125,7 +125,9 @@ public final class ServedPolicy implements AutoCloseable {
 
     private Optional<Instant> certificateExpiry() {
         try {
-            return node.machine().certificate().map(NodeCertificate::unverified).map(NodeCertificate::expires);
+            return node.certificate(node.run().node())
+                    .map(NodeCertificate::unverified)
+                    .map(NodeCertificate::expires);
         } catch (FormatException e) {
             return Optional.empty(); // If the policy relies on it, mismatches() names the fault.
         }

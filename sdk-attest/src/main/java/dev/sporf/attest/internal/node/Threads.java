@@ -14,13 +14,9 @@ public final class Threads {
 
     private Threads() {}
 
-    public static Thread create(String name, Runnable work) {
-        return Daemons.create(name, work);
-    }
-
     /** A thread that, once started, rests and works in turn until it is stopped. */
     public static Thread every(String name, Duration rest, Runnable work) {
-        return create(name, () -> {
+        return Daemons.create(name, () -> {
             LockSupport.parkNanos(rest.toNanos());
             while (!Thread.currentThread().isInterrupted()) {
                 work.run();
@@ -32,7 +28,7 @@ public final class Threads {
     /** A pool that holds no thread while idle, and refuses work when 256 tasks are waiting. */
     public static ExecutorService pool(String name, int size) {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                size, size, 30, TimeUnit.SECONDS, new ArrayBlockingQueue<>(256), work -> create(name, work));
+                size, size, 30, TimeUnit.SECONDS, new ArrayBlockingQueue<>(256), work -> Daemons.create(name, work));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }

@@ -2,6 +2,7 @@ package dev.sporf.attest.internal.node;
 
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.internal.threads.Daemons;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +41,7 @@ public final class WaitingRoom implements AutoCloseable {
     public WaitingRoom(String name, Duration interval, Duration patience) {
         this.interval = interval.toNanos();
         this.patience = patience.toNanos();
-        this.thread = Threads.create(name, this::run);
+        this.thread = Daemons.create(name, this::run);
         thread.start();
     }
 
@@ -124,7 +125,7 @@ public final class WaitingRoom implements AutoCloseable {
                 return false;
             }
             waiter.answer.complete(answer);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             waiter.answer.completeExceptionally(e);
         }
         seats.release();

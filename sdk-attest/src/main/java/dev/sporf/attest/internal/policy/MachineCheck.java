@@ -68,7 +68,7 @@ public final class MachineCheck {
 
     private static boolean isEnrolled(ServerEntry entry, Machine machine, Id node, Instant now) {
         return !entry.enrolmentKeys().isEmpty()
-                && machine.certificate()
+                && CertificateFile.read(machine.certificateFile())
                         .map(certificate -> NodeCertificate.verify(certificate, entry, node, now))
                         .isPresent();
     }

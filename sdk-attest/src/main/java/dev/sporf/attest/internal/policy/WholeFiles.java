@@ -17,13 +17,20 @@ public final class WholeFiles {
     private WholeFiles() {}
 
     public static byte[] read(Path file, int maxMebibytes) throws IOException {
-        int limit = maxMebibytes << 20;
+        return read(file, maxMebibytes << 20, maxMebibytes + " MiB");
+    }
+
+    static byte[] readKibibytes(Path file, int max) throws IOException {
+        return read(file, max << 10, max + " KiB");
+    }
+
+    private static byte[] read(Path file, int limit, String limitInWords) throws IOException {
         refuseFolder(file);
         try (InputStream in = Files.newInputStream(file)) {
             // A pipe has no size, so the read is limited too.
             byte[] bytes = Files.size(file) > limit ? null : in.readNBytes(limit + 1);
             if (bytes == null || bytes.length > limit) {
-                throw new FileSystemException(file.toString(), null, "larger than " + maxMebibytes + " MiB");
+                throw new FileSystemException(file.toString(), null, "larger than " + limitInWords);
             }
             return bytes;
         }

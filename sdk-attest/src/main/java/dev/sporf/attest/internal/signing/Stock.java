@@ -1,6 +1,7 @@
 package dev.sporf.attest.internal.signing;
 
 import dev.sporf.attest.internal.node.Threads;
+import dev.sporf.internal.threads.Daemons;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -36,7 +37,7 @@ final class Stock<T> implements AutoCloseable {
     private final Queue<Item<T>> items = new ConcurrentLinkedQueue<>();
     private final AtomicInteger level = new AtomicInteger();
     private final LongAdder asked = new LongAdder();
-    private final Thread thread = Threads.create("precompute", this::run);
+    private final Thread thread = Daemons.create("precompute", this::run);
 
     // The filling thread's own. A new server stocks up as if it had just had one request.
     private long pause = SHORTEST_PAUSE;

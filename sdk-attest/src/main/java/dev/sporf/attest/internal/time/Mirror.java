@@ -3,6 +3,7 @@ package dev.sporf.attest.internal.time;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.node.Dossier;
+import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Id;
@@ -18,7 +19,6 @@ import java.util.concurrent.ConcurrentHashMap;
  * appraise it even after that time server has stopped or rebooted. One thread updates it; any may read.
  */
 final class Mirror implements Dossier {
-    private static final int MAX_CERTIFICATE = 64 << 10;
     private static final int MAX_BOOTS = 8;
     private static final long RENEWAL = Duration.ofMinutes(1).toNanos();
 
@@ -48,7 +48,7 @@ final class Mirror implements Dossier {
                 new Copy(
                         extend(renew ? Log.NONE : old.ima, epoch.imaEntries(), boot, LogKind.IMA, server),
                         extend(renew ? Log.NONE : old.app, epoch.appEntries(), boot, LogKind.APP, server),
-                        renew ? server.get("certificate/" + boot.node, MAX_CERTIFICATE) : old.certificate,
+                        renew ? server.get("certificate/" + boot.node, NodeCertificate.MAX_BYTES) : old.certificate,
                         renew ? now : old.renewed));
         if (copies.size() > MAX_BOOTS) {
             copies.entrySet().stream()

@@ -16,12 +16,12 @@ final class CorrectedClock {
     private static final long PAUSE = 30_000;
     private static final Duration MAX_ROUND_TRIP = Duration.ofSeconds(5);
 
-    /** What to add to the clock, the attested time that showed it, and where that came from. */
+    /** What to add to the clock, the attested time that showed it, where that came from, and how it was quoted. */
     private record Correction(
-            long offset, long time, @Nullable Endpoint source) {}
+            long offset, long time, @Nullable Endpoint source, boolean software) {}
 
     private final Clock clock;
-    private volatile Correction correction = new Correction(0, Long.MIN_VALUE, null);
+    private volatile Correction correction = new Correction(0, Long.MIN_VALUE, null, false);
     private boolean hasAsked;
     private long lastAsked;
 
@@ -35,6 +35,11 @@ final class CorrectedClock {
 
     long offset() {
         return correction.offset;
+    }
+
+    /** Whether the correction in force, and so every judgement of age, rests on a software attester. */
+    boolean restsOnSoftware() {
+        return correction.software;
     }
 
     /**
@@ -86,12 +91,13 @@ final class CorrectedClock {
         }
         long offset = offset();
         // An offset that is too large would expire the certificate of the very server that could correct it.
-        appraiser.appraiseTime(proof.epoch(), endpoint, Instant.ofEpochMilli(local + Math.min(offset, 0)));
+        boolean software =
+                appraiser.appraiseTime(proof.epoch(), endpoint, Instant.ofEpochMilli(local + Math.min(offset, 0)));
 
         long skew = appraiser.policy().skewSeconds() * 1000L;
         long latest = statement.time() + roundTrip;
         if (local + offset < statement.time() - skew || local + offset > latest + skew) {
-            correction = new Correction(latest - local, statement.time(), endpoint);
+            correction = new Correction(latest - local, statement.time(), endpoint, software);
             lastAsked = local;
             LOG.log(Level.WARNING, "This machine''s clock differs from attested time; adding {0} ms to it", offset());
         }

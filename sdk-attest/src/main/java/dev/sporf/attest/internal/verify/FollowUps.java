@@ -16,15 +16,21 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * Gathers tickets into batches. A lane has at most two requests under way, and tickets that arrive meanwhile leave
- * together, so a waiting response holds no thread. Static files have their own lane, since they wait for no quote.
- * Futures complete on the lane's thread.
+ * together, so a waiting response holds no thread. A request waits for its slowest ticket, so each run of a farm has its
+ * own lane, as have static files, which wait for no quote. Futures complete on the lane's thread.
  */
 final class FollowUps {
     private static final int MAX_WAITING = 16_384;
     private static final int MAX_SENDERS = 2;
     private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
-    private record LaneName(Endpoint endpoint, boolean isStatic) {}
+    /** A server can invent runs, so those that find this many lanes in use share one more. */
+    private static final int MAX_LANES = 16;
+
+    private static final String STATIC_FILES = "static";
+    private static final String OTHER_RUNS = "others";
+
+    private record LaneName(Endpoint endpoint, String run) {}
 
     record Waiter(String ticket, long since, CompletableFuture<Answer> answer) {}
 
@@ -33,8 +39,8 @@ final class FollowUps {
         int senders;
     }
 
-    /** Only lanes with a sender. Guarded by this, as are their contents. */
-    private final Map<LaneName, Lane> lanes = new HashMap<>();
+    /** Only lanes with a sender, and servers with a lane. Guarded by this, as are their contents. */
+    private final Map<Endpoint, Map<LaneName, Lane>> servers = new HashMap<>();
 
     /** The answer, or a {@link Rejection}. */
     CompletableFuture<Answer> ask(Endpoint endpoint, Ticket ticket) {
@@ -60,12 +66,13 @@ final class FollowUps {
     }
 
     private synchronized CompletableFuture<Answer> enqueue(Endpoint endpoint, Ticket ticket) {
-        LaneName name = new LaneName(endpoint, ticket instanceof Ticket.File);
-        Lane lane = lanes.computeIfAbsent(name, unused -> new Lane());
-        if (lane.waiting.size() >= MAX_WAITING) {
+        Map<LaneName, Lane> lanes = servers.computeIfAbsent(endpoint, unused -> new HashMap<>());
+        if (lanes.values().stream().mapToInt(lane -> lane.waiting.size()).sum() >= MAX_WAITING) {
             return CompletableFuture.failedFuture(
                     Reason.PROOF_UNAVAILABLE.because(MAX_WAITING + " responses already wait for this server's proofs"));
         }
+        LaneName name = laneFor(endpoint, ticket, lanes);
+        Lane lane = lanes.computeIfAbsent(name, unused -> new Lane());
         Waiter waiter = new Waiter(ticket.toString(), System.nanoTime(), new CompletableFuture<>());
         // If others wait already, a sender is on its way to them.
         if (lane.waiting.isEmpty() && lane.senders < MAX_SENDERS) {
@@ -74,6 +81,14 @@ final class FollowUps {
         }
         lane.waiting.add(waiter);
         return waiter.answer();
+    }
+
+    private static LaneName laneFor(Endpoint endpoint, Ticket ticket, Map<LaneName, Lane> lanes) {
+        if (!(ticket instanceof Ticket.Response response)) {
+            return new LaneName(endpoint, STATIC_FILES);
+        }
+        LaneName own = new LaneName(endpoint, response.run().toString());
+        return lanes.size() < MAX_LANES || lanes.containsKey(own) ? own : new LaneName(endpoint, OTHER_RUNS);
     }
 
     private void drain(LaneName name, Lane lane) {
@@ -94,7 +109,10 @@ final class FollowUps {
             batch.add(lane.waiting.remove());
         }
         if (batch.isEmpty() && --lane.senders == 0) {
-            lanes.remove(name);
+            servers.computeIfPresent(name.endpoint(), (unused, lanes) -> {
+                lanes.remove(name);
+                return lanes.isEmpty() ? null : lanes;
+            });
         }
         return batch;
     }

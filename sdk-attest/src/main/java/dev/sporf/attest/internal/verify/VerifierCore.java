@@ -91,12 +91,10 @@ public final class VerifierCore {
         return scope.headers().digest() == null ? null : ask(scope);
     }
 
-    /** Steps 1 to 12, which may wait for logs, and the start of the rest. The future fails with a {@link Rejection}. */
-    public Checked check(Response response, byte[] bodySha256) throws Rejection {
-        return check(response, bodySha256, null);
-    }
-
-    /** Likewise, with what {@link #screen} returned. */
+    /**
+     * Steps 1 to 12, which may wait for logs, and the start of the rest. The future fails with a {@link Rejection}.
+     * {@code asked} is what {@link #screen} returned, if it was called.
+     */
     public Checked check(Response response, byte[] bodySha256, @Nullable CompletableFuture<Answer> asked)
             throws Rejection {
         return underPolicy(appraiser -> {
@@ -192,7 +190,7 @@ public final class VerifierCore {
         if (other == null || other.statement().time() <= epoch.statement().time()) {
             known.put(node, epoch);
         }
-        return new Vouched(epoch, software);
+        return new Vouched(epoch, software || clock.restsOnSoftware());
     }
 
     /** A correction may make a time stale that passed before, so {@code created} is judged with every epoch. */

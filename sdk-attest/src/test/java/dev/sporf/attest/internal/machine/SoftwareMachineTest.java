@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
+import dev.sporf.attest.internal.policy.CertificateFile;
 import dev.sporf.attest.internal.policy.MatchingPolicy;
+import dev.sporf.attest.internal.policy.NodeCertificate;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,9 +110,11 @@ class SoftwareMachineTest {
     @Test
     void aCertificateIsServedOnceItIsThere() throws IOException {
         try (Machine machine = open()) {
-            assertThat(machine.certificate()).isEmpty();
+            assertThat(CertificateFile.read(machine.certificateFile())).isEmpty();
             Files.write(folder.resolve("node-certificate.json"), new byte[] {1});
-            assertThat(machine.certificate()).hasValue(new byte[] {1});
+            assertThat(CertificateFile.read(machine.certificateFile())).hasValue(new byte[] {1});
+            Files.write(machine.certificateFile(), new byte[NodeCertificate.MAX_BYTES + 1]);
+            assertThat(CertificateFile.read(machine.certificateFile())).isEmpty();
         }
     }
 

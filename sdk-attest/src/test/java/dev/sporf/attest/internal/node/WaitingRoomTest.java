@@ -1,11 +1,13 @@
 package dev.sporf.attest.internal.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.attest.internal.wire.Answer.Missing;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class WaitingRoomTest {
     private static final Duration NEVER = Duration.ofDays(1);
@@ -43,6 +45,18 @@ class WaitingRoomTest {
             for (int i = 0; i < 20; i++) {
                 assertThat(room.answerOrAwait(() -> Missing.NOT_YET).join()).isEqualTo(Missing.NOT_YET);
             }
+        }
+    }
+
+    @Test
+    @Timeout(60)
+    void anErrorFailsOneRequestAndNotTheRoom() throws Exception {
+        try (WaitingRoom room = new WaitingRoom("test", NEVER, NEVER)) {
+            var failed = room.await(() -> {
+                throw new OutOfMemoryError("a test's");
+            });
+            assertThatThrownBy(failed::get).hasCauseInstanceOf(OutOfMemoryError.class);
+            assertThat(room.await(() -> Missing.EXPIRED).get()).isEqualTo(Missing.EXPIRED);
         }
     }
 }

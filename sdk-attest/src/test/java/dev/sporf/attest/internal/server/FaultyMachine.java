@@ -81,8 +81,8 @@ final class FaultyMachine implements Machine {
     }
 
     @Override
-    public Optional<byte[]> certificate() {
-        return real.certificate();
+    public Path certificateFile() {
+        return real.certificateFile();
     }
 
     @Override

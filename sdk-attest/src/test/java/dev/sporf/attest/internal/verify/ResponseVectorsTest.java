@@ -143,7 +143,8 @@ class ResponseVectorsTest {
         try {
             VerifierCore.Checked checked = core.check(
                     core.receive(request, c.at("/response/status").asInt(), headers),
-                    Bytes.sha256(decode(c.at("/response/body"))));
+                    Bytes.sha256(decode(c.at("/response/body"))),
+                    null);
             actual.put("signed", checked.signed().isPresent());
             Vouched vouched = Rejection.await(checked.attested()).vouched();
             return actual.put("result", "ATTESTED")

@@ -13,10 +13,13 @@ import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.verify.VerifierCore.Checked;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.attest.internal.wire.Run;
 import dev.sporf.attest.testing.LiveSite;
 import dev.sporf.attest.testing.Scenario;
 import dev.sporf.attest.testing.SetClock;
+import dev.sporf.attest.testing.TestNode;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.time.Duration;
@@ -32,6 +35,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** What the verifier does once, and shares. */
 class SharedWorkTest {
@@ -66,7 +70,7 @@ class SharedWorkTest {
         setUp.accept(scenario);
         Map<String, List<String>> headers = site.play(scenario).entrySet().stream()
                 .collect(toMap(Map.Entry::getKey, field -> List.of(field.getValue())));
-        return core.check(core.receive(request, 200, headers), Bytes.sha256(scenario.body));
+        return core.check(core.receive(request, 200, headers), Bytes.sha256(scenario.body), null);
     }
 
     private void attest() throws Rejection {
@@ -194,6 +198,56 @@ class SharedWorkTest {
         assertThat(site.requests("/proofs"))
                 .isNotEmpty()
                 .allMatch(request -> request.method().equals("POST"));
+    }
+
+    @Test
+    @Timeout(60)
+    void aDeadNodeHoldsUpOnlyItsOwnResponses() throws Exception {
+        Run healthy = site.web.run;
+        site.web.run = runNamed("dead");
+        String deadRun = site.web.run.toString();
+        site.endpoint("proof", exchange -> {
+            if (!exchange.getRequestURI().getPath().contains(healthy.toString())) {
+                LiveSite.hang();
+            }
+            site.proofs(exchange);
+        });
+        List<Checked> dead = new ArrayList<>();
+        for (int asked = 1; asked <= 2; asked++) {
+            dead.add(check(s -> {}));
+            while (site.requests(deadRun).size() < asked) {
+                Thread.sleep(5);
+            }
+        }
+
+        site.web.run = healthy;
+        attest();
+        assertThat(dead).noneMatch(response -> response.attested().isDone());
+    }
+
+    @Test
+    void inventedRunsCannotMultiplyTheRequests() throws Exception {
+        CompletableFuture<Void> quote = new CompletableFuture<>();
+        site.endpoint("proof", exchange -> {
+            quote.join();
+            site.proofs(exchange);
+        });
+        List<Checked> responses = new ArrayList<>();
+        for (int i = 0; i < 30; i++) {
+            site.web.run = runNamed("run " + i);
+            responses.add(check(s -> {}));
+        }
+        quote.complete(null);
+        for (Checked response : responses) {
+            Rejection.await(response.attested());
+        }
+        assertThat(site.requests("/proof"))
+                .as("sixteen lanes, two of the shared one that were under way, and the rest")
+                .hasSizeBetween(17, 19);
+    }
+
+    private Run runNamed(String name) {
+        return new Run(site.web.run.node(), site.web.run.boot(), Id.of(TestNode.bytes(name, Id.RUN_LENGTH)));
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.sporf.attest.internal.ledger;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.it.deployments.Daemon;
 import java.io.IOException;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
 
-/** A log changes in a real Redis between a writer's reads and its write. */
+/** Against a real Redis, in which a log may change between a writer's reads and its write. */
 class RedisStoreTest {
     private static final String KEY = "log";
     private static final Duration LIFETIME = Duration.ofMinutes(10);
@@ -87,6 +88,21 @@ class RedisStoreTest {
                 .withMessageContaining("keeps changing");
 
         assertThat(stored()).isEqualTo(log(500));
+    }
+
+    @Test
+    void aReadIsLimitedAndTellsAnEmptyValueFromNone() throws IOException {
+        try (Store store = new RedisStore(address(port))) {
+            assertThat(store.get(KEY, 500)).isEmpty();
+            redis.set(KEY, "");
+            assertThat(store.get(KEY, 500)).hasValue(new byte[0]);
+            extend(port, log(500));
+            assertThat(store.get(KEY, 500)).hasValue(log(500));
+
+            redis.setrange(KEY, 1_000_000, "junk");
+            assertThatThrownBy(() -> store.get(KEY, 500)).hasMessageEndingWith("longer than 500 bytes");
+            assertThat(redis.info("stats")).containsPattern("total_net_output_bytes:\\d{1,5}\\s");
+        }
     }
 
     /** Writes through a relay, which lets the rival act just before each of the first transactions. */

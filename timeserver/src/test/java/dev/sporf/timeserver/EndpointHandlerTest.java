@@ -1,0 +1,67 @@
+package dev.sporf.timeserver;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sporf.attest.internal.node.Reply;
+import dev.sporf.attest.internal.node.ReplyBudget;
+import dev.sporf.attest.internal.node.Routes;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import org.eclipse.jetty.server.Server;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class EndpointHandlerTest {
+    /** More than sockets buffer. */
+    private static final int LARGE = 32 << 20;
+
+    private final Server jetty = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+
+    @Test
+    @Timeout(60)
+    void aLargeReplyHoldsItsShareUntilItIsReadOrItsClientLeaves() throws Exception {
+        Reply large = Reply.binary(new byte[LARGE]);
+        Routes routes = new Routes()
+                .add("GET", "large", call -> Routes.now(large))
+                .add("GET", "small", call -> Routes.now(Reply.binary(new byte[1])));
+        jetty.setHandler(new EndpointHandler(routes, new ReplyBudget(LARGE)));
+        jetty.start();
+        try {
+            try (Socket stalled = ask("large")) {
+                assertThat(status(stalled)).isEqualTo(200);
+                assertThat(readAll("large")).isEqualTo(503);
+                assertThat(readAll("small")).isEqualTo(200);
+            }
+            for (int served = 0; served < 2; served++) {
+                while (readAll("large") != 200) {
+                    Thread.sleep(10);
+                }
+            }
+        } finally {
+            jetty.stop();
+        }
+    }
+
+    private Socket ask(String name) throws IOException {
+        Socket socket =
+                new Socket(InetAddress.getLoopbackAddress(), jetty.getURI().getPort());
+        socket.getOutputStream().write(("GET " + Routes.BASE + name + " HTTP/1.0\r\n\r\n").getBytes(US_ASCII));
+        return socket;
+    }
+
+    private int readAll(String name) throws IOException {
+        try (Socket socket = ask(name)) {
+            int status = status(socket);
+            socket.getInputStream().transferTo(OutputStream.nullOutputStream());
+            return status;
+        }
+    }
+
+    private static int status(Socket socket) throws IOException {
+        return Integer.parseInt(new String(socket.getInputStream().readNBytes(12), US_ASCII).substring(9));
+    }
+}
