@@ -70,7 +70,7 @@ public final class PreparedRequest {
      * static file, goes straight to {@link Level#ATTESTED}. Its age is judged by the moment of this call.
      *
      * @param headers the response's fields, with names in any case and one character for each byte
-     * @param body without its content coding, or as it was sent for a 206; it is read to its end in constant memory,
+     * @param body without its content coding; it is read to its end in constant memory,
      *     unless the headers already fail, and is not closed
      * @throws RejectedException unless the response verifies or the verifier is report-only
      * @throws IllegalStateException if this request has verified a response before

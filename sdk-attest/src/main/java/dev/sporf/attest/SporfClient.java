@@ -99,7 +99,8 @@ public final class SporfClient {
      * response has verified. The timeout applies to each pause, not to the whole download.
      *
      * @param maxBytes a longer body is refused, counted after decompression
-     * @throws IOException also if the file exists and the status is not 2xx: an error page replaces nothing
+     * @throws IOException also if the file exists and the status is not 2xx: an error page replaces nothing.
+     *     Even a client that only reports then throws its rejection, if it has one
      */
     public VerifiedResponse<Path> download(HttpRequest request, Level level, Path file, long maxBytes)
             throws IOException, InterruptedException {
@@ -111,7 +112,10 @@ public final class SporfClient {
             Limits limits = new Limits(request.timeout().orElse(timeout), true, maxBytes);
             Head head = follow(request, level, limits, () -> Files.newOutputStream(draft));
             if (head.status() / 100 != 2 && Files.exists(file)) {
-                throw new IOException("the status is " + head.status() + ", so " + file + " stays as it was");
+                Optional<RejectedException> reported = head.proof().verdict().failure();
+                throw reported.isPresent()
+                        ? reported.get()
+                        : new IOException("the status is " + head.status() + ", so " + file + " stays as it was");
             }
             Files.move(draft, file, ATOMIC_MOVE);
             return new VerifiedResponse<>(head, file, () -> WholeFiles.read(file, EvidenceFile.MAX_BODY_BYTES >> 20));

@@ -53,15 +53,18 @@ class BodyLimitsTest extends ClientTestBase {
     }
 
     @Test
-    void leavesASliceAsItWasSent() throws Exception {
+    void aSliceCannotGainACoding() throws Exception {
+        HttpRequest ranged = HttpRequest.newBuilder(site.url("/slice"))
+                .header("Range", "bytes=0-6")
+                .build();
+        site.page("/slice", s -> s.status = 206);
+        assertThat(client().build().send(ranged).body()).isEqualTo(BODY);
+
         site.page("/slice", s -> {
             s.status = 206;
             s.fields.put("content-encoding", "gzip");
         });
-        HttpRequest ranged = HttpRequest.newBuilder(site.url("/slice"))
-                .header("Range", "bytes=0-6")
-                .build();
-        assertThat(client().build().send(ranged).body()).isEqualTo(BODY);
+        assertThatThrownBy(() -> client().build().send(ranged)).hasStackTraceContaining("GZIP");
     }
 
     @Test

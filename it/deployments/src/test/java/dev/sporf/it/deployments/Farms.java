@@ -83,6 +83,8 @@ abstract class Farms extends Deployments {
                 location /.well-known/sporf/ {
                     proxy_pass http://shop;
                     proxy_next_upstream error timeout http_503 non_idempotent;
+                    proxy_connect_timeout 2s;
+                    proxy_read_timeout 25s;
                 }
                 """, ports);
     }

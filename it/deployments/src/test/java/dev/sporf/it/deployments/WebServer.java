@@ -134,6 +134,8 @@ final class WebServer implements AutoCloseable {
     /** Stops as an operator would: it answers 503 to new requests, and finishes those that it has. */
     void drain() throws Exception {
         graceful.shutdown().get();
+        // Jetty can leave open a socket that it accepts while it stops, and this process does not exit to close it.
+        jetty.getConnectors()[0].shutdown().get();
         close();
     }
 

@@ -7,7 +7,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What is wrong with a node right now, by part. A fault is logged when it begins and when it ends. Thread-safe. */
+/** What is wrong with a node right now, by part. A fault is logged when it begins, worsens and ends. Thread-safe. */
 public final class Faults {
     private static final System.Logger LOG = System.getLogger("dev.sporf");
 
@@ -56,7 +56,8 @@ public final class Faults {
     }
 
     private void put(String part, Fault fault) {
-        if (current.put(part, fault) == null) {
+        Fault before = current.put(part, fault);
+        if (before == null || (fault.failing && !before.failing)) {
             LOG.log(Level.WARNING, "Sporf " + part + ": " + fault.text);
         }
     }

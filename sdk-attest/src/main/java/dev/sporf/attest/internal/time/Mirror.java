@@ -32,24 +32,30 @@ final class Mirror implements Dossier {
 
     private final Map<Boot, Copy> copies = new ConcurrentHashMap<>();
 
-    /** Fetches what the epoch covers and this mirror lacks. */
-    void update(Epoch epoch, TimeServerClient server) throws IOException {
+    /** Fetches what the epoch covers and this mirror lacks. {@code now} is in nanoseconds. */
+    void update(Epoch epoch, TimeServerClient server, long now) throws IOException {
         Run run = epoch.statement().run();
         Boot boot = new Boot(run.node(), run.boot());
-        Copy old = copies.get(boot);
-        long now = System.nanoTime();
-        if (old == null) {
-            old = new Copy(Log.NONE, Log.NONE, Optional.empty(), now - RENEWAL);
+        Copy held = copies.get(boot);
+        if (held == null) {
+            held = fetch(epoch, boot, server, now);
+        } else if (now - held.renewed >= RENEWAL) {
+            // Nothing here is verified, so all is fetched afresh now and then: one bad answer must not last.
+            try {
+                held = fetch(epoch, boot, server, now);
+            } catch (IOException e) {
+                // A server that is too busy to send whole logs may still have given a good time.
+                held = new Copy(held.ima, held.app, held.certificate, now);
+            }
+            copies.put(boot, held);
         }
-        // Nothing here is verified, so all is fetched afresh now and then: one bad answer must not last.
-        boolean renew = now - old.renewed >= RENEWAL;
         copies.put(
                 boot,
                 new Copy(
-                        extend(renew ? Log.NONE : old.ima, epoch.imaEntries(), boot, LogKind.IMA, server),
-                        extend(renew ? Log.NONE : old.app, epoch.appEntries(), boot, LogKind.APP, server),
-                        renew ? server.get("certificate/" + boot.node, NodeCertificate.MAX_BYTES) : old.certificate,
-                        renew ? now : old.renewed));
+                        extend(held.ima, epoch.imaEntries(), boot, LogKind.IMA, server),
+                        extend(held.app, epoch.appEntries(), boot, LogKind.APP, server),
+                        held.certificate,
+                        held.renewed));
         if (copies.size() > MAX_BOOTS) {
             copies.entrySet().stream()
                     .min(Map.Entry.comparingByValue(Mirror::byAge))
@@ -72,6 +78,14 @@ final class Mirror implements Dossier {
                 .map(Map.Entry::getValue)
                 .max(Mirror::byAge)
                 .flatMap(Copy::certificate);
+    }
+
+    private static Copy fetch(Epoch epoch, Boot boot, TimeServerClient server, long now) throws IOException {
+        return new Copy(
+                extend(Log.NONE, epoch.imaEntries(), boot, LogKind.IMA, server),
+                extend(Log.NONE, epoch.appEntries(), boot, LogKind.APP, server),
+                server.get("certificate/" + boot.node, NodeCertificate.MAX_BYTES),
+                now);
     }
 
     private static int byAge(Copy one, Copy other) {

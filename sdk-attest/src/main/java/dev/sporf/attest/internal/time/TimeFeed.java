@@ -68,11 +68,21 @@ public final class TimeFeed implements AutoCloseable {
 
     /** {@code onRecovery} runs when time comes in again after a failure. */
     public TimeFeed(List<URI> endpoints, Faults faults, Runnable onRecovery) {
-        this(endpoints, faults, onRecovery, System::currentTimeMillis, System::nanoTime);
+        this(
+                endpoints.stream().map(TimeServerClient::new).toList(),
+                faults,
+                onRecovery,
+                System::currentTimeMillis,
+                System::nanoTime);
     }
 
-    TimeFeed(List<URI> endpoints, Faults faults, Runnable onRecovery, LongSupplier ownMillis, LongSupplier nanos) {
-        this.servers = endpoints.stream().map(TimeServerClient::new).toList();
+    TimeFeed(
+            List<TimeServerClient> servers,
+            Faults faults,
+            Runnable onRecovery,
+            LongSupplier ownMillis,
+            LongSupplier nanos) {
+        this.servers = servers;
         this.faults = faults;
         this.onRecovery = onRecovery;
         this.ownMillis = ownMillis;
@@ -162,7 +172,7 @@ public final class TimeFeed implements AutoCloseable {
         if (next.lags() || fallsBehind(next)) {
             next = readingOf(index, overNonce(server));
         }
-        mirror.update(next.epoch, server);
+        mirror.update(next.epoch, server, nanos.getAsLong());
         return next;
     }
 

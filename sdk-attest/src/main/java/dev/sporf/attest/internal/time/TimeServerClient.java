@@ -100,7 +100,7 @@ final class TimeServerClient {
     private Optional<byte[]> exchange(HttpURLConnection connection, int maxBytes, long deadline) throws IOException {
         try {
             connection.setConnectTimeout(CONNECT_MILLIS);
-            connection.setReadTimeout((int) DEADLINE.toMillis());
+            connection.setReadTimeout((int) patience.toMillis());
             connection.setInstanceFollowRedirects(false);
             connection.setRequestProperty("Connection", "close");
             int status = connection.getResponseCode();

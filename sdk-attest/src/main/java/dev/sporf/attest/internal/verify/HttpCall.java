@@ -75,12 +75,12 @@ public final class HttpCall implements AutoCloseable {
                         || !(name.equalsIgnoreCase("Content-Encoding") || name.equalsIgnoreCase("Content-Length")));
     }
 
-    /** Writes the body without its content coding; a 206 is a slice of the coded form, and stays as it was sent. */
+    /** Writes the body without its content coding. A 206 is no exception, since no proof covers the coding. */
     public void copyBody(OutputStream out) throws IOException {
         String coding = String.join(",", response.headers().allValues("Content-Encoding"))
                 .toLowerCase(Locale.ROOT);
         TimedBody body = response.body();
-        wasDecoded = status() != PARTIAL_CONTENT && !List.of("", "identity").contains(coding) && !body.isAtEnd();
+        wasDecoded = !List.of("", "identity").contains(coding) && !body.isAtEnd();
         if (wasDecoded && !List.of("gzip", "x-gzip").contains(coding)) {
             throw new IOException(
                     "the body has the content coding " + Printable.of(coding) + ", and only gzip is read");

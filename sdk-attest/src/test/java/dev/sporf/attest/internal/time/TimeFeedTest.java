@@ -175,10 +175,25 @@ class TimeFeedTest {
         assertThat(health()).contains("\"ok\"");
     }
 
+    @Test
+    void aServerTooBusyToSendItsLogServesOnlyThoseWhoHaveIt() {
+        follow(first);
+        pollAfter(1);
+        first.site.endpoint("log/", exchange -> LiveSite.reply(exchange, 503, new byte[1]));
+        assertThat(pollAfter(61)).isEqualTo(now);
+        assertThat(first.site.requests("/log/")).hasSize(2);
+        assertThat(health()).contains("\"ok\"");
+
+        feed.close();
+        follow(first);
+        feed.poll();
+        assertThat(feed.latest()).isNull();
+    }
+
     private void follow(Source... sources) {
         feed = new TimeFeed(
                 Arrays.stream(sources)
-                        .map(source -> source.site.url(Scenario.ENDPOINT))
+                        .map(source -> new TimeServerClient(source.site.url(Scenario.ENDPOINT), Duration.ofMinutes(1)))
                         .toList(),
                 web.faults(),
                 () -> {},
