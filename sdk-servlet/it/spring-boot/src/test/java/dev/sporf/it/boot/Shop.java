@@ -2,6 +2,7 @@ package dev.sporf.it.boot;
 
 import dev.sporf.servlet.SporfFilter;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.cors.CorsConfiguration;
 import org.springframework.web.server.ResponseStatusException;
@@ -30,6 +32,7 @@ import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBo
 @RestController
 class Shop {
     static final String FRIEND = "https://friend.example";
+    private static final String RETURNED = "returned";
 
     @Bean
     @ConditionalOnProperty("shop.state")
@@ -39,6 +42,19 @@ class Shop {
                 new SporfFilter(Map.of("tpm", "software", "state-dir", state, "hold-millis", "60000")));
         bean.setDispatcherTypes(EnumSet.allOf(DispatcherType.class));
         bean.setOrder(Ordered.HIGHEST_PRECEDENCE);
+        return bean;
+    }
+
+    /** Spring Security writes its headers as the chain returns and as a stream commits. Both at once lose some. */
+    @Bean
+    FilterRegistrationBean<Filter> returns() {
+        var bean = new FilterRegistrationBean<Filter>((request, response, chain) -> {
+            CompletableFuture<Boolean> returned = new CompletableFuture<>();
+            request.setAttribute(RETURNED, returned);
+            chain.doFilter(request, response);
+            returned.complete(true);
+        });
+        bean.setOrder(Ordered.HIGHEST_PRECEDENCE + 1);
         return bean;
     }
 
@@ -84,8 +100,11 @@ class Shop {
     }
 
     @GetMapping("/download")
-    StreamingResponseBody download() {
-        return out -> out.write(new byte[2_000_000]);
+    StreamingResponseBody download(@RequestAttribute(RETURNED) CompletableFuture<?> returned) {
+        return out -> {
+            returned.join();
+            out.write(new byte[2_000_000]);
+        };
     }
 
     @GetMapping("/events")
