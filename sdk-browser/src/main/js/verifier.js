@@ -174,7 +174,7 @@ export class Verifier {
    *
    * @param {Begun} begun
    */
-  async #finish({ claim, receivedAt, epoch: first }) {
+  async #finish({ claim, receivedAt, epoch: first, verdict: signed }) {
     const { exchange, proof } = claim;
     const answer = await this.#endpointsAt(exchange.origin + proof.endpoint).proof(proof.ticketText);
     await checkInclusion(claim, answer);
@@ -182,8 +182,9 @@ export class Verifier {
       fail('bad signature', 'the TPM was reset between the two quotes');
     }
     const appraisal = await this.#judge(exchange, (policy) => this.#appraise(policy, claim, answer.epoch, receivedAt));
+    const attester = signed?.attester === 'software' ? signed.attester : appraisal.attester;
     return {
-      verdict: verdictOf('ATTESTED', exchange, answer.epoch, appraisal),
+      verdict: verdictOf('ATTESTED', exchange, answer.epoch, { ...appraisal, attester }),
       evidence: () => writeEvidence(exchange, answer, appraisal),
     };
   }

@@ -65,3 +65,17 @@ for (const attester of ['tpm', 'software']) {
     assert.deepEqual([corrected.ownClock, corrected.attester], [true, attester]);
   });
 }
+
+for (const attester of ['tpm', 'software']) {
+  test(`an attested verdict remembers that a ${attester} time server dated the signed epoch`, async (t) => {
+    const site = await Site.start(t);
+    const json = site.policyJson({ ownClock: true });
+    json.servers[1].attester = attester;
+    const verifier = new Verifier({ policy: Policy.parse(JSON.stringify(json)) });
+    const { verdict, attest } = await verifier.verify(...(await exchange(site, verifier, '/page')));
+    assert.deepEqual([verdict.ownClock, verdict.attester], [false, attester]);
+    site.time = undefined;
+    const attested = await attest();
+    assert.deepEqual([attested.ownClock, attested.attester], [true, attester]);
+  });
+}

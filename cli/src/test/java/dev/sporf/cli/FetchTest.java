@@ -80,6 +80,26 @@ class FetchTest {
     }
 
     @Test
+    void anErrorPageReplacesNoFile() throws IOException {
+        Path out = folder.resolve("order.txt");
+        assertThat(fetch("/order?gone", "--policy", policy, "--out", out).status())
+                .isZero();
+        assertThat(out).hasContent(Shop.BODY);
+
+        Files.writeString(out, "kept");
+        Run again = fetch("/order?gone", "--policy", policy, "--out", out);
+        assertThat(again.status()).isEqualTo(2);
+        assertThat(again.err()).contains("404", "stays as it was");
+        Run reported = fetch("/tampered?gone", "--policy", policy, "--out", out, "--report-only");
+        assertThat(reported.status()).isEqualTo(1);
+        assertThat(reported.err()).contains("body changed");
+        assertThat(out).hasContent("kept");
+
+        assertThat(fetch("/order", "--policy", policy, "--out", out).status()).isZero();
+        assertThat(out).hasContent(Shop.BODY);
+    }
+
+    @Test
     void checkListsEveryUnapprovedFileWhereFetchNamesTheFirst() throws IOException {
         assertThat(sporf("policy", "check", policy, "--server", shop.origin()).out())
                 .contains("all is approved");

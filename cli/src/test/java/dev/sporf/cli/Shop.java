@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** The real prover and the software attester, on loopback. The body at /tampered is changed on its way. */
+/** The real prover and the software attester, on loopback. /tampered is changed on its way, and ?gone gives 404. */
 final class Shop implements AutoCloseable {
     static final String BODY = "order 7\n";
 
@@ -95,12 +95,19 @@ final class Shop implements AutoCloseable {
                     .answer(method, path, url.getQuery(), http.getRequestBody().readAllBytes(), true)
                     .join();
         }
+        int status = "gone".equals(url.getQuery()) ? 404 : 200;
         var headers = http.getRequestHeaders();
         Map<String, String> proof = prover.prove(
                 new Exchange(
-                        method, "http", headers.getFirst("Host"), url.getRawPath(), url.getRawQuery(), 200, Map.of()),
+                        method,
+                        "http",
+                        headers.getFirst("Host"),
+                        url.getRawPath(),
+                        url.getRawQuery(),
+                        status,
+                        Map.of()),
                 Bytes.sha256(BODY.getBytes(UTF_8)),
                 new RequestHints(headers.getFirst("Sporf-Nonce"), headers.getFirst("Sporf-Have"), false));
-        return new Reply(200, proof, (url.getPath().equals("/tampered") ? "order 8\n" : BODY).getBytes(UTF_8));
+        return new Reply(status, proof, (url.getPath().equals("/tampered") ? "order 8\n" : BODY).getBytes(UTF_8));
     }
 }

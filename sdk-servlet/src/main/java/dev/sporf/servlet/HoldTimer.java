@@ -64,7 +64,7 @@ final class HoldTimer implements AutoCloseable {
         int emptyTicks = 0;
         while (!Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(TICK_NANOS);
-            deadlines.forEach(this::fireIfDue);
+            Threads.survive(() -> deadlines.forEach(this::fireIfDue));
             emptyTicks = deadlines.isEmpty() ? emptyTicks + 1 : 0;
             if (emptyTicks >= EMPTY_TICKS_BEFORE_SLEEP) {
                 asleep = true;

@@ -86,7 +86,7 @@ public final class StaticFiles implements AutoCloseable {
             while (true) {
                 try (WatchService events = FileSystems.getDefault().newWatchService()) {
                     new Watch(events, roots()).run();
-                } catch (IOException | RuntimeException e) {
+                } catch (IOException | RuntimeException | Error e) {
                     // A tree that cannot be kept current must not go on vouching for old files.
                     folders.forEach(FolderIndex::clear);
                     publish();

@@ -111,7 +111,11 @@ final class Stock<T> implements AutoCloseable {
 
     private void run() {
         while (!thread.isInterrupted()) {
-            LockSupport.parkNanos(this, fill());
+            try {
+                LockSupport.parkNanos(this, fill());
+            } catch (OutOfMemoryError e) {
+                LockSupport.parkNanos(this, IDLE_REST); // Until then, requests sign in the ordinary way.
+            }
         }
     }
 }

@@ -38,11 +38,13 @@ final class Mirror implements Dossier {
         Boot boot = new Boot(run.node(), run.boot());
         Copy held = copies.get(boot);
         if (held == null) {
-            held = fetch(epoch, boot, server, now);
+            held = fetch(epoch, boot, server, certificate(boot, server), now);
         } else if (now - held.renewed >= RENEWAL) {
             // Nothing here is verified, so all is fetched afresh now and then: one bad answer must not last.
             try {
-                held = fetch(epoch, boot, server, now);
+                // The certificate first and apart: it expires, and is small enough to come when whole logs do not.
+                held = new Copy(held.ima, held.app, certificate(boot, server), now);
+                held = fetch(epoch, boot, server, held.certificate, now);
             } catch (IOException e) {
                 // A server that is too busy to send whole logs may still have given a good time.
                 held = new Copy(held.ima, held.app, held.certificate, now);
@@ -80,11 +82,16 @@ final class Mirror implements Dossier {
                 .flatMap(Copy::certificate);
     }
 
-    private static Copy fetch(Epoch epoch, Boot boot, TimeServerClient server, long now) throws IOException {
+    private static Optional<byte[]> certificate(Boot boot, TimeServerClient server) throws IOException {
+        return server.get("certificate/" + boot.node, NodeCertificate.MAX_BYTES);
+    }
+
+    private static Copy fetch(Epoch epoch, Boot boot, TimeServerClient server, Optional<byte[]> certificate, long now)
+            throws IOException {
         return new Copy(
                 extend(Log.NONE, epoch.imaEntries(), boot, LogKind.IMA, server),
                 extend(Log.NONE, epoch.appEntries(), boot, LogKind.APP, server),
-                server.get("certificate/" + boot.node, NodeCertificate.MAX_BYTES),
+                certificate,
                 now);
     }
 

@@ -130,7 +130,7 @@ public final class TimeFeed implements AutoCloseable {
             int candidate = (current + i) % servers.size();
             try {
                 Reading next = read(candidate);
-                if (best == null || !next.lags()) {
+                if (best == null || Math.abs(next.lag) <= MAX_LAG.toMillis()) {
                     best = next;
                 }
             } catch (IOException | RuntimeException | Error e) {

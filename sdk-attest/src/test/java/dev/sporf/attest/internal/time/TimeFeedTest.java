@@ -10,6 +10,7 @@ import dev.sporf.attest.internal.machine.MachineSettings;
 import dev.sporf.attest.internal.node.Node;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Leaves;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Statement;
@@ -173,6 +174,29 @@ class TimeFeedTest {
         first.error = -HOUR;
         assertThat(pollAfter(1)).isEqualTo(now);
         assertThat(health()).contains("\"ok\"");
+    }
+
+    @Test
+    void aTimeServerThatLagsDoesNotGiveWayToOneThatIsFarAhead() {
+        ownError = 15_000;
+        second.error = HOUR;
+        follow(first, second);
+        assertThat(pollAfter(1)).isEqualTo(now);
+        assertThat(health()).contains("\"warning\"", "15 s behind");
+    }
+
+    @Test
+    void aRenewedCertificateIsCopiedThoughWholeLogsAreNot() throws IOException {
+        follow(first);
+        pollAfter(1);
+        Id node = Objects.requireNonNull(feed.latest()).statement().run().node();
+        assertThat(feed.dossier().certificate(node)).isEmpty();
+
+        byte[] renewed = {1, 2, 3};
+        first.site.endpoint("certificate/", exchange -> LiveSite.reply(exchange, 200, renewed));
+        first.site.endpoint("log/", exchange -> LiveSite.reply(exchange, 503, new byte[1]));
+        pollAfter(61);
+        assertThat(feed.dossier().certificate(node)).contains(renewed);
     }
 
     @Test

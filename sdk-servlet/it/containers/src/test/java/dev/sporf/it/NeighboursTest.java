@@ -13,6 +13,7 @@ import dev.sporf.servlet.SporfFilter;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.OutputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpResponse;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 
 /** The filter beside CORS, logins, compression, HTTP/2 and caches. */
@@ -216,7 +218,6 @@ class NeighboursTest extends Sites {
             if (c.request().getHeader("Range") != null) {
                 c.response().setStatus(206);
                 c.response().setHeader("Content-Range", "bytes 0-4/10");
-                c.response().setHeader("Content-Encoding", c.request().getHeader("X-Coding"));
             }
             c.write("hello");
         });
@@ -230,8 +231,23 @@ class NeighboursTest extends Sites {
                 new HashMap<>(slice.response().headers().map());
         disguised.keySet().removeIf("Content-Range"::equalsIgnoreCase);
         assertRejected(Cause.BAD_SIGNATURE, () -> slice.request().verify(200, disguised, slice.body()));
-
         client.get(url, "Range", "bytes=0-4").assertProved(Proof.SIGNED);
-        assertRejected(Cause.NO_PROOF, client.get(url, "Range", "bytes=0-4", "X-Coding", "br")::verify);
+    }
+
+    @Test
+    void aCompressedSliceHasNoProofEvenIfItDecodes() throws Exception {
+        TestSite site = start(Map.of());
+        URI url = site.serve("compressed", c -> {
+            if (c.request().getHeader("Range") != null) {
+                c.response().setStatus(206);
+                c.response().setHeader("Content-Range", "bytes 0-24/25");
+            }
+            c.response().setHeader("Content-Encoding", "gzip");
+            try (OutputStream out = new GZIPOutputStream(c.response().getOutputStream())) {
+                out.write("hello".getBytes(UTF_8));
+            }
+        });
+        site.client().get(url).assertProved(Proof.SIGNED);
+        assertRejected(Cause.NO_PROOF, site.client().get(url, "Range", "bytes=0-24")::verify);
     }
 }
