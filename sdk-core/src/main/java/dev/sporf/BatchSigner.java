@@ -3,6 +3,7 @@ package dev.sporf;
 import dev.sporf.internal.format.Head;
 import dev.sporf.internal.format.Leaves;
 import dev.sporf.internal.hash.FlatTree;
+import dev.sporf.internal.hash.Sha256;
 import dev.sporf.internal.hash.TreeVersion;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -17,9 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts batches into trees and has their heads signed. Only a queue's working thread uses it. */
 final class BatchSigner {
+    /** No message is known to have this hash, so nobody can claim such a leaf. */
+    private static final byte[] PADDING = new byte[Sha256.BYTES];
+
     private final Context context;
     private final Scheme scheme;
     private final int maxTreeSize;
+    private final boolean padded;
     private final long keyTimeoutNanos;
     private final SecureRandom random = new SecureRandom();
 
@@ -29,10 +34,11 @@ final class BatchSigner {
     /** A queue that has filled one history tree will fill the next, which therefore need not grow by copying. */
     private int lastFullSize;
 
-    BatchSigner(Context context, Scheme scheme, int maxTreeSize, Duration keyTimeout) {
+    BatchSigner(Context context, Scheme scheme, int maxTreeSize, boolean padded, Duration keyTimeout) {
         this.context = context;
         this.scheme = scheme;
         this.maxTreeSize = scheme == Scheme.SIMPLE ? 1 : maxTreeSize;
+        this.padded = padded;
         this.keyTimeoutNanos = TimeUnit.NANOSECONDS.convert(keyTimeout);
     }
 
@@ -88,10 +94,19 @@ final class BatchSigner {
         void append(List<Unsigned> messages) {
             leaves.append(messages.size(), i -> messages.get(i).leaf, Leaves.HASH_AT);
             if (scheme == Scheme.SPLICED) {
+                if (padded) {
+                    pad(Integer.highestOneBit(messages.size() / 2 | 1));
+                }
                 for (Unsigned message : messages) {
                     message.spliceSize = channel(message.channel).join(leaves.size());
                 }
             }
+        }
+
+        /** A splice has one hash fewer for each trailing zero bit of the size that it names. */
+        private void pad(int multiple) {
+            int missing = Math.floorMod(-leaves.size(), multiple);
+            leaves.append(Math.min(missing, maxTreeSize - leaves.size()), unused -> PADDING, 0);
         }
 
         /** Not computeIfAbsent, which is too large for the compiler to inline. */

@@ -30,8 +30,8 @@ public final class SignQueue implements AutoCloseable {
     private final SigningLoop loop;
 
     private SignQueue(Builder settings) {
-        BatchSigner signer =
-                new BatchSigner(settings.context, settings.scheme, settings.maxTreeSize, settings.keyTimeout);
+        BatchSigner signer = new BatchSigner(
+                settings.context, settings.scheme, settings.maxTreeSize, settings.padded, settings.keyTimeout);
         loop = new SigningLoop(signer, settings.key, settings.manual, settings.capacity, settings.submitTimeout);
     }
 
@@ -152,6 +152,7 @@ public final class SignQueue implements AutoCloseable {
         private final Context context;
         private Scheme scheme = Scheme.MERKLE;
         private boolean manual;
+        private boolean padded;
         private int capacity = 1 << 16;
         private int maxTreeSize = 1 << 16;
         private Duration submitTimeout = Duration.ofSeconds(10);
@@ -190,6 +191,16 @@ public final class SignQueue implements AutoCloseable {
                 throw new IllegalArgumentException("maxTreeSize must be at most " + FlatTree.MAX_SIZE);
             }
             maxTreeSize = Settings.positive("maxTreeSize", leaves);
+            return this;
+        }
+
+        /**
+         * Pads a history tree to a round size after each batch. That shortens the splices to a batch of
+         * 100 messages by about 130 bytes, and fills trees up to 1.5 times as fast. Only {@link
+         * Scheme#SPLICED} is affected.
+         */
+        public Builder padded() {
+            padded = true;
             return this;
         }
 

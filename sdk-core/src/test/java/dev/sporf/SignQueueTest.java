@@ -102,6 +102,27 @@ class SignQueueTest {
     }
 
     @Test
+    void paddingShortensSplicesAndStopsAtTheEndOfATree() {
+        try (SignQueue plain = queue(key).maxTreeSize(360).manual().build();
+                SignQueue padded = queue(key).maxTreeSize(360).manual().padded().build()) {
+            List<Signed> unpadded = new ArrayList<>();
+            List<Signed> all = new ArrayList<>();
+            for (int size : new int[] {101, 101, 1, 101, 3}) {
+                unpadded.addAll(Signed.batch(plain, nCopies(size, "a")));
+                all.addAll(Signed.batch(padded, nCopies(size, "a")));
+            }
+            assertThat(all.stream().map(signed -> signed.info().treeSize()).distinct())
+                    .containsExactly(128, 256, 257, 360, 3);
+            assertThat(all.get(101).signature().length)
+                    .isLessThan(unpadded.get(101).signature().length - 130);
+            assertThat(all).map(signed -> signed.verdict(verifier)).containsOnly("OK");
+            assertThat(all)
+                    .map(signed -> new Signed(new byte[32], signed.signature()).verdict(verifier))
+                    .containsOnly("BAD_SIGNATURE");
+        }
+    }
+
+    @Test
     void aMessageSplicesItsChannelsPreviousBatch() {
         try (SignQueue queue = queue(key).manual().build()) {
             Signed.batch(queue, List.of("a", "b"));

@@ -26,20 +26,24 @@ public final class KafkaSuite implements Suite {
         // The admin client logs an error each time it asks for a topic that is still being made.
         System.setProperty("org.slf4j.simpleLogger.log.org.apache.kafka.clients.admin", "off");
         try (LoopbackBroker broker = new LoopbackBroker()) {
-            for (int round = quick ? -2 : -5; round < (quick ? 3 : 9); round++) {
+            for (int round = quick ? -2 : -8; round < (quick ? 3 : 19); round++) {
                 Map<Variant, Transfer> results = round(broker, round);
                 if (round >= 0) {
                     rounds.add(results);
                 }
             }
         }
-        List<Figure> figures = new ArrayList<>(List.of(ratio(Variant.MERKLE, 0.6), ratio(Variant.SPLICED, 0.45)));
+        List<Figure> figures = new ArrayList<>(List.of(
+                ratio(Variant.MERKLE, Variant.UNSIGNED).atLeast(0.6),
+                ratio(Variant.SPLICED, Variant.UNSIGNED).atLeast(0.45),
+                ratio(Variant.MERKLE, Variant.UNSIGNED_24K),
+                ratio(Variant.SPLICED, Variant.UNSIGNED_24K)));
         for (Variant variant : Variant.values()) {
             figures.add(figure(variant, "records", "/s", run -> 1e6 / run.elapsed()));
             figures.add(figure(variant, "producer's CPU a record", "µs", Transfer::producerCpu));
             figures.add(figure(variant, "consumer's CPU a record", "µs", Transfer::consumerCpu));
             figures.add(figure(variant, "other CPU a record", "µs", Transfer::otherCpu));
-            if (variant != Variant.UNSIGNED) {
+            if (variant.signs()) {
                 figures.add(figure(variant, "signature", "bytes", Transfer::signatureBytes));
                 figures.add(figure(variant, "public-key operations a poll", "", Transfer::operationsPerPoll));
             }
@@ -62,12 +66,11 @@ public final class KafkaSuite implements Suite {
         return results;
     }
 
-    private Figure ratio(Variant variant, double bar) {
+    private Figure ratio(Variant variant, Variant baseline) {
         List<Double> ratios = rounds.stream()
-                .map(round -> of(round, Variant.UNSIGNED).elapsed()
-                        / of(round, variant).elapsed())
+                .map(round -> of(round, baseline).elapsed() / of(round, variant).elapsed())
                 .toList();
-        return Figure.of(variant.title + " rate / unsigned", "×", ratios).atLeast(bar);
+        return Figure.of(variant.title + ": rate / " + baseline.title, "×", ratios);
     }
 
     private Figure figure(Variant variant, String title, String unit, ToDoubleFunction<Transfer> value) {

@@ -6,6 +6,7 @@ import dev.sporf.SigningKey;
 import dev.sporf.messaging.kafka.SigningProducer;
 import dev.sporf.messaging.kafka.TopicTrust;
 import dev.sporf.messaging.kafka.VerifyingConsumer;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** The clients that are compared. */
 enum Variant {
     UNSIGNED(null, "Unsigned"),
+    /** With the {@code batch.size} that a signing producer has by default. */
+    UNSIGNED_24K(null, "Unsigned in batches of 24 KiB"),
     MERKLE(Scheme.MERKLE, "Merkle"),
     SPLICED(Scheme.SPLICED, "Spliced");
 
@@ -33,8 +36,16 @@ enum Variant {
         this.title = title;
     }
 
+    boolean signs() {
+        return scheme != null;
+    }
+
     Producer<byte[], byte[]> producer(Map<String, Object> config) {
         var bytes = new ByteArraySerializer();
+        if (this == UNSIGNED_24K) {
+            config = new HashMap<>(config);
+            config.put("batch.size", 24 * 1024);
+        }
         return scheme == null
                 ? new KafkaProducer<>(config, bytes, bytes)
                 : SigningProducer.builder(KEY).scheme(scheme).build(config, bytes, bytes);

@@ -2,6 +2,7 @@ package dev.sporf.messaging.kafka;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -16,6 +17,14 @@ import org.jspecify.annotations.Nullable;
  * Kafka's own {@code flush} or commit could miss. Thread-safe, with one taker.
  */
 final class Backlog {
+    /**
+     * The backlog is for a slow key. When it is Kafka that is slow, more than this would only leave the
+     * processor's cache and outlive collections, so senders pause. They never fail for it.
+     */
+    private static final long LEAD_BYTES = 1 << 20;
+
+    private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
     private final long maxBytes;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition workToDo = lock.newCondition();
@@ -37,7 +46,9 @@ final class Backlog {
     void add(Outgoing record, long timeoutNanos) {
         lock.lock();
         try {
-            if (!await(room, () -> closed || bytes == 0 || bytes + record.weight <= maxBytes, timeoutNanos)) {
+            long pause = fits(record) ? Math.min(timeoutNanos, MAX_PAUSE_NANOS) : 0;
+            await(room, () -> closed || bytes < LEAD_BYTES || awaitsKey(), pause);
+            if (!await(room, () -> closed || fits(record), timeoutNanos - pause)) {
                 throw new BufferExhaustedException("records that wait to be signed and sent fill buffer.memory ("
                         + maxBytes + " bytes), and no room came within max.block.ms");
             }
@@ -51,6 +62,14 @@ final class Backlog {
         }
     }
 
+    private boolean fits(Outgoing record) {
+        return bytes == 0 || bytes + record.weight <= maxBytes;
+    }
+
+    private boolean awaitsKey() {
+        return !records.isEmpty() && records.element().awaitsKey();
+    }
+
     /** Drops the record that the last call returned, and waits for the next. Null means closed and empty. */
     @Nullable
     Outgoing next(@Nullable Outgoing previous) {
@@ -61,7 +80,7 @@ final class Backlog {
                 finished++;
                 progress.signalAll();
                 // Waking senders for each record's worth of room would cost a context switch apiece.
-                if (bytes <= maxBytes / 2 || finished % 64 == 0) {
+                if (bytes <= Math.min(maxBytes, LEAD_BYTES) / 2 || finished % 64 == 0 || awaitsKey()) {
                     room.signalAll();
                 }
             }

@@ -58,6 +58,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Thread-safe. A callback may send and close, but not flush, commit or abort.
  */
 public final class SigningProducer<K, V> implements Producer<K, V> {
+    /** 1.5 times Kafka's default, which keeps as many 1 KB records in a request once they have signatures. */
+    private static final int DEFAULT_BATCH_BYTES = 24 * 1024;
+
     private final Plugins plugins;
     private final RecordEncoder<K, V> encoder;
     private final List<ProducerInterceptor<K, V>> interceptors;
@@ -85,10 +88,12 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
         // The backlog is what fills and makes senders wait. The queue has room for it and for them.
         signer = ReservedContexts.signQueue(new PacedKey(settings.key, backlog, lingerMillis), Coverage.CONTEXT)
                 .scheme(settings.scheme)
+                .padded()
                 .capacity((int) Math.min(Integer.MAX_VALUE, maxBytes / Outgoing.OVERHEAD_BYTES + (1 << 16)))
                 .submitTimeout(Duration.ZERO)
                 .build();
         Map<String, Object> forBytes = new HashMap<>(original);
+        forBytes.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, (int) Math.min(DEFAULT_BATCH_BYTES, maxBytes));
         forBytes.remove(ProducerConfig.INTERCEPTOR_CLASSES_CONFIG);
         forBytes.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);
         try {

@@ -125,6 +125,37 @@ class ProducerTest extends BrokerTest {
     }
 
     @Test
+    void aBurstThatFitsInBufferMemoryNeverFailsForBeingAheadOfKafka() {
+        var producer = producer(key, "max.block.ms", 1);
+        while (catchThrowable(() -> producer.partitionsFor(topic)) != null) {
+            Thread.onSpinWait();
+        }
+        String large = "x".repeat(10_000);
+        List<Future<RecordMetadata>> sent = Stream.generate(() -> producer.send(new ProducerRecord<>(topic, large)))
+                .limit(800)
+                .toList();
+        producer.flush();
+
+        assertThat(sent).allSatisfy(future -> assertThat(future).succeedsWithin(Duration.ZERO));
+    }
+
+    @Test
+    void batchesAreLargerThanKafkasUnlessTheirSizeIsSet() {
+        assertThat(largestBatch(producer(key, "linger.ms", 60_000))).isBetween(16_385.0, 24_576.0);
+        assertThat(largestBatch(producer(key, "linger.ms", 60_000, "batch.size", 16_384)))
+                .isBetween(8192.0, 16_384.0);
+    }
+
+    private double largestBatch(Producer<String, String> producer) {
+        numbers(0, 200).forEach(value -> submit(producer, new ProducerRecord<>(topic, value)));
+        producer.flush();
+        return producer.metrics().entrySet().stream()
+                .filter(metric -> metric.getKey().name().equals("batch-size-max"))
+                .mapToDouble(metric -> (Double) metric.getValue().metricValue())
+                .sum();
+    }
+
+    @Test
     void closeSendsWhatIsWaitingAndRefusesMore() {
         var producer = producer(key);
         numbers(0, 100).forEach(value -> submit(producer, new ProducerRecord<>(topic, value)));
