@@ -117,8 +117,19 @@ class SignQueueTest {
                     .isLessThan(unpadded.get(101).signature().length - 130);
             assertThat(all).map(signed -> signed.verdict(verifier)).containsOnly("OK");
             assertThat(all)
-                    .map(signed -> new Signed(new byte[32], signed.signature()).verdict(verifier))
+                    .map(signed -> new Signed(MESSAGE, signed.signature()).verdict(verifier))
                     .containsOnly("BAD_SIGNATURE");
+
+            VerifyQueue backlog = VerifyQueue.builder(KeyRing.of(key.verifyingKey()), "orders")
+                    .lazy()
+                    .manual()
+                    .build();
+            all.forEach(signed -> signed.submitTo(backlog));
+            backlog.close();
+            assertThat(backlog.stats().verified()).isEqualTo(all.size());
+            assertThat(backlog.stats().publicKeyOperations())
+                    .as("one for each tree")
+                    .isEqualTo(2);
         }
     }
 

@@ -85,7 +85,7 @@ final class HoldTimer implements AutoCloseable {
             }
             try {
                 writers.execute(waiter::timeUp);
-            } catch (RejectedExecutionException allBusy) {
+            } catch (RejectedExecutionException | OutOfMemoryError noThread) {
                 deadlines.putIfAbsent(waiter, deadline);
             }
         }

@@ -10,10 +10,13 @@ import dev.sporf.jmh.report.Suite;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /** Tables 3 and 4 of the paper on spliced signatures. */
 public final class LoadSuite implements Suite {
@@ -28,8 +31,8 @@ public final class LoadSuite implements Suite {
 
     @Override
     public List<Figure> run(boolean quick) throws VerificationException {
-        signing = table("signing", Target.Signing::new, quick ? 0.4 : 1.5);
-        verifying = table("verifying", Target.Verifying::new, quick ? 0.4 : 1.5);
+        signing = table("signing", Target.Signing::new, quick ? 0.1 : 0.6);
+        verifying = table("verifying", Target.Verifying::new, quick ? 0.1 : 0.6);
         System.out.println("Signing\n\n" + signing + "\nVerifying\n\n" + verifying);
         return figures;
     }
@@ -63,8 +66,8 @@ public final class LoadSuite implements Suite {
     }
 
     private static String row(KeyAlgorithm algorithm, Scheme scheme, Driver driver, double limit, double seconds) {
-        Driver.Steady light = driver.offer(0.2 * limit, seconds / 3);
-        Driver.Steady heavy = driver.offer(0.8 * limit, seconds);
+        Driver.Steady light = median(() -> driver.offer(0.2 * limit, seconds / 3));
+        Driver.Steady heavy = median(() -> driver.offer(0.8 * limit, seconds));
         return String.format(
                 Locale.ROOT,
                 "| %s | %s | %,.0f | %.1f | %,.0f | %,.0f | %,.0f | %,.0f |\n",
@@ -76,5 +79,14 @@ public final class LoadSuite implements Suite {
                 light.batch(),
                 heavy.waitingEarly(),
                 heavy.waitingLate());
+    }
+
+    /** Of five runs, by latency, so that one pause of the machine does not decide a row. */
+    private static Driver.Steady median(Supplier<Driver.Steady> run) {
+        return Stream.generate(run)
+                .limit(5)
+                .sorted(Comparator.comparingDouble(Driver.Steady::latencyMillis))
+                .toList()
+                .get(2);
     }
 }

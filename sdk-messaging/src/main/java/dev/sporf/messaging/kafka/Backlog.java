@@ -2,7 +2,6 @@ package dev.sporf.messaging.kafka;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -17,14 +16,6 @@ import org.jspecify.annotations.Nullable;
  * Kafka's own {@code flush} or commit could miss. Thread-safe, with one taker.
  */
 final class Backlog {
-    /**
-     * The backlog is for a slow key. When it is Kafka that is slow, more than this would only leave the
-     * processor's cache and outlive collections, so senders pause. They never fail for it.
-     */
-    private static final long LEAD_BYTES = 1 << 20;
-
-    private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-
     private final long maxBytes;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition workToDo = lock.newCondition();
@@ -42,17 +33,20 @@ final class Backlog {
         this.maxBytes = maxBytes;
     }
 
-    /** Waits for room. An empty backlog takes a record of any size, for Kafka to judge. */
-    void add(Outgoing record, long timeoutNanos) {
+    /**
+     * Waits for room. An empty backlog takes a record of any size, for Kafka to judge.
+     *
+     * @param lastCheck may refuse the record by throwing. No drain or cancellation comes between it and the adding
+     */
+    void add(Outgoing record, long timeoutNanos, Runnable lastCheck) {
         lock.lock();
         try {
-            long pause = fits(record) ? Math.min(timeoutNanos, MAX_PAUSE_NANOS) : 0;
-            await(room, () -> closed || bytes < LEAD_BYTES || awaitsKey(), pause);
-            if (!await(room, () -> closed || fits(record), timeoutNanos - pause)) {
+            if (!await(room, () -> closed || bytes == 0 || bytes + record.weight <= maxBytes, timeoutNanos)) {
                 throw new BufferExhaustedException("records that wait to be signed and sent fill buffer.memory ("
                         + maxBytes + " bytes), and no room came within max.block.ms");
             }
             checkOpen();
+            lastCheck.run();
             records.add(record);
             bytes += record.weight;
             added++;
@@ -60,14 +54,6 @@ final class Backlog {
         } finally {
             lock.unlock();
         }
-    }
-
-    private boolean fits(Outgoing record) {
-        return bytes == 0 || bytes + record.weight <= maxBytes;
-    }
-
-    private boolean awaitsKey() {
-        return !records.isEmpty() && records.element().awaitsKey();
     }
 
     /** Drops the record that the last call returned, and waits for the next. Null means closed and empty. */
@@ -80,7 +66,7 @@ final class Backlog {
                 finished++;
                 progress.signalAll();
                 // Waking senders for each record's worth of room would cost a context switch apiece.
-                if (bytes <= Math.min(maxBytes, LEAD_BYTES) / 2 || finished % 64 == 0 || awaitsKey()) {
+                if (bytes <= maxBytes / 2 || finished % 64 == 0) {
                     room.signalAll();
                 }
             }

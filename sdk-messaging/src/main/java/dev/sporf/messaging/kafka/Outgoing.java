@@ -43,10 +43,6 @@ final class Outgoing {
         weight = OVERHEAD_BYTES + content.size();
     }
 
-    boolean awaitsKey() {
-        return signature != null && !signature.isDone();
-    }
-
     /** Waits for the signature. Throws {@link KafkaException} if there is none, or after {@link #cancel}. */
     ProducerRecord<byte[], byte[]> awaitSigned() {
         Header[] headers = content.headers();

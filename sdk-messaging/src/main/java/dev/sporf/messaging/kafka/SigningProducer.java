@@ -126,7 +126,8 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
             backlog.checkOpen();
             transaction.checkAcceptsRecords();
             // Only the forwarder makes room, so it cannot wait for any.
-            backlog.add(prepare(intercepted, acknowledgement), forwarder.isCurrentThread() ? 0 : maxBlockNanos);
+            long patience = forwarder.isCurrentThread() ? 0 : maxBlockNanos;
+            backlog.add(prepare(intercepted, acknowledgement), patience, transaction::checkAcceptsRecords);
         } catch (ApiException e) {
             // Kafka's rule: these go to the callback and the future, and all others are thrown.
             transaction.recordFailed(e);

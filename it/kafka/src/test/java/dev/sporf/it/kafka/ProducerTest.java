@@ -125,21 +125,6 @@ class ProducerTest extends BrokerTest {
     }
 
     @Test
-    void aBurstThatFitsInBufferMemoryNeverFailsForBeingAheadOfKafka() {
-        var producer = producer(key, "max.block.ms", 1);
-        while (catchThrowable(() -> producer.partitionsFor(topic)) != null) {
-            Thread.onSpinWait();
-        }
-        String large = "x".repeat(10_000);
-        List<Future<RecordMetadata>> sent = Stream.generate(() -> producer.send(new ProducerRecord<>(topic, large)))
-                .limit(800)
-                .toList();
-        producer.flush();
-
-        assertThat(sent).allSatisfy(future -> assertThat(future).succeedsWithin(Duration.ZERO));
-    }
-
-    @Test
     void batchesAreLargerThanKafkasUnlessTheirSizeIsSet() {
         assertThat(largestBatch(producer(key, "linger.ms", 60_000))).isBetween(16_385.0, 24_576.0);
         assertThat(largestBatch(producer(key, "linger.ms", 60_000, "batch.size", 16_384)))

@@ -8,6 +8,7 @@ import dev.sporf.messaging.kafka.VerifyingConsumer;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -68,6 +69,27 @@ class TransactionTest extends BrokerTest {
 
         assertThat(future).isDone();
         assertThatThrownBy(future::get).hasCauseInstanceOf(TransactionAbortedException.class);
+        producer.beginTransaction();
+        gated.recover();
+        send(producer, topic, "next");
+        producer.commitTransaction();
+        assertThat(committed()).containsExactly("next");
+    }
+
+    @Test
+    void aSendThatIsWaitingForRoomDoesNotOutliveAnAbort() {
+        send(producer, topic, "at the broker");
+        gated.stall();
+        submit(producer, new ProducerRecord<>(topic, "x".repeat(32 << 20)));
+        FutureTask<?> late = new FutureTask<>(() -> producer.send(new ProducerRecord<>(topic, "late")));
+        Thread sender = new Thread(late);
+        sender.start();
+        while (sender.getState() != Thread.State.TIMED_WAITING) {
+            Thread.onSpinWait();
+        }
+        producer.abortTransaction();
+
+        assertThatThrownBy(late::get).hasCauseInstanceOf(IllegalStateException.class);
         producer.beginTransaction();
         gated.recover();
         send(producer, topic, "next");

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An old epoch passes that appraisal, though. So one that seems old is not used, and the server must answer a nonce
  * instead: no recording can, and a forgery fails at the client. A time that is fresh and still behind this machine's
- * means that one of the two clocks is wrong. It serves, with a warning, unless another time server agrees with ours.
+ * means that one of the two clocks is wrong. It serves, with a warning, unless another time server is nearer to ours.
  */
 public final class TimeFeed implements AutoCloseable {
     private static final String PART = "time-server";
@@ -130,7 +130,7 @@ public final class TimeFeed implements AutoCloseable {
             int candidate = (current + i) % servers.size();
             try {
                 Reading next = read(candidate);
-                if (best == null || Math.abs(next.lag) <= MAX_LAG.toMillis()) {
+                if (best == null || (!next.lags() && -next.lag < best.lag)) {
                     best = next;
                 }
             } catch (IOException | RuntimeException | Error e) {

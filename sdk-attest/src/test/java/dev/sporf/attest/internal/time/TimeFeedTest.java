@@ -177,12 +177,17 @@ class TimeFeedTest {
     }
 
     @Test
-    void aTimeServerThatLagsDoesNotGiveWayToOneThatIsFarAhead() {
+    void aTimeServerThatLagsGivesWayOnlyToANearerOne() {
         ownError = 15_000;
         second.error = HOUR;
         follow(first, second);
         assertThat(pollAfter(1)).isEqualTo(now);
         assertThat(health()).contains("\"warning\"", "15 s behind");
+
+        ownError = -15_000;
+        first.error = -HOUR;
+        second.error = 0;
+        assertThat(pollAfter(1)).isEqualTo(now);
     }
 
     @Test
