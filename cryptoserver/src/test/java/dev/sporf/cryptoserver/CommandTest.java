@@ -110,10 +110,7 @@ class CommandTest {
 
     @Test
     void grpcurlNeedsOnlyTheTrialFiles() throws Exception {
-        assumeTrue(
-                Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-                        .anyMatch(folder -> Files.isExecutable(Path.of(folder, "grpcurl"))),
-                "needs grpcurl");
+        assumeInstalled("grpcurl");
         try (Server server = Folder.init(dir).serve()) {
             String tls = "-cacert ca.pem -cert client.pem -key client.key ";
             String service = "sporf.cryptoserver.v1.Cryptoserver";
@@ -130,6 +127,7 @@ class CommandTest {
     @Test
     void keysStayInAToken() throws Exception {
         assumeTrue(Files.exists(SOFTHSM), "needs SoftHSM");
+        assumeInstalled("softhsm2-util");
         Path tokens = Files.createDirectory(dir.resolve("tokens"));
         Files.writeString(dir.resolve("softhsm2.conf"), "directories.tokendir = " + tokens + "\n");
         Files.writeString(dir.resolve("hsm.pin"), "123456\n");
@@ -178,5 +176,12 @@ class CommandTest {
             assertThat(client.rsa("raw", TEN).join()).isEqualTo(root);
             Folder.assertFails(client.modPow(TEN, TEN, TEN), Reason.UNAVAILABLE, "no back end for the operation");
         }
+    }
+
+    private static void assumeInstalled(String program) {
+        assumeTrue(
+                Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
+                        .anyMatch(folder -> Files.isExecutable(Path.of(folder, program))),
+                "needs " + program);
     }
 }

@@ -51,7 +51,7 @@ final class FilterRun implements Fork.Measurement {
             oneTime(stage, quick ? 2 : 9);
             Latencies latencies = new Latencies(stage);
             ratios.addAll(latencies.ofResponses(quick ? 11 : 41));
-            ratios.addAll(latencies.untilAttested(quick ? 2 : 8));
+            ratios.addAll(latencies.untilAttested(20));
             double busy = (compiler.getTotalCompilationTime() - compiled) * 1e6 / (System.nanoTime() - start);
             times.add(Figure.of("Compiler threads still at work, on average", "", busy));
         }

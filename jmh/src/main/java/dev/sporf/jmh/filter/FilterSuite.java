@@ -38,12 +38,13 @@ public final class FilterSuite implements Suite {
         Files.writeString(folder.resolve("filter.svg"), Plot.bars("Server CPU for a page, 64 connections", times));
 
         Object[] ours = Stream.of(
-                        "`sporf` from the pool",
-                        "`sporf`, pool empty, BouncyCastle",
-                        "`sporf`, pool empty, Corretto",
-                        "`spork` with follow-up proofs")
+                        "`sporf` from the pool ÷ bare (512)",
+                        "`sporf`, pool empty, BouncyCastle ÷ bare (512)",
+                        "`sporf`, pool empty, Corretto ÷ bare (512)",
+                        "`spork` with follow-up proofs ÷ bare (512)",
+                        "`spork` with follow-up proofs ÷ bare (64)")
                 .map(title -> figures.stream()
-                        .filter(figure -> figure.title().equals(title + " ÷ bare (512)"))
+                        .filter(figure -> figure.title().equals(title))
                         .findFirst()
                         .orElseThrow()
                         .median())
@@ -54,7 +55,8 @@ public final class FilterSuite implements Suite {
                 | Signed with keys made in advance | Sporf: 0.25 (1,500 of 6,100 requests a second) | {0,number,0.00} |
                 | Signed under sustained load | Sporf: 0.08 (500 keys a second) | {1,number,0.00}; with Corretto {2,number,0.00} |
                 | One proof request for eleven objects | Spork, Table III: 0.66 with the full IMA list, 0.87 with a reduced \
-                and compressed one. Ten of the objects are static | {3,number,0.00}, with all eleven dynamic |
+                and compressed one. Ten of the objects are static | {3,number,0.00}, which flatters (see above), and {4,number,0.00} with \
+                64 connections. All eleven are dynamic |
                 | One proof request for each page | Spork, Table I, dynamic pages of 10 KB: 0.15 | Not measured |
                 """;
         Page.fill(folder.resolve("filter.md"), "papers", new MessageFormat(table, Locale.ROOT).format(ours));

@@ -44,7 +44,7 @@ record Latencies(Stage stage) {
                 Figure.of("Latency that direct BouncyCastle adds", "µs", direct));
     }
 
-    /** Until the real client's verdict. A round is the mean of requests that are spread evenly over one quote. */
+    /** Until the real client's verdict, for requests that are spread evenly over that many quotes. */
     List<Figure> untilAttested(int quotes) throws Exception {
         Site site = stage.show(SLOW_TPM);
         SporfClient client = site.client();
@@ -69,15 +69,14 @@ record Latencies(Stage stage) {
         }
         int pool = site.stats().poolLevel();
         load.get();
-        double[] means = IntStream.range(0, quotes)
-                .mapToDouble(
-                        quote -> waits.subList(quote * SAMPLES_IN_A_QUOTE, (quote + 1) * SAMPLES_IN_A_QUOTE).stream()
-                                .mapToDouble(wait -> wait.join() / 1e6 / QUOTE_MILLIS)
-                                .average()
-                                .orElseThrow())
-                .toArray();
         return List.of(
-                Figure.of("Mean time until `ATTESTED`", "quotes", means).atMost(1.6),
+                Figure.of("Mean time until `ATTESTED`", "quotes", meanQuotes(waits))
+                        .atMost(1.6),
+                Figure.of("The same in the first quote", "quotes", meanQuotes(waits.subList(0, SAMPLES_IN_A_QUOTE))),
                 Figure.of("The pool after steady load at that rate", "pairs", pool));
+    }
+
+    private static double meanQuotes(List<CompletableFuture<Long>> waits) {
+        return waits.stream().mapToLong(CompletableFuture::join).average().orElseThrow() / 1e6 / QUOTE_MILLIS;
     }
 }

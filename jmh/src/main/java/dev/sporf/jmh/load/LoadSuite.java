@@ -58,16 +58,18 @@ public final class LoadSuite implements Suite {
                             DoubleStream.generate(driver::limit).limit(7).toArray();
                     Figure limit = Figure.of(title, "/s", limits[4], limits[5], limits[6]);
                     figures.add(limit);
-                    table.append(row(algorithm, scheme, driver, limit.median(), seconds));
+                    table.append(row(algorithm, scheme, driver, seconds));
                 }
             }
         }
         return table.toString();
     }
 
-    private static String row(KeyAlgorithm algorithm, Scheme scheme, Driver driver, double limit, double seconds) {
+    private static String row(KeyAlgorithm algorithm, Scheme scheme, Driver driver, double seconds) {
+        // The machine's speed moves, so each heavy run finds its own limit.
+        double limit = driver.limit();
         Driver.Steady light = median(() -> driver.offer(0.2 * limit, seconds / 3));
-        Driver.Steady heavy = median(() -> driver.offer(0.8 * limit, seconds));
+        Driver.Steady heavy = median(() -> driver.offer(0.8 * driver.limit(), seconds));
         return String.format(
                 Locale.ROOT,
                 "| %s | %s | %,.0f | %.1f | %,.0f | %,.0f | %,.0f | %,.0f |\n",
