@@ -88,7 +88,7 @@ public final class StaticFiles implements AutoCloseable {
                     new Watch(events, roots()).run();
                 } catch (IOException | RuntimeException | Error e) {
                     // A tree that cannot be kept current must not go on vouching for old files.
-                    tree = FileTree.EMPTY;
+                    tree = FileTree.EMPTY; // First, since what follows needs memory.
                     folders.forEach(FolderIndex::clear);
                     publish();
                     faults.warn(

@@ -41,13 +41,14 @@ final class Mirror implements Dossier {
             held = fetch(epoch, boot, server, certificate(boot, server), now);
         } else if (now - held.renewed >= RENEWAL) {
             // Nothing here is verified, so all is fetched afresh now and then: one bad answer must not last.
+            Optional<byte[]> certificate = held.certificate;
             try {
                 // The certificate first and apart: it expires, and is small enough to come when whole logs do not.
-                held = new Copy(held.ima, held.app, certificate(boot, server), now);
-                held = fetch(epoch, boot, server, held.certificate, now);
+                certificate = certificate(boot, server);
+                held = fetch(epoch, boot, server, certificate, now);
             } catch (IOException e) {
                 // A server that is too busy to send whole logs may still have given a good time.
-                held = new Copy(held.ima, held.app, held.certificate, now);
+                held = new Copy(held.ima, held.app, certificate, now);
             }
             copies.put(boot, held);
         }

@@ -218,6 +218,7 @@ class NeighboursTest extends Sites {
             if (c.request().getHeader("Range") != null) {
                 c.response().setStatus(206);
                 c.response().setHeader("Content-Range", "bytes 0-4/10");
+                c.response().setHeader("Content-Encoding", c.request().getHeader("X-Coding"));
             }
             c.write("hello");
         });
@@ -231,7 +232,9 @@ class NeighboursTest extends Sites {
                 new HashMap<>(slice.response().headers().map());
         disguised.keySet().removeIf("Content-Range"::equalsIgnoreCase);
         assertRejected(Cause.BAD_SIGNATURE, () -> slice.request().verify(200, disguised, slice.body()));
+
         client.get(url, "Range", "bytes=0-4").assertProved(Proof.SIGNED);
+        assertRejected(Cause.NO_PROOF, client.get(url, "Range", "bytes=0-4", "X-Coding", "br")::verify);
     }
 
     @Test
