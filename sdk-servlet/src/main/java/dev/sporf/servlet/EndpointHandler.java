@@ -121,8 +121,12 @@ final class EndpointHandler {
     private static void write(Reply reply, HttpServletResponse response) throws IOException {
         response.setStatus(reply.status());
         reply.headers().forEach(response::setHeader);
-        if (reply.status() != HttpServletResponse.SC_NOT_MODIFIED) {
+        // A refusal may leave the request's body unread. With a length it would leave at once, before Jetty can add
+        // that it is going to close the connection, and the client's next request would be lost.
+        if (reply.status() == HttpServletResponse.SC_OK) {
             response.setContentLength(reply.body().length);
+        }
+        if (reply.status() != HttpServletResponse.SC_NOT_MODIFIED) {
             response.getOutputStream().write(reply.body());
         }
     }

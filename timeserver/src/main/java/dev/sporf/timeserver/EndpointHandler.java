@@ -23,6 +23,8 @@ final class EndpointHandler extends Handler.Abstract.NonBlocking {
 
     @Override
     public boolean handle(Request request, Response response, Callback done) {
+        // No endpoint here reads a body. If some is still to come, this makes Jetty announce that it will close.
+        request.consumeAvailable();
         send(answer(request), response, done);
         return true;
     }

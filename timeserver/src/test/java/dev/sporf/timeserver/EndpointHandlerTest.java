@@ -46,10 +46,30 @@ class EndpointHandlerTest {
         }
     }
 
+    @Test
+    @Timeout(60)
+    void aRefusalSaysThatItClosesOnlyIfABodyIsStillToCome() throws Exception {
+        jetty.setHandler(new EndpointHandler(new Routes(), new ReplyBudget()));
+        jetty.start();
+        String head = "POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n";
+        try (Socket socket = send(head.formatted(0) + head.formatted(4))) {
+            String[] answers = new String(socket.getInputStream().readAllBytes(), US_ASCII).split("HTTP/1.1 404", -1);
+            assertThat(answers).hasSize(3);
+            assertThat(answers[1]).doesNotContain("Connection: close");
+            assertThat(answers[2]).contains("Connection: close");
+        } finally {
+            jetty.stop();
+        }
+    }
+
     private Socket ask(String name) throws IOException {
+        return send("GET " + Routes.BASE + name + " HTTP/1.0\r\n\r\n");
+    }
+
+    private Socket send(String request) throws IOException {
         Socket socket =
                 new Socket(InetAddress.getLoopbackAddress(), jetty.getURI().getPort());
-        socket.getOutputStream().write(("GET " + Routes.BASE + name + " HTTP/1.0\r\n\r\n").getBytes(US_ASCII));
+        socket.getOutputStream().write(request.getBytes(US_ASCII));
         return socket;
     }
 

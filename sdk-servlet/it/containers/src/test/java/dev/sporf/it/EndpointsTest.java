@@ -20,6 +20,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EndpointsTest extends Sites {
     private static final String BASE = "/.well-known/sporf/";
@@ -116,6 +118,33 @@ class EndpointsTest extends Sites {
         } finally {
             for (Socket socket : stalled) {
                 socket.close();
+            }
+        }
+    }
+
+    /** The end of the body is sent only after the answer, so the server cannot have read it by chance. */
+    @ParameterizedTest
+    @CsvSource({"POST, js/sporf.js, 0, 405", "PUT, proofs, 0, 405", "POST, proofs, 65537, 413"})
+    void aRefusalKeepsTheConnectionOrSaysThatItCloses(String method, String name, int early, int status)
+            throws Exception {
+        URI url = start(Map.of()).url(BASE + name);
+        String head = "%s %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n";
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), url.getPort())) {
+            String first = head.formatted(method, url.getRawPath(), early + 4) + "x".repeat(early);
+            socket.getOutputStream().write(first.getBytes(US_ASCII));
+            BufferedReader lines = new BufferedReader(new InputStreamReader(socket.getInputStream(), US_ASCII));
+            assertThat(lines.readLine()).startsWith("HTTP/1.1 " + status);
+            List<String> fields =
+                    lines.lines().takeWhile(line -> !line.isEmpty()).toList();
+            assertThat(lines.readLine()).as("the cause").isNotBlank();
+
+            if (Container.isJetty() || status == 413) {
+                assertThat(fields).contains("Connection: close");
+            } else {
+                String second = "late"
+                        + head.formatted("GET", url.resolve(BASE + "health").getRawPath(), 0);
+                socket.getOutputStream().write(second.getBytes(US_ASCII));
+                assertThat(lines.readLine()).startsWith("HTTP/1.1 ");
             }
         }
     }
