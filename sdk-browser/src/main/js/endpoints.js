@@ -13,6 +13,7 @@ import { MAX_DOCUMENT_BYTES } from './signed-document.js';
  * @typedef {object} FollowUp
  * @property {string} ticket
  * @property {string} run that made the response; empty for a static file
+ * @property {number} sequence of the epoch that it is said to wait for, or 0
  * @property {(answer: Answer) => void} resolve
  * @property {(error: unknown) => void} reject
  */
@@ -24,6 +25,9 @@ const MAX_IN_FLIGHT = 4;
 /** A request waits for its slowest ticket, so it holds those of one run, and a dead node must leave room for others. */
 const MAX_IN_FLIGHT_PER_RUN = 2;
 const MAX_WAITING = 16_384;
+const SEQUENCE_HINT = /^(?:[^.]*\.){3}([0-9]{1,15})-/;
+/** Only so many of a run's newest epochs can lack their quotes. */
+const UNQUOTED_EPOCHS = 2;
 const MAX_RETRIES = 8;
 /** A pause is random, since two askers with the same one can each meet the same node of a round robin every time. */
 const MAX_PAUSE_MILLIS = 200;
@@ -103,25 +107,30 @@ export class Endpoints {
     return new Promise((resolve, reject) => {
       if (this.#waiting.length >= MAX_WAITING) fail('proof unavailable', `${MAX_WAITING} follow-ups are waiting`);
       const run = ticket.split('.').slice(0, -2).join('.');
-      this.#waiting.push({ ticket, run, resolve, reject });
+      const sequence = Number(SEQUENCE_HINT.exec(ticket)?.[1] ?? 0);
+      this.#waiting.push({ ticket, run, sequence, resolve, reject });
       if (this.#gathering) return;
       this.#gathering = true;
       setTimeout(() => {
         this.#gathering = false;
-        this.#flush();
+        this.#flush((followUps) => followUps);
       }, GATHER_MILLIS);
     });
   }
 
-  /** Static files leave with the responses of a run, if any can leave, so that a page takes one request. */
-  #flush() {
+  /**
+   * Static files leave with the responses of a run, if any can leave, so that a page takes one request.
+   *
+   * @param {(followUps: FollowUp[]) => FollowUp[]} choose at least one of those that could share a request
+   */
+  #flush(choose) {
     while (this.#inFlight.length < MAX_IN_FLIGHT) {
       const free = this.#waiting.filter(
         ({ run }) => this.#inFlight.filter((busy) => busy === run).length < MAX_IN_FLIGHT_PER_RUN,
       );
       if (free.length === 0) return;
       const chosen = free.find(({ run }) => run)?.run ?? '';
-      const batch = new Set(this.#waiting.filter(({ run }) => !run || run === chosen).slice(0, MAX_ANSWERS));
+      const batch = new Set(choose(this.#waiting.filter(({ run }) => !run || run === chosen)).slice(0, MAX_ANSWERS));
       this.#waiting = this.#waiting.filter((followUp) => !batch.has(followUp));
       void this.#ask(chosen, [...batch]);
     }
@@ -143,9 +152,21 @@ export class Endpoints {
       for (const { reject } of batch) reject(error);
     } finally {
       this.#inFlight.splice(this.#inFlight.indexOf(run), 1);
-      this.#flush();
+      this.#flush(soonest);
     }
   }
+}
+
+/**
+ * Tickets that queued behind a request can span quotes, and the older must not wait for the newer. Those that are
+ * certainly quoted leave together, which lets a slow connection catch up.
+ *
+ * @param {FollowUp[]} followUps of one run, and static files
+ */
+function soonest(followUps) {
+  const sequences = followUps.map(({ sequence }) => sequence).filter((sequence) => sequence > 0);
+  const last = Math.max(sequences[0] ?? 0, (sequences.at(-1) ?? 0) - UNQUOTED_EPOCHS);
+  return followUps.filter(({ sequence }) => sequence <= last);
 }
 
 /**

@@ -1,22 +1,18 @@
 package dev.sporf.attest.internal.verify;
 
 import dev.sporf.attest.internal.wire.Answer;
-import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Ticket;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Gathers tickets into batches. A lane has at most two requests under way, and tickets that arrive meanwhile leave
- * together, so a waiting response holds no thread. A request waits for its slowest ticket, so each run of a farm has its
+ * Gathers tickets into batches. A lane has at most two requests under way, and tickets that arrive meanwhile gather
+ * in a {@link TicketQueue}, so a waiting response holds no thread. A request waits for its slowest ticket, so each run of a farm has its
  * own lane, as have static files, which wait for no quote. Futures complete on the lane's thread.
  */
 final class FollowUps {
@@ -35,8 +31,10 @@ final class FollowUps {
     record Waiter(String ticket, long since, CompletableFuture<Answer> answer) {}
 
     private static final class Lane {
-        final Queue<Waiter> waiting = new ArrayDeque<>();
+        final TicketQueue<Waiter> waiting = new TicketQueue<>();
         int senders;
+        /** Whether a new sender is on its way to the tickets that came since the last batch left. */
+        boolean gathering;
     }
 
     /** Only lanes with a sender, and servers with a lane. Guarded by this, as are their contents. */
@@ -74,12 +72,13 @@ final class FollowUps {
         LaneName name = laneFor(endpoint, ticket, lanes);
         Lane lane = lanes.computeIfAbsent(name, unused -> new Lane());
         Waiter waiter = new Waiter(ticket.toString(), System.nanoTime(), new CompletableFuture<>());
-        // If others wait already, a sender is on its way to them.
-        if (lane.waiting.isEmpty() && lane.senders < MAX_SENDERS) {
+        if (!lane.gathering && lane.senders < MAX_SENDERS) {
             Workers.POOL.execute(() -> drain(name, lane));
             lane.senders++;
+            lane.gathering = true;
         }
-        lane.waiting.add(waiter);
+        // The sequence numbers of different runs have no order.
+        lane.waiting.add(waiter, name.run().equals(OTHER_RUNS) ? 0 : ticket.sequenceHint());
         return waiter.answer();
     }
 
@@ -104,10 +103,8 @@ final class FollowUps {
 
     /** The next batch. An empty one retires the sender. */
     private synchronized List<Waiter> take(LaneName name, Lane lane) {
-        List<Waiter> batch = new ArrayList<>();
-        while (batch.size() < ProofBundle.MAX_ANSWERS && !lane.waiting.isEmpty()) {
-            batch.add(lane.waiting.remove());
-        }
+        List<Waiter> batch = lane.waiting.take();
+        lane.gathering = false;
         if (batch.isEmpty() && --lane.senders == 0) {
             servers.computeIfPresent(name.endpoint(), (unused, lanes) -> {
                 lanes.remove(name);

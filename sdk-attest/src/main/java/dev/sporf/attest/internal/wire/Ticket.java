@@ -1,11 +1,27 @@
 package dev.sporf.attest.internal.wire;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** The last segment of an {@code X-Attest-URL}: what a client presents for a follow-up proof. Prints as it is sent. */
 public sealed interface Ticket {
     int MAX_LENGTH = 128;
 
-    /** For a response. Only its server knows what {@code position} means. */
+    /** The sequence number of the epoch that this is said to wait for, or 0. It is unproved, so it decides no verdict. */
+    default long sequenceHint() {
+        return 0;
+    }
+
+    /** For a response. Beyond the hint, only its server knows what {@code position} means. */
     record Response(Run run, String position, byte[] salt) implements Ticket {
+        private static final Pattern HINT = Pattern.compile("([0-9]{1,15})-");
+
+        @Override
+        public long sequenceHint() {
+            Matcher hint = HINT.matcher(position);
+            return hint.lookingAt() ? Long.parseLong(hint.group(1)) : 0;
+        }
+
         @Override
         public String toString() {
             return new Issuer(run).write("", position, salt);

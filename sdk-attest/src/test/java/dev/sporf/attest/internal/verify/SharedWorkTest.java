@@ -202,6 +202,33 @@ class SharedWorkTest {
 
     @Test
     @Timeout(60)
+    void aQueuedResponseDoesNotWaitForTheQuoteOfANewerOne() throws Exception {
+        CompletableFuture<Void> seventhQuote = new CompletableFuture<>();
+        site.endpoint("proof", exchange -> {
+            String path = exchange.getRequestURI().getPath();
+            seventhQuote.join();
+            if (!path.contains(".7-")) { // A request for the eighth epoch, or for several tickets.
+                LiveSite.hang();
+            }
+            site.proofs(exchange);
+        });
+        for (int asked = 1; asked <= 2; asked++) {
+            String position = "7-" + asked;
+            check(s -> s.position = position);
+            while (site.requests("." + position + ".").isEmpty()) {
+                Thread.sleep(5);
+            }
+        }
+        Checked queued = check(s -> s.position = "7-3");
+        Checked newer = check(s -> s.position = "8-0");
+
+        seventhQuote.complete(null);
+        Rejection.await(queued.attested());
+        assertThat(newer.attested()).isNotDone();
+    }
+
+    @Test
+    @Timeout(60)
     void aDeadNodeHoldsUpOnlyItsOwnResponses() throws Exception {
         Run healthy = site.web.run;
         site.web.run = runNamed("dead");
