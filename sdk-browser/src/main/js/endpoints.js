@@ -165,7 +165,7 @@ export class Endpoints {
  */
 function soonest(followUps) {
   const sequences = followUps.map(({ sequence }) => sequence).filter((sequence) => sequence > 0);
-  const last = Math.max(sequences[0] ?? 0, (sequences.at(-1) ?? 0) - UNQUOTED_EPOCHS);
+  const last = Math.max(sequences[0] ?? 0, Math.max(0, ...sequences) - UNQUOTED_EPOCHS);
   return followUps.filter(({ sequence }) => sequence <= last);
 }
 

@@ -43,3 +43,8 @@ test('a backlog of quoted epochs leaves at once', async () => {
   const requests = await requestsFor(...BOTH_BUSY, ['1-2', '2-0', '3-0', '4-0', '5-0']);
   assert.deepEqual(requests, [...BOTH_BUSY, ['1-2', '2-0', '3-0'], ['4-0'], ['5-0']]);
 });
+
+test('the order of the hints cannot multiply the requests', async () => {
+  const requests = await requestsFor(...BOTH_BUSY, ['1-2', '3-0', '5-0', '7-0', '8-0', '6-0', '4-0', '2-0']);
+  assert.equal(requests.length, BOTH_BUSY.length + 3);
+});

@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /**
  * The tickets of one run that wait for a request, and the choice of those that share the next. A request is answered
@@ -18,7 +19,7 @@ final class TicketQueue<T> {
 
     private final Deque<Entry<T>> waiting = new ArrayDeque<>();
 
-    /** @param sequence of the epoch that the ticket waits for, or 0 if it may leave with any other */
+    /** @param sequence of the epoch that the ticket waits for, or 0 if unknown; then it leaves with its neighbours */
     void add(T ticket, long sequence) {
         waiting.add(new Entry<>(ticket, sequence));
     }
@@ -29,16 +30,17 @@ final class TicketQueue<T> {
 
     /** The oldest tickets, in order. It is empty only if the queue is. */
     List<T> take() {
+        long last = Math.max(hints().findFirst().orElse(0), hints().max().orElse(0) - UNQUOTED_EPOCHS);
         List<T> batch = new ArrayList<>();
-        if (waiting.isEmpty()) {
-            return batch;
-        }
-        long last = Math.max(waiting.getFirst().sequence(), waiting.getLast().sequence() - UNQUOTED_EPOCHS);
         while (batch.size() < ProofBundle.MAX_ANSWERS
                 && !waiting.isEmpty()
                 && waiting.getFirst().sequence() <= last) {
             batch.add(waiting.remove().ticket());
         }
         return batch;
+    }
+
+    private LongStream hints() {
+        return waiting.stream().mapToLong(Entry::sequence).filter(sequence -> sequence > 0);
     }
 }

@@ -20,7 +20,13 @@ class TicketQueueTest {
     @Test
     void aLateTicketOrOneWithoutAHintLeavesWithItsNeighbours() {
         assertThat(requests(8, 7, 0, 8, 9)).containsExactly(List.of(8, 7, 0, 8), List.of(9));
+        assertThat(requests(0, 7, 7)).containsExactly(List.of(0, 7, 7));
         assertThat(requests(0, 0, 0)).containsExactly(List.of(0, 0, 0));
+    }
+
+    @Test
+    void anOldHintAtTheEndCannotMultiplyTheRequests() {
+        assertThat(requests(1, 2, 3, 4, 5, 6, 7, 8, 1)).hasSize(3);
     }
 
     @Test
