@@ -58,6 +58,20 @@ class ProverTest {
     }
 
     @Test
+    void thePublishedKeysFollowARotation() throws Exception {
+        try (WebNode node = new WebNode(folder, Map.of("mode", "sporf-one-time"))) {
+            ResponseVerifier client = node.client();
+            String before = new String(node.get("jwks.json").join().body(), UTF_8);
+            String keyId = "";
+            while (before.contains(keyId)) {
+                String input = node.answer(client, "/", "hello").headers().getOrDefault("Signature-Input", "");
+                keyId = input.replaceFirst(".*keyid=\"([^\"]+)\".*", "$1");
+            }
+            assertThat(node.get("jwks.json").join().body()).asString().contains(keyId);
+        }
+    }
+
+    @Test
     void anEpochThatTheClientHoldsIsLeftOut() throws Exception {
         try (WebNode node = new WebNode(folder, Map.of())) {
             ResponseVerifier client = node.client();
