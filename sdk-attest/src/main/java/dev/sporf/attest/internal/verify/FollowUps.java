@@ -12,8 +12,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * Gathers tickets into batches. A lane has at most two requests under way, and tickets that arrive meanwhile gather
- * in a {@link TicketQueue}, so a waiting response holds no thread. A request waits for its slowest ticket, so each run of a farm has its
- * own lane, as have static files, which wait for no quote. Futures complete on the lane's thread.
+ * in a {@link TicketQueue}, so a waiting response holds no thread. A request waits for its slowest ticket, so each run
+ * of a farm has its own lane, as have static files, which wait for no quote. Futures complete on the lane's thread.
  */
 final class FollowUps {
     private static final int MAX_WAITING = 16_384;
