@@ -28,17 +28,11 @@ class CleanVisitTest extends InFirefox {
             firefox.shows("#resource-list", "/shop.js", "/shop.css", "/logo.svg", "/stock.json");
         });
 
-        assertOneFollowUp(site, visit -> {
-            if (visit > 1) {
-                firefox.open(site.url("/"));
-                firefox.shows("#stock", "7 sporks");
-                extension.shows("attested");
-            }
-            site.wire.reset();
-            firefox.leaveBy(() -> firefox.find("#about").click());
-            firefox.shows("h1", "About");
-            extension.shows("attested");
-        });
+        site.wire.reset();
+        firefox.leaveBy(() -> firefox.find("#about").click());
+        firefox.shows("h1", "About");
+        extension.shows("attested");
+        assertThat(site.wire.count(Wire.FOLLOW_UP)).isOne();
 
         firefox.leaveBy(() -> firefox.run("history.back()"));
         firefox.shows("#stock", "7 sporks");
@@ -54,14 +48,13 @@ class CleanVisitTest extends InFirefox {
         firefox.open(site.url("/gallery?folder=assets"));
         extension.shows("attested");
 
-        assertOneFollowUp(site, visit -> {
-            site.wire.reset();
-            firefox.open(site.url("/gallery?folder=assets&again=" + visit));
-            extension.shows("attested");
-        });
+        site.wire.reset();
+        firefox.open(site.url("/gallery?folder=assets&again"));
+        extension.shows("attested");
         assertThat(firefox.run("return [...document.images].every((image) => image.naturalWidth === 9)"))
                 .isEqualTo(true);
         assertThat(Set.copyOf(site.wire.notModified)).hasSize(10);
+        assertThat(site.wire.count(Wire.FOLLOW_UP)).isOne();
         extension.inPopup(() -> {
             firefox.find("#resource-count").click();
             firefox.shows("#resource-list", "/assets/0.js", "/assets/3.css", "/assets/9.svg");
@@ -148,18 +141,5 @@ class CleanVisitTest extends InFirefox {
         firefox.shows("h1", "Ordered");
         extension.shows("off");
         assertThat(other.wire.requests).noneMatch(line -> line.contains("nonce") || line.contains("sporf"));
-    }
-
-    private interface Visit {
-        void make(int number) throws Exception;
-    }
-
-    /** The extension asks once a page has been quiet for 250 ms, and a busy machine can pause that long within one. */
-    private static void assertOneFollowUp(Site site, Visit visit) throws Exception {
-        int number = 0;
-        do {
-            visit.make(++number);
-        } while (site.wire.count(Wire.FOLLOW_UP) > 1 && number < 3);
-        assertThat(site.wire.count(Wire.FOLLOW_UP)).isOne();
     }
 }
