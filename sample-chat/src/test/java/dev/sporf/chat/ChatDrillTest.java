@@ -9,12 +9,11 @@ import dev.sporf.attest.Policy;
 import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.VerifiedResponse;
 import dev.sporf.attest.testing.ChildJvm;
+import dev.sporf.attest.testing.Ports;
 import dev.sporf.messaging.Envelope;
 import dev.sporf.messaging.Outbox;
 import dev.sporf.messaging.SequenceStore;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpTimeoutException;
@@ -152,9 +151,7 @@ class ChatDrillTest {
     }
 
     private static URI freeAddress() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return URI.create("http://127.0.0.1:" + socket.getLocalPort());
-        }
+        return URI.create("http://127.0.0.1:" + Ports.free());
     }
 
     private final class Side {

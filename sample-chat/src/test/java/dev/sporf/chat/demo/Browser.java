@@ -1,5 +1,6 @@
 package dev.sporf.chat.demo;
 
+import dev.sporf.attest.testing.Programs;
 import dev.sporf.chat.Eventually;
 import java.util.List;
 import java.util.Map;

@@ -3,10 +3,11 @@ package dev.sporf.chat.demo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sporf.attest.testing.Ports;
+import dev.sporf.attest.testing.Programs;
 import dev.sporf.chat.Eventually;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -15,10 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 class TpmTest {
     @Test
     void theDemoRunsOnATpmAndDoesNotPretendToRebootIt(@TempDir Path folder) throws Exception {
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        int port = Ports.free();
         Process swtpm = new ProcessBuilder(
                         Programs.require("swtpm").toString(),
                         "socket",

@@ -3,7 +3,6 @@ package dev.sporf.attest.testing;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +21,7 @@ public final class Swtpm implements AutoCloseable {
     /** Starts the TPM whose state is in the folder, or a new one. */
     public Swtpm(Path folder) throws IOException {
         this.folder = Files.createDirectories(folder);
-        this.port = freePortPair();
+        this.port = Ports.free();
         start();
     }
 
@@ -119,25 +118,5 @@ public final class Swtpm implements AutoCloseable {
     @Override
     public void close() {
         process.destroyForcibly().onExit().join();
-    }
-
-    /** tpm2-tools expects the control port just after the data port. */
-    private static int freePortPair() throws IOException {
-        while (true) {
-            try (ServerSocket first = new ServerSocket(0, 1, LOOPBACK)) {
-                if (isFree(first.getLocalPort() + 1)) {
-                    return first.getLocalPort();
-                }
-            }
-        }
-    }
-
-    private static boolean isFree(int port) {
-        try {
-            new ServerSocket(port, 1, LOOPBACK).close();
-            return true;
-        } catch (IOException | IllegalArgumentException e) {
-            return false;
-        }
     }
 }

@@ -2,10 +2,9 @@ package dev.sporf.servlet.tpm;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.sporf.attest.testing.Ports;
 import dev.sporf.attest.testing.Programs;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,9 +20,7 @@ final class Guest implements AutoCloseable {
     Guest(GuestImage image, Path tpmState) throws IOException, InterruptedException {
         Programs.require("qemu-system-x86_64");
         console = tpmState.resolve("console");
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        port = Ports.free();
         Path disk = image.disk();
         Files.deleteIfExists(tpmState.resolve("socket"));
         tpm = Programs.command(

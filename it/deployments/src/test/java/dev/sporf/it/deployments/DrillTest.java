@@ -12,6 +12,7 @@ import dev.sporf.attest.internal.machine.MachineSettings;
 import dev.sporf.attest.internal.policy.MatchingPolicy;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.testing.ChildJvm;
+import dev.sporf.attest.testing.Ports;
 import dev.sporf.attest.testing.Swtpm;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -228,7 +229,7 @@ class DrillTest extends Farms {
 
     private Server process(String mainClass, Map<String, String> more) throws IOException {
         Path state = Files.createTempDirectory(scratch, "state");
-        int port = Daemon.freePort();
+        int port = Ports.free();
         Map<String, String> settings =
                 new HashMap<>(Map.of("tpm", "software", "state-dir", state.toString(), "port", String.valueOf(port)));
         settings.putAll(more);

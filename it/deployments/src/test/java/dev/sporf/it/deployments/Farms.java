@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sporf.attest.testing.Ports;
 import dev.sporf.attest.testing.Programs;
 import java.io.IOException;
 import java.net.URI;
@@ -28,9 +29,9 @@ abstract class Farms extends Deployments {
     @BeforeEach
     void openFarm() throws IOException {
         Programs.require("nginx");
-        storePort = Daemon.freePort();
+        storePort = Ports.free();
         startStore();
-        origin = local(Daemon.freePort());
+        origin = local(Ports.free());
     }
 
     /** It starts empty. */

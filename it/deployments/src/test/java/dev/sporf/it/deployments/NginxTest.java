@@ -7,6 +7,7 @@ import dev.sporf.attest.Level;
 import dev.sporf.attest.Policy;
 import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.VerifiedResponse;
+import dev.sporf.attest.testing.Ports;
 import dev.sporf.attest.testing.Programs;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,7 +39,7 @@ class NginxTest extends Deployments {
     @BeforeEach
     void choosePort() throws IOException {
         Programs.require("nginx");
-        port = Daemon.freePort();
+        port = Ports.free();
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.attest.Level;
 import dev.sporf.attest.SporfClient;
+import dev.sporf.attest.testing.Ports;
 import dev.sporf.attest.testing.Programs;
 import dev.sporf.servlet.SporfMetrics;
 import dev.sporf.timeserver.TimeServer;
@@ -118,7 +119,7 @@ class OperationsTest extends Deployments {
                         "-cp",
                         String.join(File.pathSeparator, without),
                         StartUp.class.getName(),
-                        "redis://" + Daemon.HOST + ":" + Daemon.freePort())
+                        "redis://" + Daemon.HOST + ":" + Ports.free())
                 .succeeded();
         assertThat(output)
                 .contains("alone: started")

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sporf.attest.Cause;
 import dev.sporf.attest.RejectedException;
+import dev.sporf.attest.testing.Ports;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -75,7 +76,7 @@ class OtherClientsTest extends Deployments {
 
     /** nginx compresses, and changes the body at one path. */
     private void startBehindAMeddler() throws Exception {
-        int port = Daemon.freePort();
+        int port = Ports.free();
         shop = local(port).resolve("/shop/");
         WebServer web = web(Map.of("origin", local(port).toString()));
         nginx(port, """

@@ -10,6 +10,7 @@ import dev.sporf.attest.ResponseProof;
 import dev.sporf.attest.ResponseVerifier;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.ProofBundle;
+import dev.sporf.attest.testing.Ports;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -30,7 +31,7 @@ class PageTest extends Deployments {
 
     @BeforeEach
     void start() throws Exception {
-        int port = Daemon.freePort();
+        int port = Ports.free();
         Stream.of("page", "basket", "stream")
                 .forEach(name -> urls.add(local(port).resolve("/shop/" + name)));
         for (int i = 0; i < 20; i++) {

@@ -12,6 +12,7 @@ import dev.sporf.attest.RejectedException;
 import dev.sporf.attest.ResponseVerifier;
 import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.VerifiedResponse;
+import dev.sporf.attest.testing.Ports;
 import dev.sporf.attest.testing.Programs;
 import java.net.URI;
 import java.nio.file.Files;
@@ -27,7 +28,7 @@ class SquidTest extends Deployments {
     @BeforeEach
     void start() throws Exception {
         Programs.require("squid");
-        int port = Daemon.freePort();
+        int port = Ports.free();
         squid = local(port);
         Files.writeString(assets().resolve("site.css"), "p { color: teal }");
         web = web(site(squid));

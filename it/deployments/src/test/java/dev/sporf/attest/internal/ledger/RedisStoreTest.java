@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sporf.attest.testing.Ports;
 import dev.sporf.it.deployments.Daemon;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -38,7 +39,7 @@ class RedisStoreTest {
 
     @BeforeEach
     void start(@TempDir Path folder) throws IOException {
-        port = Daemon.freePort();
+        port = Ports.free();
         server = Daemon.start(folder, port, "redis-server", "--bind", Daemon.HOST, "--port", port, "--save", "");
         redis = new Jedis(address(port), 60_000);
     }
