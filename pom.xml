@@ -17,20 +17,20 @@
     <module>sdk-attest</module>
     <module>sdk-browser</module>
     <module>sdk-servlet</module>
-    <module>sdk-servlet/it/containers</module>
+    <module>integration-tests/containers</module>
     <module>timeserver</module>
     <module>sdk-messaging</module>
     <module>sample-chat</module>
-    <module>it/extension</module>
-    <module>it/deployments</module>
+    <module>integration-tests/extension</module>
+    <module>integration-tests/deployments</module>
     <module>cryptoserver</module>
     <module>sdk-share</module>
     <module>cli</module>
-    <module>it/fuzz</module>
-    <module>it/kafka</module>
+    <module>integration-tests/fuzz</module>
+    <module>integration-tests/kafka</module>
     <module>jmh</module>
-    <module>sdk-servlet/it/spring-boot</module>
-    <module>it/release</module>
+    <module>integration-tests/spring-boot</module>
+    <module>integration-tests/release</module>
   </modules>
 
   <properties>

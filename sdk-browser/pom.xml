@@ -32,7 +32,7 @@
         <executions>
           <execution>
             <id>extension</id>
-            <!-- Before the tests, since it/extension loads the zip. -->
+            <!-- Before the tests, since integration-tests/extension loads the zip. -->
             <phase>process-classes</phase>
             <goals>
               <goal>single</goal>

@@ -14,7 +14,7 @@ const SHOP = 'https://shop.example';
 const LOCAL = 'http://localhost:8080';
 
 /** @param {string} name */
-const sample = (name) => readFileSync(new URL(`../../../../vectors/v1/${name}`, import.meta.url), 'utf8');
+const sample = (name) => readFileSync(new URL(`../../../../conformance/v1/${name}`, import.meta.url), 'utf8');
 
 /**
  * @param {import('node:test').TestContext} t

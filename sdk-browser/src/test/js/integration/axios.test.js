@@ -5,7 +5,7 @@ import axios from 'axios';
 import { Verifier } from '../../../main/js/sporf.js';
 import { Site } from '../support/site.js';
 
-/** The example in docs/browser.md. */
+/** The example in docs/guides/browser.md. */
 async function get(verifier, url) {
   const request = verifier.prepare('GET', url);
   const { status, headers, data } = await axios.get(url, {

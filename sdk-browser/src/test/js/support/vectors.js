@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 
 /** Reads one of the files that the Java verifier is held to as well. In it, "$N" stands for `shared[N]`. */
 export function readVectors(name) {
-  const file = JSON.parse(readFileSync(new URL(`../../../../../vectors/${name}.json`, import.meta.url), 'utf8'));
+  const file = JSON.parse(readFileSync(new URL(`../../../../../conformance/${name}.json`, import.meta.url), 'utf8'));
   const expand = (value) =>
     JSON.parse(JSON.stringify(value), (_, part) =>
       typeof part === 'string' && /^\$\d+$/.test(part) ? expand(file.shared[part.slice(1)]) : part,

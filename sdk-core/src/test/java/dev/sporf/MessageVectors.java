@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.bouncycastle.util.BigIntegers;
 
-/** The source of vectors/messages.json. Each expected result is stated here, never computed by a verifier. */
+/** The source of conformance/messages.json. Each expected result is stated here, never computed by a verifier. */
 final class MessageVectors {
     private static final String CONTEXT = "orders";
     private static final String OK = "OK";

@@ -17,14 +17,14 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
-/** Holds both verifiers to vectors/messages.json. With -Dsporf.rewrite=true, it first writes that file anew. */
+/** Holds both verifiers to conformance/messages.json. With -Dsporf.rewrite=true, it first writes that file anew. */
 class MessageVectorsTest {
     private static JsonNode vectors;
     private static KeyRing keys;
 
     @BeforeAll
     static void load() throws IOException {
-        Path file = Path.of(System.getProperty("sporf.root"), "vectors", "messages.json");
+        Path file = Path.of(System.getProperty("sporf.root"), "conformance", "messages.json");
         if (Boolean.getBoolean("sporf.rewrite")) {
             Files.writeString(file, MessageVectors.build().toPrettyString() + "\n");
         }

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A database that version 1 wrote still opens: its history is there, and its numbers carry on. */
 class SampleHistoryTest {
-    private static final Path SAMPLES = Path.of(System.getProperty("sporf.root"), "vectors/v1");
+    private static final Path SAMPLES = Path.of(System.getProperty("sporf.root"), "conformance/v1");
     private static final URI UNUSED = URI.create("http://127.0.0.1/");
 
     @Test

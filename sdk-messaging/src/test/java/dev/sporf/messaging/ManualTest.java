@@ -17,7 +17,7 @@ import org.h2.jdbcx.JdbcConnectionPool;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Runs the examples of docs/channels.md, and checks that the page still shows them. */
+/** Runs the examples of docs/guides/channels.md, and checks that the page still shows them. */
 class ManualTest {
     private final JdbcConnectionPool database = JdbcConnectionPool.create("jdbc:h2:mem:manual", "", "");
     private final SigningKey key = SigningKey.generate();
@@ -93,7 +93,7 @@ class ManualTest {
                         root.resolve("sdk-messaging/src/test/java/dev/sporf/messaging/ManualTest.java"))
                 .replaceAll("\\s", "");
         List<String> examples = Pattern.compile("(?s)```java(.*?)```")
-                .matcher(Files.readString(root.resolve("docs/channels.md")))
+                .matcher(Files.readString(root.resolve("docs/guides/channels.md")))
                 .results()
                 .map(block -> block.group(1).replaceAll("\\s", ""))
                 .toList();

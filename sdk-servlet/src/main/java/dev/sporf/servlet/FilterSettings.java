@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The filter's settings, checked before anything starts. docs/filter.md describes each. */
+/** The filter's settings, checked before anything starts. docs/guides/filter.md describes each. */
 record FilterSettings(
         MachineSettings machine,
         ProverSettings prover,

@@ -69,7 +69,7 @@ class SettingsTest {
 
     @Test
     void theManualNamesEverySetting() throws IOException {
-        String manual = Files.readString(Path.of(System.getProperty("sporf.root"), "docs", "filter.md"));
+        String manual = Files.readString(Path.of(System.getProperty("sporf.root"), "docs/guides/filter.md"));
         assertThat(FilterSettings.NAMES).allSatisfy(name -> assertThat(manual).contains("`" + name + "`"));
     }
 

@@ -49,7 +49,8 @@ class FormatsTest {
 
     @BeforeEach
     void load() throws IOException {
-        try (InputStream in = Files.newInputStream(Path.of(System.getProperty("sporf.root"), "vectors", "share.txt"))) {
+        try (InputStream in =
+                Files.newInputStream(Path.of(System.getProperty("sporf.root"), "conformance", "share.txt"))) {
             samples.load(in);
         }
         for (int i = 0; i < content.length; i++) {

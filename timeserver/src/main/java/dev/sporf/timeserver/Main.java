@@ -16,7 +16,8 @@ final class Main {
 
     static CommandLine commandLine() {
         CommandSpec spec = CommandSpec.create().name("timeserver");
-        spec.usageMessage().description("Quotes its clock. Only --tpm is required; docs/operations.md has the rest.");
+        spec.usageMessage()
+                .description("Quotes its clock. Only --tpm is required; docs/operating/operations.md has the rest.");
         spec.addOption(OptionSpec.builder("-h", "--help").usageHelp(true).build());
         for (String name : TimeServer.SETTINGS) {
             spec.addOption(OptionSpec.builder("--" + name)

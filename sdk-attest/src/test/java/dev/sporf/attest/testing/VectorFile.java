@@ -41,7 +41,7 @@ public final class VectorFile {
     }
 
     private static Path path(String name) {
-        return Path.of(System.getProperty("sporf.root"), "vectors", name);
+        return Path.of(System.getProperty("sporf.root"), "conformance", name);
     }
 
     private static JsonNode expand(JsonNode node, JsonNode shared) {

@@ -29,8 +29,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Boots Linux with IMA under QEMU, with the files in deploy/ and the filter inside. The policy comes from the disk's
- * files, not from what the server says. docs/tpm.md has the command that runs this.
+ * Boots Linux with IMA under QEMU, with the files in deploy/linux-tpm/ and the filter inside. The policy comes from the disk's
+ * files, not from what the server says. docs/guides/tpm.md has the command that runs this.
  */
 @Tag("kernel")
 class KernelTest {

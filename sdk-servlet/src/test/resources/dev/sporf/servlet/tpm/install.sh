@@ -1,8 +1,8 @@
 #!/bin/sh
-# Fills the folder $1 with a small Debian that boots this host's systemd and is set up from deploy/ as docs/tpm.md says.
+# Fills the folder $1 with a small Debian that boots this host's systemd and is set up from deploy/linux-tpm/ as docs/guides/tpm.md says.
 # $2 is the checkout, $3 the unpacked kernel and busybox packages, $4 a JDK.
 set -eu
-root=$1 deploy=$2/deploy packages=$3 jdk=$4
+root=$1 deploy=$2/deploy/linux-tpm packages=$3 jdk=$4
 cd "$root"
 mkdir -p bin dev etc/ima etc/systemd/system etc/sysusers.d etc/tmpfiles.d home modules proc root run sys tmp usr/bin var/lib var/tmp
 

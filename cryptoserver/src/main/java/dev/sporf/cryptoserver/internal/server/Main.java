@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
 
 /** {@code bin/cryptoserver}. */
-@Command(name = "cryptoserver", description = "Public-key operations as a service. See docs/cryptoserver.md.")
+@Command(name = "cryptoserver", description = "Public-key operations as a service. See docs/guides/cryptoserver.md.")
 final class Main {
     private static final int BAD_USAGE = 2;
 

@@ -42,7 +42,7 @@ final class KernelLog implements Closeable {
         } catch (FileNotFoundException e) {
             throw new IOException(
                     "cannot read the IMA list " + e.getMessage()
-                            + ". Let this user read it, as deploy/sporf.tmpfiles does, or set ima-log=none",
+                            + ". Let this user read it, as deploy/linux-tpm/sporf.tmpfiles does, or set ima-log=none",
                     e);
         }
     }

@@ -18,7 +18,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which attester to use and what to quote. docs/tpm.md describes each setting.
+ * Which attester to use and what to quote. docs/guides/tpm.md describes each setting.
  *
  * @param address null for the software attester
  * @param imaLog null if the kernel's list is not quoted

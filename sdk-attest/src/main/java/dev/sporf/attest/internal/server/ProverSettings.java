@@ -22,7 +22,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a web server proves its responses. docs/filter.md describes each setting.
+ * How a web server proves its responses. docs/guides/filter.md describes each setting.
  *
  * @param timeServers their endpoints; empty if the server attests its own clock
  * @param store null for a node on its own

@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Writes vectors/policies.json. */
+/** Writes conformance/policies.json. */
 final class PolicyCases {
     private static final String ZEROS = "0".repeat(64);
     private static final SigningKey RELEASE_KEY = SigningKey.generate();

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** Runs vectors/policies.json. To write that file again, run this test with -Dsporf.writeVectors. */
+/** Runs conformance/policies.json. To write that file again, run this test with -Dsporf.writeVectors. */
 class PolicyVectorsTest {
     private static JsonNode vectors;
 

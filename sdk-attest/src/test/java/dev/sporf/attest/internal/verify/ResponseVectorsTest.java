@@ -35,7 +35,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
-/** Runs vectors/responses.json. To write that file again, run this test with -Dsporf.writeVectors. */
+/** Runs conformance/responses.json. To write that file again, run this test with -Dsporf.writeVectors. */
 class ResponseVectorsTest {
     private static ObjectNode generated;
     private static JsonNode vectors;
