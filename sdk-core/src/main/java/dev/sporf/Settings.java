@@ -1,5 +1,7 @@
 package dev.sporf;
 
+import java.time.Duration;
+
 /** The checks that the builders share. */
 final class Settings {
     private Settings() {}
@@ -11,6 +13,13 @@ final class Settings {
     static long positive(String name, long value) {
         if (value < 1) {
             throw new IllegalArgumentException(name + " must be at least 1, not " + value);
+        }
+        return value;
+    }
+
+    static Duration notNegative(String name, Duration value) {
+        if (value.isNegative()) {
+            throw new IllegalArgumentException(name + " must not be negative: " + value);
         }
         return value;
     }

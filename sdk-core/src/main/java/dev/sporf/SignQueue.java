@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>There is no timer: a lone message is signed at once, and those that arrive meanwhile form the
+ * <p>A lone message is signed at once, and those that arrive meanwhile form the
  * next batch. Every message gets exactly one answer, and accepted ones get theirs in the order of
  * submission. A message is hashed during {@code submit} and its bytes are not kept.
  *
@@ -32,7 +32,8 @@ public final class SignQueue implements AutoCloseable {
     private SignQueue(Builder settings) {
         BatchSigner signer = new BatchSigner(
                 settings.context, settings.scheme, settings.maxTreeSize, settings.padded, settings.keyTimeout);
-        loop = new SigningLoop(signer, settings.key, settings.manual, settings.capacity, settings.submitTimeout);
+        loop = new SigningLoop(
+                signer, settings.key, settings.manual, settings.capacity, settings.submitTimeout, settings.linger);
     }
 
     /**
@@ -87,6 +88,11 @@ public final class SignQueue implements AutoCloseable {
      */
     public void process() {
         loop.process();
+    }
+
+    /** Ends the {@linkplain Builder#linger linger} of every message submitted before, and does not wait for them. */
+    public void hurry() {
+        loop.hurry();
     }
 
     /** Signs later batches with {@code key}, in a new tree. Batches that have begun keep the old key. */
@@ -155,6 +161,7 @@ public final class SignQueue implements AutoCloseable {
         private boolean padded;
         private int capacity = 1 << 16;
         private int maxTreeSize = 1 << 16;
+        private Duration linger = Duration.ZERO;
         private Duration submitTimeout = Duration.ofSeconds(10);
         private Duration keyTimeout = Duration.ofSeconds(30);
 
@@ -204,12 +211,22 @@ public final class SignQueue implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Starts batches at least this far apart, so that they grow. A fast key otherwise signs every few
+         * messages, which costs the signer a core and each receiver a public-key operation apiece. The
+         * default is zero.
+         *
+         * <p>A message that follows a pause is still signed at once, and so is a full batch. {@link
+         * SignQueue#hurry}, {@link SignQueue#process} and {@link SignQueue#close} end the wait.
+         */
+        public Builder linger(Duration interval) {
+            linger = Settings.notNegative("linger", interval);
+            return this;
+        }
+
         /** Sets how long {@code submit} waits for room; zero refuses at once. The default is 10 seconds. */
         public Builder submitTimeout(Duration timeout) {
-            if (timeout.isNegative()) {
-                throw new IllegalArgumentException("submitTimeout must not be negative: " + timeout);
-            }
-            submitTimeout = timeout;
+            submitTimeout = Settings.notNegative("submitTimeout", timeout);
             return this;
         }
 

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Submitters hash their own messages and add them to {@code waiting}. One thread at a time, the
  * holder of {@code working}, turns whatever is waiting into a batch, asks the key, and answers
  * finished batches in order. That is the queue's own thread or, in manual mode, a caller of {@link
- * #process}. Nothing waits for a batch to fill: it is large because the signer was busy.
+ * #process}. A batch is large because the signer was busy, or because the one before began less than
+ * a linger ago.
  *
  * <p>{@code lock} guards the mutable fields. It is never held while the key or a callback runs.
  */
@@ -28,6 +29,7 @@ final class SigningLoop {
     private final boolean manual;
     private final int capacity;
     private final long submitTimeoutNanos;
+    private final long lingerNanos;
 
     private final ReentrantLock working = new ReentrantLock();
     private final StateLock lock = new StateLock();
@@ -39,6 +41,14 @@ final class SigningLoop {
     private int concurrency;
     private boolean closed;
 
+    /** The worker is woken when this many messages wait: one or, while it lingers, a full batch. */
+    private int wakeAt = 1;
+
+    private long lastStart;
+
+    /** Somebody waits for the messages up to this total, so they do not linger. */
+    private long hurried;
+
     // Running totals of messages, each no greater than the one before.
     private long accepted;
     private long started;
@@ -49,13 +59,15 @@ final class SigningLoop {
     private long failed;
     private long batches;
 
-    SigningLoop(BatchSigner signer, SigningKey key, boolean manual, int capacity, Duration submitTimeout) {
+    SigningLoop(
+            BatchSigner signer, SigningKey key, boolean manual, int capacity, Duration submitTimeout, Duration linger) {
         this.signer = signer;
         this.key = key;
         this.concurrency = Settings.positive("a key's concurrency", key.concurrency());
         this.manual = manual;
         this.capacity = capacity;
         this.submitTimeoutNanos = TimeUnit.NANOSECONDS.convert(submitTimeout);
+        this.lingerNanos = TimeUnit.NANOSECONDS.convert(linger);
     }
 
     void submit(Unsigned message) {
@@ -66,7 +78,7 @@ final class SigningLoop {
             if (refusal == null) {
                 accepted++;
                 waiting.add(message);
-                if (waiting.size() == 1) {
+                if (waiting.size() == wakeAt) {
                     workToDo.signal();
                 }
                 return;
@@ -104,6 +116,7 @@ final class SigningLoop {
         lock.lock();
         try {
             goal = accepted;
+            hurry();
             while (!manual && answered < goal) {
                 progress.awaitUninterruptibly();
             }
@@ -113,6 +126,13 @@ final class SigningLoop {
         if (manual) {
             work(goal);
         }
+    }
+
+    void hurry() {
+        lock.run(() -> {
+            hurried = accepted;
+            workToDo.signal();
+        });
     }
 
     /** Works until {@code goal} messages are answered or, once the queue is closed, all of them. */
@@ -142,6 +162,9 @@ final class SigningLoop {
                     return () -> answer(oldest);
                 }
                 if (started < end && !waiting.isEmpty() && inFlight.size() < concurrency) {
+                    if (lingered()) {
+                        continue;
+                    }
                     List<Unsigned> messages = take(Math.min(waiting.size(), signer.room()));
                     SigningKey current = key;
                     return () -> start(current, messages);
@@ -151,6 +174,29 @@ final class SigningLoop {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Waits for the next batch to grow and returns true, unless that batch is due or cannot grow. */
+    private boolean lingered() {
+        if (lingerNanos == 0) {
+            return false;
+        }
+        long now = System.nanoTime();
+        long nanos = lingerNanos - (now - lastStart);
+        int full = (int) Math.min(signer.room(), capacity - (started - released));
+        if (batches == 0 || nanos <= 0 || closed || started < hurried || waiting.size() >= full) {
+            lastStart = now;
+            return false;
+        }
+        wakeAt = full;
+        try {
+            workToDo.awaitNanos(nanos);
+        } catch (InterruptedException e) {
+            // Only the queue's own thread lingers, and only close ends that.
+        } finally {
+            wakeAt = 1;
+        }
+        return true;
     }
 
     private List<Unsigned> take(int count) {

@@ -198,6 +198,34 @@ class SignQueueTest {
     }
 
     @Test
+    void aLingerGathersWhatFollowsALoneMessageUntilSomebodyWaits() {
+        SignQueue queue = queue(key).linger(Duration.ofDays(1)).build();
+        assertThat(outcome(queue.submit(MESSAGE))).isEqualTo("OK");
+        for (Runnable end : List.<Runnable>of(queue::hurry, queue::process, queue::close)) {
+            var crowd = nCopies(5000, MESSAGE).stream().map(queue::submit).toList();
+            assertThat(crowd).noneMatch(CompletableFuture::isDone);
+            end.run();
+            assertThat(outcome(crowd.get(4999))).isEqualTo("OK");
+        }
+        assertThat(queue.stats().publicKeyOperations()).isEqualTo(4);
+    }
+
+    @Test
+    void aLingerEndsByItselfAndWhenNoMoreWouldFit() {
+        Duration day = Duration.ofDays(1);
+        for (SignQueue.Builder settings : List.of(
+                queue(key).linger(Duration.ofMillis(2)),
+                queue(key).linger(day).scheme(Scheme.MERKLE).maxTreeSize(10),
+                queue(key).linger(day).capacity(10))) {
+            try (SignQueue queue = settings.build()) {
+                assertThat(outcome(queue.submit(MESSAGE))).isEqualTo("OK");
+                var crowd = nCopies(30, MESSAGE).stream().map(queue::submit).toList();
+                assertThat(crowd).map(this::outcome).containsOnly("OK");
+            }
+        }
+    }
+
+    @Test
     void batchesInFlightAreAnsweredInOrder() throws InterruptedException {
         List<Signed> answers = new CopyOnWriteArrayList<>();
         try (SignQueue queue = queue(remoteKey(3)).build()) {
@@ -323,6 +351,7 @@ class SignQueueTest {
 
     @Test
     void wrongSettingsAreNamed() {
+        assertThatThrownBy(() -> queue(key).linger(Duration.ofMillis(-1))).hasMessageContaining("linger");
         assertThatThrownBy(() -> queue(key).capacity(0)).hasMessageContaining("capacity");
         assertThatThrownBy(() -> queue(key).maxTreeSize(1 << 25)).hasMessageContaining("maxTreeSize");
         assertThatThrownBy(() -> queue(key).keyTimeout(Duration.ZERO)).hasMessageContaining("keyTimeout");

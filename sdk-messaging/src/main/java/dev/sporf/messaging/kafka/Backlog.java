@@ -21,12 +21,10 @@ final class Backlog {
     private final Condition workToDo = lock.newCondition();
     private final Condition room = lock.newCondition();
     private final Condition progress = lock.newCondition();
-    private final Condition hurry = lock.newCondition();
     private final Deque<Outgoing> records = new ArrayDeque<>();
     private long bytes;
     private long added;
     private long finished;
-    private int draining;
     private volatile boolean closed;
 
     Backlog(long maxBytes) {
@@ -84,20 +82,7 @@ final class Backlog {
         lock.lock();
         try {
             long goal = added;
-            draining++;
-            hurry.signalAll();
             return await(progress, () -> finished >= goal, timeoutNanos);
-        } finally {
-            draining--;
-            lock.unlock();
-        }
-    }
-
-    /** Waits for more records to gather, unless someone is waiting for those that are here. */
-    void linger(long nanos) {
-        lock.lock();
-        try {
-            await(hurry, () -> draining > 0, nanos);
         } finally {
             lock.unlock();
         }

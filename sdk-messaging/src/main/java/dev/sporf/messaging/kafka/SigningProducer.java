@@ -61,11 +61,13 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
     /** 1.5 times Kafka's default, which keeps as many 1 KB records in a request once they have signatures. */
     private static final int DEFAULT_BATCH_BYTES = 24 * 1024;
 
+    /** Past this, larger batches save next to nothing. */
+    private static final long MAX_LINGER_MILLIS = 10;
+
     private final Plugins plugins;
     private final RecordEncoder<K, V> encoder;
     private final List<ProducerInterceptor<K, V>> interceptors;
     private final long maxBlockNanos;
-    private final long lingerMillis;
     private final Producer<byte[], byte[]> producer;
     private final Router router;
     private final Transaction transaction;
@@ -80,13 +82,14 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
         interceptors = plugins.all(ProducerConfig.INTERCEPTOR_CLASSES_CONFIG, ProducerInterceptor.class);
         Partitioner partitioner = plugins.optional(ProducerConfig.PARTITIONER_CLASS_CONFIG, Partitioner.class);
         maxBlockNanos = MILLISECONDS.toNanos(config.getLong(ProducerConfig.MAX_BLOCK_MS_CONFIG));
-        lingerMillis = config.getLong(ProducerConfig.LINGER_MS_CONFIG);
+        long lingerMillis = config.getLong(ProducerConfig.LINGER_MS_CONFIG);
         transaction = new Transaction(config.getString(ProducerConfig.TRANSACTIONAL_ID_CONFIG) != null);
         long maxBytes = config.getLong(ProducerConfig.BUFFER_MEMORY_CONFIG);
         backlog = new Backlog(maxBytes);
 
         // The backlog is what fills and makes senders wait. The queue has room for it and for them.
-        signer = ReservedContexts.signQueue(new PacedKey(settings.key, backlog, lingerMillis), Coverage.CONTEXT)
+        signer = ReservedContexts.signQueue(settings.key, Coverage.CONTEXT)
+                .linger(Duration.ofMillis(Math.min(lingerMillis, MAX_LINGER_MILLIS)))
                 .scheme(settings.scheme)
                 .padded()
                 .capacity((int) Math.min(Integer.MAX_VALUE, maxBytes / Outgoing.OVERHEAD_BYTES + (1 << 16)))
@@ -157,7 +160,7 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
     @Override
     public void flush() {
         refuseInCallback("flush");
-        backlog.drain(Long.MAX_VALUE);
+        drain(Long.MAX_VALUE);
         producer.flush();
     }
 
@@ -200,8 +203,13 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
         transaction.aborted();
     }
 
+    private boolean drain(long timeoutNanos) {
+        signer.hurry();
+        return backlog.drain(timeoutNanos);
+    }
+
     private void drainOrTimeOut() {
-        if (!backlog.drain(maxBlockNanos)) {
+        if (!drain(maxBlockNanos)) {
             throw new TimeoutException("the transaction's records were not all signed and sent within max.block.ms");
         }
     }
@@ -214,7 +222,7 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
 
     /** Signs later batches with {@code key}. Consumers should trust it first. */
     public void rotate(SigningKey key) {
-        signer.rotate(new PacedKey(key, backlog, lingerMillis));
+        signer.rotate(key);
     }
 
     /** Returns the counts of signing so far. Republished records are not among them. */
@@ -264,7 +272,7 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
         backlog.close();
         try (plugins) {
             try {
-                backlog.drain(nanos);
+                drain(nanos);
             } finally {
                 backlog.cancel(new KafkaException("the producer was closed before the record was sent"));
                 producer.close(Duration.ofNanos(Math.max(0, nanos - (System.nanoTime() - start))));
