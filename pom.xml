@@ -15,6 +15,7 @@
   <modules>
     <module>sdk-core</module>
     <module>sdk-attest</module>
+    <module>sdk-prover</module>
     <module>sdk-browser</module>
     <module>sdk-servlet</module>
     <module>integration-tests/containers</module>
@@ -56,6 +57,11 @@
       <dependency>
         <groupId>dev.sporf</groupId>
         <artifactId>sporf-attest</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sporf</groupId>
+        <artifactId>sporf-prover</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

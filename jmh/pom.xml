@@ -25,7 +25,7 @@
     </dependency>
     <dependency>
       <groupId>dev.sporf</groupId>
-      <artifactId>sporf-attest</artifactId>
+      <artifactId>sporf-prover</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.sporf</groupId>

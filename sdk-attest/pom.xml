@@ -11,16 +11,12 @@
   </parent>
 
   <artifactId>sporf-attest</artifactId>
-  <description>TPM quotes, measurement logs, policies and response proofs.</description>
+  <description>Verifies responses: TPM quotes, measurement logs, policies and proofs.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.sporf</groupId>
       <artifactId>sporf-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>cafe.cryptography</groupId>
-      <artifactId>curve25519-elisabeth</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -30,41 +26,10 @@
       <groupId>org.greenbytes.http</groupId>
       <artifactId>structured-fields</artifactId>
     </dependency>
-    <dependency>
-      <groupId>redis.clients</groupId>
-      <artifactId>jedis</artifactId>
-      <optional>true</optional>
-    </dependency>
-    <!-- Only a server with a TPM needs it. -->
-    <dependency>
-      <groupId>com.microsoft.azure</groupId>
-      <artifactId>TSS.Java</artifactId>
-      <optional>true</optional>
-    </dependency>
   </dependencies>
 
   <build>
     <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-compile</id>
-            <configuration>
-              <!-- TSS.Java cannot be a module: see TpmAddress.connect. -->
-              <compilerArgs combine.children="append">
-                <arg>--add-reads=dev.sporf.attest=ALL-UNNAMED</arg>
-              </compilerArgs>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-javadoc-plugin</artifactId>
-        <configuration>
-          <additionalOptions>--add-reads dev.sporf.attest=ALL-UNNAMED</additionalOptions>
-        </configuration>
-      </plugin>
       <!-- Other modules' tests start swtpm too. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -21,15 +21,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.sporf</groupId>
-      <artifactId>sporf-attest</artifactId>
+      <artifactId>sporf-prover</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.sporf</groupId>
       <artifactId>sporf-browser</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.microsoft.azure</groupId>
-      <artifactId>TSS.Java</artifactId>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>

@@ -20,12 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.sporf</groupId>
-      <artifactId>sporf-attest</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.microsoft.azure</groupId>
-      <artifactId>TSS.Java</artifactId>
-      <scope>runtime</scope>
+      <artifactId>sporf-prover</artifactId>
     </dependency>
     <dependency>
       <groupId>org.eclipse.jetty</groupId>

@@ -12,6 +12,7 @@ module dev.sporf {
     exports dev.sporf.tree;
     exports dev.sporf.internal.hash to
             dev.sporf.attest,
+            dev.sporf.prover,
             dev.sporf.share;
     exports dev.sporf.internal.keys to
             dev.sporf.cryptoserver;
@@ -25,6 +26,7 @@ module dev.sporf {
             dev.sporf.attest,
             dev.sporf.cryptoserver,
             dev.sporf.messaging,
+            dev.sporf.prover,
             dev.sporf.servlet,
             dev.sporf.share;
 }

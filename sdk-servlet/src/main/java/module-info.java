@@ -4,7 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.sporf.servlet {
     requires transitive jakarta.servlet;
-    requires dev.sporf.attest;
+    requires dev.sporf.prover;
     requires dev.sporf.browser;
     requires static micrometer.core;
 

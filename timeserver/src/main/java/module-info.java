@@ -4,7 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.sporf.timeserver {
     requires transitive org.jspecify;
-    requires dev.sporf.attest;
+    requires dev.sporf.prover;
     requires org.eclipse.jetty.server;
     requires static info.picocli;
 

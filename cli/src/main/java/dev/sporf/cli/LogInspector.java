@@ -3,7 +3,6 @@ package dev.sporf.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.attest.internal.log.LogEntry;
-import dev.sporf.attest.internal.log.LogFiles;
 import dev.sporf.attest.internal.policy.Printable;
 import java.nio.file.Path;
 

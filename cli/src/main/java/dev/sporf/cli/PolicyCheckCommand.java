@@ -6,7 +6,6 @@ import dev.sporf.attest.internal.policy.Finding;
 import dev.sporf.attest.internal.policy.LogRule;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
-import dev.sporf.attest.internal.verify.ServerLogs;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.cli.SoftwareSources.Software;
 import java.io.IOException;

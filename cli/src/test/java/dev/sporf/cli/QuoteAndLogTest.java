@@ -4,11 +4,11 @@ import static dev.sporf.cli.Run.sporf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.attest.internal.log.LogEntry;
-import dev.sporf.attest.internal.log.LogWriter;
-import dev.sporf.attest.internal.tpm.Pem;
-import dev.sporf.attest.internal.tpm.SignedQuote;
-import dev.sporf.attest.internal.tpm.SoftwareAttester;
 import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.prover.internal.machine.LogWriter;
+import dev.sporf.prover.internal.tpm.Pem;
+import dev.sporf.prover.internal.tpm.SignedQuote;
+import dev.sporf.prover.internal.tpm.SoftwareAttester;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

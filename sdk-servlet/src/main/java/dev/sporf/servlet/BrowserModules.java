@@ -1,7 +1,7 @@
 package dev.sporf.servlet;
 
-import dev.sporf.attest.internal.node.Reply;
 import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.prover.internal.node.Reply;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;

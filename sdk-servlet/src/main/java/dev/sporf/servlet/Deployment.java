@@ -1,10 +1,10 @@
 package dev.sporf.servlet;
 
-import dev.sporf.attest.internal.machine.ApplicationFiles;
-import dev.sporf.attest.internal.machine.Machine;
-import dev.sporf.attest.internal.policy.MatchingPolicy;
-import dev.sporf.attest.internal.server.Prover;
-import dev.sporf.attest.internal.server.Site;
+import dev.sporf.prover.internal.machine.ApplicationFiles;
+import dev.sporf.prover.internal.machine.Machine;
+import dev.sporf.prover.internal.machine.MatchingPolicy;
+import dev.sporf.prover.internal.server.Prover;
+import dev.sporf.prover.internal.server.Site;
 import jakarta.servlet.ServletContext;
 import java.io.IOException;
 import java.lang.System.Logger.Level;

@@ -1,8 +1,8 @@
 package dev.sporf.servlet;
 
-import dev.sporf.attest.internal.node.Reply;
-import dev.sporf.attest.internal.node.ReplyBudget;
-import dev.sporf.attest.internal.node.Routes;
+import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.ReplyBudget;
+import dev.sporf.prover.internal.node.Routes;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

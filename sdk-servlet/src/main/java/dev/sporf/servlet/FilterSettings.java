@@ -1,12 +1,12 @@
 package dev.sporf.servlet;
 
-import static dev.sporf.attest.internal.settings.Settings.intInRange;
-import static dev.sporf.attest.internal.settings.Settings.longInRange;
+import static dev.sporf.prover.internal.settings.Settings.intInRange;
+import static dev.sporf.prover.internal.settings.Settings.longInRange;
 import static java.util.function.Function.identity;
 
-import dev.sporf.attest.internal.machine.MachineSettings;
-import dev.sporf.attest.internal.server.ProverSettings;
-import dev.sporf.attest.internal.settings.Settings;
+import dev.sporf.prover.internal.machine.MachineSettings;
+import dev.sporf.prover.internal.server.ProverSettings;
+import dev.sporf.prover.internal.settings.Settings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

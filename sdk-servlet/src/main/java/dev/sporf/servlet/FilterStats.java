@@ -1,6 +1,6 @@
 package dev.sporf.servlet;
 
-import dev.sporf.attest.internal.server.Stats;
+import dev.sporf.prover.internal.server.Stats;
 import java.time.Duration;
 import java.util.Optional;
 

@@ -1,7 +1,7 @@
 package dev.sporf.servlet;
 
-import dev.sporf.attest.internal.node.Threads;
 import dev.sporf.internal.threads.Daemons;
+import dev.sporf.prover.internal.node.Threads;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;

@@ -1,6 +1,6 @@
 package dev.sporf.servlet;
 
-import dev.sporf.attest.internal.node.Routes;
+import dev.sporf.prover.internal.node.Routes;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URI;
 import java.net.URISyntaxException;

@@ -1,11 +1,11 @@
 package dev.sporf.servlet;
 
-import dev.sporf.attest.internal.server.OpenProof;
-import dev.sporf.attest.internal.server.RequestHints;
 import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.SignatureBase;
+import dev.sporf.prover.internal.server.OpenProof;
+import dev.sporf.prover.internal.server.RequestHints;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.HashMap;

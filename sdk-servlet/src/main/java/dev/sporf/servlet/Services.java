@@ -1,6 +1,6 @@
 package dev.sporf.servlet;
 
-import dev.sporf.attest.internal.server.Prover;
+import dev.sporf.prover.internal.server.Prover;
 import java.lang.System.Logger.Level;
 import java.util.Set;
 

@@ -1,6 +1,6 @@
 package dev.sporf.servlet;
 
-import dev.sporf.attest.internal.node.Routes;
+import dev.sporf.prover.internal.node.Routes;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;

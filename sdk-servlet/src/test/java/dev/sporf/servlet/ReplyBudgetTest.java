@@ -3,8 +3,8 @@ package dev.sporf.servlet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import dev.sporf.attest.internal.node.Reply;
-import dev.sporf.attest.internal.node.ReplyBudget;
+import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.ReplyBudget;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletResponse;

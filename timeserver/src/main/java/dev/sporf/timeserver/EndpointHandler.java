@@ -1,8 +1,8 @@
 package dev.sporf.timeserver;
 
-import dev.sporf.attest.internal.node.Reply;
-import dev.sporf.attest.internal.node.ReplyBudget;
-import dev.sporf.attest.internal.node.Routes;
+import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.ReplyBudget;
+import dev.sporf.prover.internal.node.Routes;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.jetty.http.HttpHeader;

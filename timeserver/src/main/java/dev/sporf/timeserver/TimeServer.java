@@ -1,12 +1,12 @@
 package dev.sporf.timeserver;
 
-import dev.sporf.attest.internal.machine.ApplicationFiles;
-import dev.sporf.attest.internal.machine.Machine;
-import dev.sporf.attest.internal.machine.MachineSettings;
-import dev.sporf.attest.internal.node.ReplyBudget;
-import dev.sporf.attest.internal.policy.MatchingPolicy;
-import dev.sporf.attest.internal.settings.Settings;
-import dev.sporf.attest.internal.time.TimeKeeper;
+import dev.sporf.prover.internal.machine.ApplicationFiles;
+import dev.sporf.prover.internal.machine.Machine;
+import dev.sporf.prover.internal.machine.MachineSettings;
+import dev.sporf.prover.internal.machine.MatchingPolicy;
+import dev.sporf.prover.internal.node.ReplyBudget;
+import dev.sporf.prover.internal.settings.Settings;
+import dev.sporf.prover.internal.time.TimeKeeper;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -3,9 +3,9 @@ package dev.sporf.timeserver;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sporf.attest.internal.node.Reply;
-import dev.sporf.attest.internal.node.ReplyBudget;
-import dev.sporf.attest.internal.node.Routes;
+import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.ReplyBudget;
+import dev.sporf.prover.internal.node.Routes;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;

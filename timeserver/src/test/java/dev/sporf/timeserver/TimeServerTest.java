@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sporf.attest.internal.node.Routes;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.tpm.Quote;
 import dev.sporf.attest.internal.wire.Answer;
@@ -13,6 +12,7 @@ import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Leaves;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Statement;
+import dev.sporf.prover.internal.node.Routes;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

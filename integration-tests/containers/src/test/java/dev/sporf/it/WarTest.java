@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 class WarTest {
     private static final Pattern LIBRARY = Pattern.compile(
             "sporf-(core|attest|browser|servlet)-[0-9].*|(bcprov|protobuf|jackson|curve25519|structured-fields|TSS).*");
-    private static final List<String> MODULES = List.of("sdk-core", "sdk-attest", "sdk-browser", "sdk-servlet");
+    private static final List<String> MODULES = List.of("sdk-core", "sdk-attest", "sdk-prover", "sdk-browser", "sdk-servlet");
     private static final String LOADER = "sporf.test.loader";
 
     @TempDir

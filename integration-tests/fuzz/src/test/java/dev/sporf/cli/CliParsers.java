@@ -1,7 +1,6 @@
 package dev.sporf.cli;
 
 import dev.sporf.attest.internal.log.LogEntry;
-import dev.sporf.attest.internal.log.LogFiles;
 import dev.sporf.attest.internal.log.Replay;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.wire.Epoch;

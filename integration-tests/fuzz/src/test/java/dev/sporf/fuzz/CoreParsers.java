@@ -13,7 +13,7 @@ import dev.sporf.VerificationException;
 import dev.sporf.Verifier;
 import dev.sporf.VerifyQueue;
 import dev.sporf.VerifyingKey;
-import dev.sporf.attest.internal.tpm.SoftwareAttester;
+import dev.sporf.prover.internal.tpm.SoftwareAttester;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,17 +1,17 @@
 package dev.sporf.fuzz;
 
-import dev.sporf.attest.internal.machine.Machine;
-import dev.sporf.attest.internal.machine.MachineSettings;
-import dev.sporf.attest.internal.node.Reply;
-import dev.sporf.attest.internal.server.Prover;
-import dev.sporf.attest.internal.server.ProverSettings;
-import dev.sporf.attest.internal.server.RequestHints;
-import dev.sporf.attest.internal.server.Site;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Ticket;
+import dev.sporf.prover.internal.machine.Machine;
+import dev.sporf.prover.internal.machine.MachineSettings;
+import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.server.Prover;
+import dev.sporf.prover.internal.server.ProverSettings;
+import dev.sporf.prover.internal.server.RequestHints;
+import dev.sporf.prover.internal.server.Site;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

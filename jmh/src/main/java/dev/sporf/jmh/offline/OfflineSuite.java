@@ -1,10 +1,10 @@
 package dev.sporf.jmh.offline;
 
 import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
-import dev.sporf.attest.internal.signing.Engine;
 import dev.sporf.jmh.report.Figure;
 import dev.sporf.jmh.report.Plot;
 import dev.sporf.jmh.report.Suite;
+import dev.sporf.prover.internal.signing.Engine;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package dev.sporf.jmh.offline;
 
-import dev.sporf.attest.internal.signing.Engine;
-import dev.sporf.attest.internal.signing.Precomputed;
-import dev.sporf.attest.internal.signing.ResponseKey;
+import dev.sporf.prover.internal.signing.Engine;
+import dev.sporf.prover.internal.signing.Precomputed;
+import dev.sporf.prover.internal.signing.ResponseKey;
 import java.util.Base64;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 

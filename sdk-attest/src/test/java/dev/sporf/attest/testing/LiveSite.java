@@ -9,7 +9,6 @@ import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import dev.sporf.attest.Policy;
 import dev.sporf.attest.internal.log.LogKind;
-import dev.sporf.attest.internal.log.LogWriter;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Leaves;
@@ -145,7 +144,7 @@ public final class LiveSite implements AutoCloseable {
         LogKind kind = lastSegment(exchange).equals("ima") ? LogKind.IMA : LogKind.APP;
         int from = Integer.parseInt(exchange.getRequestURI().getQuery().substring("from=".length()));
         exchange.getResponseHeaders().set("Content-Encoding", "gzip");
-        reply(exchange, 200, gzip(LogWriter.writeFrom(node.logs.get(kind), from)));
+        reply(exchange, 200, gzip(Logs.bytes(node.logs.get(kind).stream().skip(from).toList())));
     }
 
     public void answerTime(HttpExchange exchange, byte[] nonce) throws IOException {

@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.sporf.attest.Cause;
 import dev.sporf.attest.Policy;
-import dev.sporf.attest.internal.machine.Machine;
-import dev.sporf.attest.internal.machine.MachineSettings;
-import dev.sporf.attest.internal.policy.MatchingPolicy;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.testing.ChildJvm;
 import dev.sporf.attest.testing.Ports;
 import dev.sporf.attest.testing.Swtpm;
+import dev.sporf.prover.internal.machine.Machine;
+import dev.sporf.prover.internal.machine.MachineSettings;
+import dev.sporf.prover.internal.machine.MatchingPolicy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

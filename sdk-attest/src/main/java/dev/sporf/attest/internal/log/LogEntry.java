@@ -17,7 +17,7 @@ import java.util.HexFormat;
  */
 public record LogEntry(
         int pcr, byte[] templateHash, String template, byte[] data, String algorithm, byte[] digest, String path) {
-    static final int TEMPLATE_HASH_LENGTH = 20;
+    public static final int TEMPLATE_HASH_LENGTH = 20;
     private static final byte[] VIOLATION = new byte[TEMPLATE_HASH_LENGTH];
 
     /** An ima-ng entry for a file with this SHA-256 digest. */
@@ -27,7 +27,7 @@ public record LogEntry(
     }
 
     /** The template data of ima-ng, to which the other templates add a field. */
-    static byte[] data(String algorithm, byte[] digest, byte[] path) {
+    public static byte[] data(String algorithm, byte[] digest, byte[] path) {
         byte[] prefix = (algorithm + ":\0").getBytes(US_ASCII);
         return littleEndian(4 + prefix.length + digest.length + 4 + path.length + 1)
                 .putInt(prefix.length + digest.length)
@@ -38,7 +38,7 @@ public record LogEntry(
                 .array();
     }
 
-    static ByteBuffer littleEndian(int length) {
+    public static ByteBuffer littleEndian(int length) {
         return ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
     }
 

@@ -16,8 +16,8 @@ public final class LogParser {
     public static final int MAX_ENTRIES = 500_000;
     public static final int MAX_BYTES = 64 << 20;
 
-    static final List<String> TEMPLATES = List.of("ima-ng", "ima-sig", "ima-buf");
-    static final String UNKNOWN_TEMPLATE = "has a template other than ima-ng, ima-sig and ima-buf";
+    public static final List<String> TEMPLATES = List.of("ima-ng", "ima-sig", "ima-buf");
+    public static final String UNKNOWN_TEMPLATE = "has a template other than ima-ng, ima-sig and ima-buf";
     private static final int MAX_TEMPLATE_NAME = 7;
     private static final int MAX_DATA = 1 << 20;
 

@@ -55,7 +55,7 @@ public final class AttestationKeys {
         return Id.of(Arrays.copyOf(Bytes.sha256(key.getEncoded()), Id.NODE_LENGTH));
     }
 
-    static PublicKey p256(byte[] x, byte[] y) {
+    public static PublicKey p256(byte[] x, byte[] y) {
         ByteWriter spki = new ByteWriter().bytes(P256_PREFIX);
         for (byte[] coordinate : new byte[][] {x, y}) {
             spki.bytes(new byte[Math.max(0, POINT_LENGTH / 2 - coordinate.length)])
@@ -64,7 +64,7 @@ public final class AttestationKeys {
         return parse(spki.toBytes());
     }
 
-    static PublicKey rsa(byte[] modulus, int exponent) {
+    public static PublicKey rsa(byte[] modulus, int exponent) {
         KeySpec spec = new RSAPublicKeySpec(new BigInteger(1, modulus), BigInteger.valueOf(exponent));
         return parse(generate("RSA", spec).getEncoded());
     }

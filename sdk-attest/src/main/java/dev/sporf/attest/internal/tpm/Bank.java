@@ -12,7 +12,7 @@ public enum Bank {
     SHA384(0x000C, "SHA-384", 48),
     SHA512(0x000D, "SHA-512", 64);
 
-    final int code;
+    public final int code;
     private final String jcaName;
     private final int length;
 
@@ -22,7 +22,7 @@ public enum Bank {
         this.length = length;
     }
 
-    static Bank ofCode(int code) {
+    public static Bank ofCode(int code) {
         for (Bank bank : values()) {
             if (bank.code == code) {
                 return bank;

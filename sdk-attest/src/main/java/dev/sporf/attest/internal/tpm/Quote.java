@@ -14,8 +14,8 @@ import java.util.TreeSet;
  * holds for a restricted key: such a key signs no outside data that begins with the magic number.
  */
 public final class Quote {
-    static final int MAGIC = 0xFF544347;
-    static final int TYPE = 0x8018;
+    public static final int MAGIC = 0xFF544347;
+    public static final int TYPE = 0x8018;
 
     private final byte[] attest;
     private final QuoteSignature signature;

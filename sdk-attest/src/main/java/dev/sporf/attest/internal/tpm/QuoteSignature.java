@@ -9,10 +9,10 @@ import java.security.SignatureException;
 import java.util.Arrays;
 
 /** A TPMT_SIGNATURE. For ECDSA, {@code value} is r and s, of 32 bytes each. */
-record QuoteSignature(int scheme, Bank hash, byte[] value) {
-    static final int RSASSA = 0x0014;
-    static final int ECDSA = 0x0018;
-    static final int SCALAR_LENGTH = 32;
+public record QuoteSignature(int scheme, Bank hash, byte[] value) {
+    public static final int RSASSA = 0x0014;
+    public static final int ECDSA = 0x0018;
+    public static final int SCALAR_LENGTH = 32;
 
     static QuoteSignature parse(byte[] bytes) {
         ByteReader in = new ByteReader(bytes, "the quote's signature");

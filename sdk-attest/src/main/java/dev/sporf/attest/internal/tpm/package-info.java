@@ -1,2 +1,2 @@
-/** TPM 2.0: reading quotes and keys, which needs no TPM library, and talking to a TPM, which needs TSS.Java. */
+/** Reading TPM 2.0 quotes and keys, which needs no TPM library. */
 package dev.sporf.attest.internal.tpm;

@@ -17,9 +17,9 @@ import java.util.List;
 import java.util.Optional;
 
 /** The endpoints of one origin. {@code path} is the policy's, so no server chooses where a verifier connects. */
-record Endpoint(Network network, Origin origin, String path) implements NodeFiles {
+public record Endpoint(Network network, Origin origin, String path) implements NodeFiles {
     /** One answer for each ticket, in order. */
-    List<Answer> proofs(List<String> tickets) throws Rejection {
+    public List<Answer> proofs(List<String> tickets) throws Rejection {
         if (tickets.size() > 1) {
             URI url = url("proofs");
             Reply reply = network.fetch(url, String.join("\n", tickets).getBytes(US_ASCII), ProofBundle.MAX_LENGTH);

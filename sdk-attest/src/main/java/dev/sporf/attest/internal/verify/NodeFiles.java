@@ -5,7 +5,7 @@ import dev.sporf.attest.internal.wire.Id;
 import java.util.Optional;
 
 /** Where an appraisal gets logs and certificates: a server, or an evidence file. Trusted for nothing. */
-interface NodeFiles {
+public interface NodeFiles {
     /** The entries from number {@code from} to the end. */
     byte[] log(LogName name, int from) throws Rejection;
 

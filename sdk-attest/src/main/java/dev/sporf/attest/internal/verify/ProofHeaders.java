@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param mentionsSignature whether either signature field has a member {@code sporf}
  * @param digest the {@code sha-256} member of the digest field, if that is present
  */
-record ProofHeaders(
+public record ProofHeaders(
         String proofFolder,
         Ticket ticket,
         @Nullable KeyProof key,
@@ -40,7 +40,7 @@ record ProofHeaders(
     /** Places the signing key in an epoch, which is either sent or named by {@code have}. */
     record KeyProof(@Nullable Epoch epoch, @Nullable Id have, int index, byte[] path) {}
 
-    static ProofHeaders of(Response response) throws Rejection {
+    public static ProofHeaders of(Response response) throws Rejection {
         String url = response.field(HeaderNames.ATTEST_URL);
         if (url == null || response.field(HeaderNames.PROOF) == null) {
             throw Reason.NO_PROOF.because("status " + response.status());

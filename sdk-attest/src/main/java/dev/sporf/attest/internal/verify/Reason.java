@@ -17,7 +17,7 @@ public enum Reason {
         return new Rejection(this, detail, null, this == STALE || this == WRONG_REQUEST);
     }
 
-    void unless(boolean condition, String detail) throws Rejection {
+    public void unless(boolean condition, String detail) throws Rejection {
         if (!condition) {
             throw because(detail);
         }

@@ -24,7 +24,7 @@ public final class Rejection extends Exception {
     }
 
     /** Runs a parser over a server's bytes. */
-    static <T> T parsing(Supplier<T> parser) throws Rejection {
+    public static <T> T parsing(Supplier<T> parser) throws Rejection {
         try {
             return parser.get();
         } catch (FormatException e) {

@@ -31,7 +31,7 @@ public record Response(Request request, int status, Map<String, String> fields, 
             .map(Response::lowerCase)
             .collect(Collectors.toUnmodifiableSet());
 
-    static Response of(Request request, int status, Map<String, List<String>> headers, long arrival) {
+    public static Response of(Request request, int status, Map<String, List<String>> headers, long arrival) {
         Map<String, String> fields = new TreeMap<>();
         headers.forEach((name, lines) -> {
             // HttpURLConnection lists the status line under null.

@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Steps 5 and 6 for one policy entry: which boot state and prefixes give the quoted digest, and are they approved? */
-final class StateSearch {
+public final class StateSearch {
     static final int MAX_DIGESTS = 65_536;
 
     /** A log as it was when the search began. {@code hint} is at most {@code size}. */
@@ -36,7 +36,7 @@ final class StateSearch {
     private @Nullable BootState found;
     private int budget;
 
-    StateSearch(Approval approval, Epoch epoch, byte[] pcrDigest, Map<LogKind, Replay> logs) {
+    public StateSearch(Approval approval, Epoch epoch, byte[] pcrDigest, Map<LogKind, Replay> logs) {
         this.approval = approval;
         this.pcrDigest = pcrDigest;
         ServerEntry entry = approval.entry();
@@ -51,7 +51,7 @@ final class StateSearch {
         lengths = new int[axes.size()];
     }
 
-    static int hint(Epoch epoch, LogKind kind) {
+    public static int hint(Epoch epoch, LogKind kind) {
         return kind == LogKind.IMA ? epoch.imaEntries() : epoch.appEntries();
     }
 

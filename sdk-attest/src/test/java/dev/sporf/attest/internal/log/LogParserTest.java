@@ -1,46 +1,37 @@
 package dev.sporf.attest.internal.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.attest.testing.Logs;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class LogParserTest {
     private static final HexFormat HEX = HexFormat.of();
 
     private final byte[] digest = Bytes.sha256();
-    private final LogEntry entry = LogEntry.of(13, digest, "/a");
-    private final List<LogEntry> entries = List.of(
-            entry,
-            withThirdField("ima-sig", "/grüße", "0302"),
-            withThirdField("ima-sig", "/two\nlines", ""),
-            withThirdField("ima-sig", "/old kernel cafe", ""),
-            withThirdField("ima-buf", "kexec-cmdline", "726f"),
-            LogEntry.of(9, digest, "/ends\n"));
+    private final List<LogEntry> entries = Logs.AWKWARD;
+    private final LogEntry entry = entries.get(0);
 
     @Test
     void readsAllThreeTemplates() {
-        assertThat(LogParser.parse(LogWriter.write(entries)))
+        assertThat(LogParser.parse(Logs.bytes(entries)))
                 .usingRecursiveComparison()
                 .isEqualTo(entries);
     }
 
     @Test
     void aCutEntryIsAnErrorUnlessTheLogIsBeingWritten() {
-        byte[] two = LogWriter.write(List.of(entry, entry));
+        byte[] two = Logs.bytes(List.of(entry, entry));
         for (int length = entry.length() + 1; length < two.length; length++) {
             byte[] cut = Arrays.copyOf(two, length);
             assertMalformed(cut, "entry 1 is truncated");
@@ -67,7 +58,7 @@ class LogParserTest {
 
     @Test
     void holdsToItsLimits() {
-        byte[] tooMany = LogWriter.write(Collections.nCopies(LogParser.MAX_ENTRIES + 1, entry));
+        byte[] tooMany = Logs.bytes(Collections.nCopies(LogParser.MAX_ENTRIES + 1, entry));
         assertMalformed(tooMany, "500,000");
         assertThat(LogParser.parse(Arrays.copyOf(tooMany, tooMany.length - entry.length())))
                 .hasSize(LogParser.MAX_ENTRIES);
@@ -101,68 +92,6 @@ class LogParserTest {
         byte[] target = Bytes.sha256(zeros, Bytes.sha256(entries.get(1).data()));
         assertThat(replay.entriesBetween(zeros, target, entries)).hasValue(2);
         assertThat(replay.entriesBetween(zeros, digest, entries)).isEmpty();
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"clean", "windows", "blank lines", "trimmed", "upper case"})
-    void theAsciiFormGivesTheSameEntries(String variant) {
-        String text = entries.stream().map(LogParserTest::line).collect(Collectors.joining());
-        String saved = switch (variant) {
-            case "windows" -> "\uFEFF" + text.replace("\n", "\r\n");
-            case "blank lines" -> "\n" + text.replace("\n10 ", "\n\n  \n10 ") + "\n";
-            case "trimmed" -> text.replace(" \n", "\n");
-            case "upper case" ->
-                text.replace(entry.digestHex(), entry.digestHex().toUpperCase(Locale.ROOT));
-            default -> text;
-        };
-        assertThat(LogWriter.write(LogFiles.parse(saved.getBytes(UTF_8)))).isEqualTo(LogWriter.write(entries));
-    }
-
-    @Test
-    void aBadAsciiLineIsNamed() {
-        String good = line(entry);
-        for (String bad :
-                List.of("10 beef ima-ng sha1:00 /a", good.replace("ima-ng", "ima"), good.replace(":e", ":"))) {
-            assertThatThrownBy(() -> LogFiles.parse((good + bad).getBytes(UTF_8)))
-                    .isInstanceOf(FormatException.class)
-                    .hasMessageStartingWith("line 2 ");
-        }
-        assertThat(LogFiles.parse(good.replace("/a", "/b").getBytes(UTF_8))).noneMatch(LogEntry::matchesTemplateHash);
-    }
-
-    @Test
-    void aLongRunOfTabsIsReadInOnePass() {
-        // With backtracking, the bad line would take hours.
-        String start = line(entry) + "x" + "\t".repeat(2_000_000);
-        assertThat(LogFiles.parse(start.getBytes(UTF_8))).hasSize(1);
-        assertThatThrownBy(() -> LogFiles.parse((start + " z z").getBytes(UTF_8)))
-                .hasMessageStartingWith("line 2 ");
-    }
-
-    private LogEntry withThirdField(String template, String path, String hex) {
-        byte[] third = HEX.parseHex(hex);
-        byte[] two = LogEntry.of(10, digest, path).data();
-        byte[] data = LogEntry.littleEndian(two.length + 4 + third.length)
-                .put(two)
-                .putInt(third.length)
-                .put(third)
-                .array();
-        return new LogEntry(10, Bank.SHA1.newDigest().digest(data), template, data, "sha256", digest, path);
-    }
-
-    /** As the kernel prints it. */
-    private static String line(LogEntry entry) {
-        int twoFields = LogEntry.of(0, entry.digest(), entry.path()).data().length;
-        byte[] data = entry.data();
-        String third = data.length == twoFields ? "" : " " + HEX.formatHex(data, twoFields + 4, data.length);
-        return "%2d %s %s sha256:%s %s%s\n"
-                .formatted(
-                        entry.pcr(),
-                        HEX.formatHex(entry.templateHash()),
-                        entry.template(),
-                        entry.digestHex(),
-                        entry.path(),
-                        third);
     }
 
     private static void assertMalformed(byte[] log, String message) {

@@ -1,0 +1,87 @@
+package dev.sporf.cli;
+
+import dev.sporf.attest.internal.log.LogEntry;
+import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.log.LogParser;
+import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.tpm.Quote;
+import dev.sporf.attest.internal.verify.Endpoint;
+import dev.sporf.attest.internal.verify.HttpCall;
+import dev.sporf.attest.internal.verify.Network;
+import dev.sporf.attest.internal.verify.NodeFiles.LogName;
+import dev.sporf.attest.internal.verify.ProofHeaders;
+import dev.sporf.attest.internal.verify.Reason;
+import dev.sporf.attest.internal.verify.Rejection;
+import dev.sporf.attest.internal.verify.Request;
+import dev.sporf.attest.internal.verify.Response;
+import dev.sporf.attest.internal.verify.StateSearch;
+import dev.sporf.attest.internal.wire.Answer.Inclusion;
+import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.attest.internal.wire.Run;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What a running server says that it has loaded, for writing or checking a policy. None of it is verified.
+ *
+ * @param pcrs those that its quote covers
+ * @param ownClock whether it is a web server that has no time server
+ */
+public record ServerLogs(
+        Origin origin,
+        String endpoint,
+        Id node,
+        Map<LogKind, List<LogEntry>> logs,
+        SortedSet<Integer> pcrs,
+        boolean ownClock) {
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
+    private static final Pattern PROOF_FOLDER = Pattern.compile("(/(?:[\\w.~!$&'()*+,;=:@%/-]*/)?)proof/");
+
+    /** Asks for the head of any page that is proved. The role {@code time} gives the logs that the server relays. */
+    public static ServerLogs fetch(URI page, Role role) throws IOException, InterruptedException, Rejection {
+        HttpClient http = HttpClient.newHttpClient();
+        Request request = Request.of("HEAD", page, null, List.of());
+        ProofHeaders headers;
+        try (HttpCall call = HttpCall.send(
+                http,
+                HttpRequest.newBuilder(page).method("HEAD", BodyPublishers.noBody()),
+                new HttpCall.Limits(TIMEOUT, false, 0))) {
+            headers = ProofHeaders.of(
+                    Response.of(request, call.status(), call.headers().map(), 0));
+        }
+        Matcher folder = PROOF_FOLDER.matcher(headers.proofFolder());
+        Reason.MALFORMED.unless(folder.matches(), "X-Attest-URL is not a path on this origin");
+        Endpoint endpoint =
+                new Endpoint(new Network(HttpCall.fetcher(http), TIMEOUT), request.origin(), folder.group(1));
+        if (!(endpoint.proofs(List.of(headers.ticket().toString())).get(0) instanceof Inclusion proof)) {
+            throw Reason.PROOF_UNAVAILABLE.because("the server has not quoted its answer");
+        }
+        Epoch epoch = role == Role.WEB ? proof.epoch() : proof.epoch().timeEpoch();
+        if (epoch == null) {
+            throw Reason.UNKNOWN_SERVER.because("the server has no time server");
+        }
+        Run run = epoch.statement().run();
+        Map<LogKind, List<LogEntry>> logs = new EnumMap<>(LogKind.class);
+        for (LogKind kind : LogKind.values()) {
+            if (StateSearch.hint(epoch, kind) > 0) {
+                byte[] log = endpoint.log(new LogName(run.node(), run.boot(), kind), 0);
+                logs.put(kind, Rejection.parsing(() -> LogParser.parse(log)));
+            }
+        }
+        Quote quote = Rejection.parsing(() -> Quote.parse(epoch.attest(), epoch.signature()));
+        boolean ownClock = role == Role.WEB && epoch.timeEpoch() == null;
+        return new ServerLogs(request.origin(), endpoint.path(), run.node(), logs, quote.pcrs(), ownClock);
+    }
+}

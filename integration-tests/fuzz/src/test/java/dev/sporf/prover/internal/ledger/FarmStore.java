@@ -1,0 +1,59 @@
+package dev.sporf.prover.internal.ledger;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.wire.Answer;
+import dev.sporf.attest.internal.wire.ByteReader;
+import dev.sporf.attest.internal.wire.Ticket;
+import dev.sporf.fuzz.Parser;
+import dev.sporf.fuzz.Samples;
+import java.io.IOException;
+import java.util.List;
+
+/** Reaches what a node reads from its farm's store, without Redis. */
+public final class FarmStore {
+    private final JsonNode entries = Samples.json("web/farm-store.json");
+    private final Ticket.Response ticket;
+
+    /** The sample store, as a node sees it that is asked for this proof. */
+    public FarmStore(String attestUrl) throws IOException {
+        ticket = (Ticket.Response) Ticket.parse(attestUrl.substring(attestUrl.lastIndexOf('/') + 1));
+    }
+
+    public Answer proof() {
+        return prove((Position.Slot) Position.parse(ticket.position()));
+    }
+
+    public Answer proofOfStream(long number) {
+        ByteReader slot = new ByteReader(get(StoreKeys.stream(ticket.run(), new Position.Stream(number))), "the slot");
+        return prove(new Position.Slot(slot.u64(), slot.u32()));
+    }
+
+    public byte[] log() {
+        return get(StoreKeys.log(ticket.run().node(), ticket.run().boot(), LogKind.APP));
+    }
+
+    public byte[] certificate() {
+        return get(StoreKeys.certificate(ticket.run().node()));
+    }
+
+    private Answer prove(Position.Slot slot) {
+        long latest = new ByteReader(get(StoreKeys.latest(ticket.run())), "the latest batch").u64();
+        return slot.batch() > latest
+                ? Answer.Missing.NOT_YET
+                : Batch.parse(get(StoreKeys.batch(ticket.run(), slot.batch()))).prove(slot.index());
+    }
+
+    private byte[] get(String key) {
+        return Samples.base64(entries.required(key));
+    }
+
+    public static Parser parser() throws IOException {
+        List<byte[]> batches = Samples.json("web/farm-store.json")
+                .propertyStream()
+                .filter(entry -> entry.getKey().contains(":batch:"))
+                .map(entry -> Samples.base64(entry.getValue()))
+                .toList();
+        return Parser.canonical("batch", batches, input -> Batch.parse(input).toBytes());
+    }
+}

@@ -1,2 +1,0 @@
-/** What a web server and a time server have in common: the quoting loop, waiting requests, faults and replies. */
-package dev.sporf.attest.internal.node;

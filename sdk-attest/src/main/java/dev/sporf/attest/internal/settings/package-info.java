@@ -1,2 +1,0 @@
-/** The reading of named settings, which the filter and the time server share. */
-package dev.sporf.attest.internal.settings;

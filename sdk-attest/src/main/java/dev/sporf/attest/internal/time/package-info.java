@@ -1,2 +1,0 @@
-/** Attested time: the time server's engine, and the web server's client of it. */
-package dev.sporf.attest.internal.time;

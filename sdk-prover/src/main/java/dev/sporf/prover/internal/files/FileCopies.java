@@ -1,0 +1,62 @@
+package dev.sporf.prover.internal.files;
+
+import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.Leaves;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies of static files that were served lately, with their digests. Comparing a body with a copy takes a hundredth
+ * of the time of hashing it. Every byte is compared, so a digest from here is always that of the body, whatever has
+ * become of the file. Thread-safe.
+ */
+public final class FileCopies {
+    static final int LARGEST = 256 << 10;
+    static final int BUDGET = 16 << 20;
+
+    /** The memory of an entry, apart from the file's bytes. */
+    private static final int OVERHEAD = 256;
+
+    private record Copy(byte[] bytes, byte[] sha256) {}
+
+    private final Map<String, Copy> byUrlPath = new ConcurrentHashMap<>();
+    private int weight;
+
+    /** The SHA-256 of a body of that length, or null if the tree has no small file like it at that path. */
+    public byte @Nullable [] digestOf(FileTree tree, String urlPath, byte[] body, int length) {
+        StaticFile file = tree.at(urlPath);
+        if (file == null || file.version().size() != length || length > LARGEST) {
+            return null;
+        }
+        Copy copy = byUrlPath.get(urlPath);
+        if (copy != null && Arrays.equals(copy.bytes, 0, copy.bytes.length, body, 0, length)) {
+            return copy.sha256.clone();
+        }
+        MessageDigest digest = Bytes.digest("SHA-256");
+        digest.update(body, 0, length);
+        byte[] sha256 = digest.digest();
+        // Anything but the file may be private, and the time that a comparison takes would tell of it.
+        if (Arrays.equals(file.leaf(), Leaves.file(file.origin(), urlPath, file.contentType(), sha256))) {
+            keep(file.urlPath(), new Copy(Arrays.copyOf(body, length), sha256.clone()));
+        }
+        return sha256;
+    }
+
+    synchronized int weight() {
+        return weight;
+    }
+
+    /** A full store starts afresh. That costs a file which is in demand one more hash. */
+    private synchronized void keep(String urlPath, Copy copy) {
+        int more = copy.bytes.length + OVERHEAD;
+        if (weight + more > BUDGET) {
+            byUrlPath.clear();
+            weight = 0;
+        }
+        byUrlPath.put(urlPath, copy);
+        weight += more;
+    }
+}

@@ -1,0 +1,191 @@
+package dev.sporf.prover.internal.ledger;
+
+import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.wire.ByteWriter;
+import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.attest.internal.wire.Run;
+import dev.sporf.internal.threads.Daemons;
+import dev.sporf.prover.internal.node.Dossier;
+import dev.sporf.prover.internal.node.Faults;
+import dev.sporf.prover.internal.node.Threads;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Gives the farm's store what other nodes need in order to answer for this one.
+ *
+ * <p>It has a thread of its own, since a write to a socket has no timeout and must never hold up an epoch. That thread
+ * also reads its last write back each second. If the store has failed or has lost it, all that is still kept here is
+ * written again.
+ */
+public final class Publisher implements AutoCloseable {
+    private static final String PART = "store";
+    private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration DOSSIER_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration LAST_WRITE_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration DOSSIER_LIFETIME = Duration.ofMinutes(10);
+    private static final long DOSSIER_RENEWAL = Duration.ofMinutes(1).toNanos();
+
+    private record Extent(Run run, int imaEntries, int appEntries) {}
+
+    /** The logs that the latest epoch needs. {@code tried} opens after the first attempt to send them. */
+    private record Needs(List<Extent> extents, CountDownLatch tried) {}
+
+    private final Store store;
+    private final Duration lifetime;
+    private final Run run;
+    private final Ledger ledger;
+    private final Dossier dossier;
+    private final Faults faults;
+    private final Thread thread = Daemons.create("store", this::run);
+    private final Semaphore news = new Semaphore(0);
+    private volatile Needs needs = new Needs(List.of(), new CountDownLatch(0));
+    private volatile boolean closing;
+
+    // The thread's own.
+    private final Map<Extent, Long> dossiersSent = new HashMap<>();
+    private long lastBatchSent;
+
+    public Publisher(URI address, Duration lifetime, Run run, Ledger ledger, Dossier dossier, Faults faults) {
+        this.store = new RedisStore(address);
+        this.lifetime = lifetime;
+        this.run = run;
+        this.ledger = ledger;
+        this.dossier = dossier;
+        this.faults = faults;
+        thread.start();
+    }
+
+    /**
+     * Sends the logs behind an epoch and its time epoch, if they have grown, and then waits briefly. The epoch loop
+     * calls it before any client sees the epoch.
+     */
+    public void sendDossier(Epoch epoch) {
+        List<Extent> extents = new ArrayList<>();
+        for (Epoch each = epoch; each != null; each = each.timeEpoch()) {
+            extents.add(new Extent(each.statement().run(), each.imaEntries(), each.appEntries()));
+        }
+        if (extents.equals(needs.extents)) {
+            return;
+        }
+        CountDownLatch tried = new CountDownLatch(1);
+        needs = new Needs(extents, tried);
+        news.release();
+        try {
+            tried.await(DOSSIER_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Says that a batch has been shelved. Each is sent in one transaction. */
+    public void sendBatches() {
+        news.release();
+    }
+
+    /** Sends what is left. */
+    @Override
+    public void close() {
+        closing = true;
+        news.release();
+        Threads.join(thread, LAST_WRITE_PATIENCE);
+    }
+
+    private void run() {
+        try (store) {
+            boolean last = false;
+            while (!last) {
+                news.tryAcquire(CHECK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+                news.drainPermits();
+                last = closing;
+                catchUp();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void catchUp() {
+        Needs needed = needs;
+        try {
+            if (!holdsLastWrite()) {
+                startOver();
+            }
+            sendDossiers(needed.extents);
+            for (Ledger.Shelved shelved : ledger.shelvedAfter(lastBatchSent)) {
+                store.put(values(shelved), lifetime);
+                lastBatchSent = shelved.batch().number();
+            }
+            faults.clear(PART);
+        } catch (IOException | RuntimeException | Error e) {
+            startOver();
+            faults.warn(PART, Faults.because("other nodes cannot answer for this one", e));
+        } finally {
+            needed.tried.countDown();
+        }
+    }
+
+    private boolean holdsLastWrite() throws IOException {
+        try {
+            byte[] held = store.get(StoreKeys.latest(run), Long.BYTES).orElse(number(0));
+            return Arrays.equals(held, number(lastBatchSent));
+        } catch (FormatException junk) {
+            return false;
+        }
+    }
+
+    private void startOver() {
+        dossiersSent.clear();
+        lastBatchSent = 0;
+    }
+
+    private void sendDossiers(List<Extent> extents) throws IOException {
+        long now = System.nanoTime();
+        dossiersSent.values().removeIf(sent -> now - sent >= DOSSIER_RENEWAL);
+        for (Extent extent : extents) {
+            if (!dossiersSent.containsKey(extent)) {
+                sendDossierOf(extent.run);
+                dossiersSent.put(extent, now);
+            }
+        }
+    }
+
+    private void sendDossierOf(Run owner) throws IOException {
+        for (LogKind kind : LogKind.values()) {
+            Optional<byte[]> log = dossier.log(owner.node(), owner.boot(), kind, 0);
+            if (log.isPresent()) {
+                store.extend(StoreKeys.log(owner.node(), owner.boot(), kind), log.get(), DOSSIER_LIFETIME);
+            }
+        }
+        byte[] certificate = dossier.certificate(owner.node()).orElse(new byte[0]);
+        store.put(Map.of(StoreKeys.certificate(owner.node()), certificate), DOSSIER_LIFETIME);
+    }
+
+    private Map<String, byte[]> values(Ledger.Shelved shelved) {
+        Batch batch = shelved.batch();
+        Map<String, byte[]> values = new HashMap<>();
+        values.put(StoreKeys.latest(run), number(batch.number()));
+        values.put(StoreKeys.batch(run, batch.number()), batch.toBytes());
+        shelved.draft()
+                .streams
+                .forEach((stream, slot) -> values.put(
+                        StoreKeys.stream(run, stream),
+                        new ByteWriter().u64(slot.batch()).u32(slot.index()).toBytes()));
+        return values;
+    }
+
+    private static byte[] number(long batch) {
+        return new ByteWriter().u64(batch).toBytes();
+    }
+}

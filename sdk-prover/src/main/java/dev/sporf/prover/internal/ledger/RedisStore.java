@@ -1,0 +1,152 @@
+package dev.sporf.prover.internal.ledger;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.sporf.attest.internal.wire.FormatException;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Transaction;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.params.SetParams;
+
+/**
+ * One connection to Redis or Valkey; the only class that needs Jedis. After a failure, calls fail at once for a second,
+ * so a store that does not answer costs its callers one timeout between them. Thread-safe.
+ */
+final class RedisStore implements Store {
+    private static final int TIMEOUT_MILLIS = 1000;
+    private static final int COMPARED_BYTES = 256;
+    private static final long REST = Duration.ofSeconds(1).toNanos();
+
+    /** An attempt is lost only to another writer's success, so this many can extend one log at the same instant. */
+    private static final int MAX_ATTEMPTS = 32;
+
+    private final URI address;
+    private @Nullable Jedis connection;
+    private @Nullable IOException failure;
+    private long failedAt;
+
+    RedisStore(URI address) {
+        this.address = address;
+    }
+
+    @Override
+    public void put(Map<String, byte[]> values, Duration lifetime) throws IOException {
+        call(redis -> {
+            try (Transaction transaction = redis.multi()) {
+                SetParams expiry = SetParams.setParams().px(lifetime.toMillis());
+                values.forEach((key, value) -> transaction.set(key.getBytes(US_ASCII), value, expiry));
+                return transaction.exec();
+            }
+        });
+    }
+
+    @Override
+    public void extend(String key, byte[] whole, Duration lifetime) throws IOException {
+        byte[] name = key.getBytes(US_ASCII);
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            if (call(redis -> extendIfUndisturbed(redis, name, whole, lifetime))) {
+                return;
+            }
+        }
+        throw new IOException(key + " keeps changing in the store");
+    }
+
+    @Override
+    public Optional<byte[]> get(String key, int maxBytes) throws IOException {
+        Optional<byte[]> value = call(redis -> {
+            try {
+                return beginning(redis, key.getBytes(US_ASCII), maxBytes + 1);
+            } catch (JedisDataException e) {
+                if (String.valueOf(e.getMessage()).startsWith("WRONGTYPE")) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+        });
+        if (value.isPresent() && value.get().length > maxBytes) {
+            throw new FormatException(key + " in the store is longer than " + maxBytes + " bytes");
+        }
+        return value;
+    }
+
+    @Override
+    public synchronized void close() {
+        Jedis old = connection;
+        connection = null;
+        if (old != null) {
+            try {
+                old.close();
+            } catch (JedisException e) {
+                // It was broken already, and the socket is closed all the same.
+            }
+        }
+    }
+
+    /**
+     * A log has many writers: every JVM on its host, or every node if it is a time server's. Each may have a different
+     * length of it. Without the WATCH, a shorter copy could replace a longer one, and a write after the key was lost
+     * would leave a hole of zeros, which nobody would notice past the compared bytes.
+     */
+    private static boolean extendIfUndisturbed(Jedis redis, byte[] name, byte[] whole, Duration lifetime) {
+        redis.watch(name);
+        int held = beginsAlike(redis, name, whole) ? (int) Math.min(redis.strlen(name), whole.length) : 0;
+        try (Transaction transaction = redis.multi()) {
+            if (held == 0) {
+                transaction.set(name, new byte[0]);
+            }
+            transaction.setrange(name, held, Arrays.copyOfRange(whole, held, whole.length));
+            transaction.pexpire(name, lifetime.toMillis());
+            return transaction.exec() != null;
+        }
+    }
+
+    /** GETRANGE gives the same for a missing key as for an empty value, and the key may appear between commands. */
+    private static Optional<byte[]> beginning(Jedis redis, byte[] name, int length) {
+        byte[] start = redis.getrange(name, 0, length - 1);
+        if (start.length > 0) {
+            return Optional.of(start);
+        }
+        return redis.exists(name) ? Optional.of(redis.getrange(name, 0, length - 1)) : Optional.empty();
+    }
+
+    private static boolean beginsAlike(Jedis redis, byte[] name, byte[] whole) {
+        if (!redis.type(name).equals("string")) {
+            return false;
+        }
+        byte[] start = redis.getrange(name, 0, COMPARED_BYTES - 1);
+        int common = Math.min(start.length, whole.length);
+        return Arrays.equals(start, 0, common, whole, 0, common);
+    }
+
+    private synchronized <T> T call(Function<Jedis, T> command) throws IOException {
+        if (failure != null && System.nanoTime() - failedAt < REST) {
+            throw new IOException(failure.getMessage(), failure);
+        }
+        boolean isReused = connection != null;
+        try {
+            if (connection == null) {
+                connection = new Jedis(address, TIMEOUT_MILLIS);
+            }
+            return command.apply(connection);
+        } catch (JedisException e) {
+            close();
+            // The store may have closed an idle connection, or restarted. Every command here can be repeated.
+            if (isReused && !(e.getCause() instanceof SocketTimeoutException)) {
+                return call(command);
+            }
+            failedAt = System.nanoTime();
+            failure = new IOException(e.getMessage(), e);
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package dev.sporf.prover.internal.ledger;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/** The expiring key-value store that a farm shares. It is trusted for nothing. Every read has a short deadline. */
+interface Store extends AutoCloseable {
+    /** Sets all the keys in one transaction. */
+    void put(Map<String, byte[]> values, Duration lifetime) throws IOException;
+
+    /** Sets a key whose value only ever grows, sending just the end that the store lacks, or all if it holds junk. */
+    void extend(String key, byte[] whole, Duration lifetime) throws IOException;
+
+    /** Fetches little more than {@code maxBytes}, and throws a FormatException if the value is longer. */
+    Optional<byte[]> get(String key, int maxBytes) throws IOException;
+
+    @Override
+    void close();
+}

@@ -1,0 +1,36 @@
+package dev.sporf.prover.internal.ledger;
+
+import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.attest.internal.wire.Run;
+
+/** The layout of a farm's store. The 1 in each key is the layout's version. */
+final class StoreKeys {
+    private static final String PREFIX = "sporf:1:";
+
+    private StoreKeys() {}
+
+    /** Holds the number of the run's latest batch, as a u64. */
+    static String latest(Run run) {
+        return PREFIX + "run:" + run;
+    }
+
+    /** Holds a {@link Batch}. */
+    static String batch(Run run, long number) {
+        return PREFIX + "batch:" + run + ":" + number;
+    }
+
+    /** Holds the slot of a stream that has ended: a u64 and a u32. */
+    static String stream(Run run, Position.Stream stream) {
+        return PREFIX + "stream:" + run + ":" + stream.number();
+    }
+
+    static String log(Id node, Id boot, LogKind kind) {
+        return PREFIX + "log:" + node + ":" + boot + ":" + kind.label();
+    }
+
+    /** Empty if the node has none. */
+    static String certificate(Id node) {
+        return PREFIX + "certificate:" + node;
+    }
+}

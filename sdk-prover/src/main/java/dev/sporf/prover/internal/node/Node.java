@@ -1,0 +1,100 @@
+package dev.sporf.prover.internal.node;
+
+import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.policy.CertificateFile;
+import dev.sporf.attest.internal.tpm.AttestationKeys;
+import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.attest.internal.wire.Run;
+import dev.sporf.attest.internal.wire.Statement;
+import dev.sporf.prover.internal.machine.Machine;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a server on a machine: it turns statements into epochs, and knows its logs and its faults. */
+public final class Node implements Dossier {
+    private record LastQuote(long began, long ended, List<Integer> entries) {}
+
+    private final Machine machine;
+    private final Run run;
+    private final Faults faults = new Faults();
+    private volatile @Nullable LastQuote last;
+
+    public Node(Machine machine) {
+        this.machine = machine;
+        this.run = new Run(AttestationKeys.nodeId(machine.attestationKey()), machine.boot(), Id.random(Id.RUN_LENGTH));
+    }
+
+    public Run run() {
+        return run;
+    }
+
+    public Faults faults() {
+        return faults;
+    }
+
+    Machine machine() {
+        return machine;
+    }
+
+    /** The length of each log at the latest quote. */
+    List<Integer> entriesQuoted() {
+        return Optional.ofNullable(last).map(LastQuote::entries).orElse(List.of());
+    }
+
+    /** Waits for the TPM, so only the epoch loop calls this. */
+    public Epoch quote(Statement statement, @Nullable Epoch timeEpoch) throws IOException {
+        long began = System.nanoTime();
+        Machine.Quoted quoted = machine.quote(Bytes.sha256(statement.toBytes()));
+        last = new LastQuote(began, System.nanoTime(), List.of(quoted.imaEntries(), quoted.appEntries()));
+        faults.set("measurements", machine.problems());
+        return new Epoch(
+                statement, quoted.attest(), quoted.signature(), quoted.imaEntries(), quoted.appEntries(), timeEpoch);
+    }
+
+    /** How long the latest quote took; empty before the first. */
+    public Optional<Duration> quoteTime() {
+        return Optional.ofNullable(last).map(quote -> Duration.ofNanos(quote.ended - quote.began));
+    }
+
+    /** How long ago the latest quote began; empty before the first. */
+    public Optional<Duration> epochAge() {
+        return Optional.ofNullable(last).map(quote -> Duration.ofNanos(System.nanoTime() - quote.began));
+    }
+
+    /** The health endpoint's answer, with {@code more} members at its end. */
+    public Reply health(Map<String, ?> more) {
+        Map<String, String> problems = faults.current(true);
+        Map<String, String> warnings = faults.current(false);
+        if (last == null && problems.isEmpty()) {
+            problems.put("tpm", "there is no epoch yet");
+        }
+        Map<String, Object> report = new LinkedHashMap<>();
+        report.put("status", !problems.isEmpty() ? "failing" : !warnings.isEmpty() ? "warning" : "ok");
+        report.put("problems", problems);
+        report.put("warnings", warnings);
+        report.put("node", run.node().toString());
+        report.put("boot", run.boot().toString());
+        report.put("attester", machine.isSoftware() ? "software" : "tpm");
+        quoteTime().ifPresent(time -> report.put("quoteMillis", time.toMillis()));
+        epochAge().ifPresent(age -> report.put("epochAgeMillis", age.toMillis()));
+        report.putAll(more);
+        return Reply.json(problems.isEmpty() ? 200 : 503, report);
+    }
+
+    @Override
+    public Optional<byte[]> log(Id node, Id boot, LogKind kind, int fromEntry) throws IOException {
+        return node.equals(run.node()) && boot.equals(run.boot()) ? machine.log(kind, fromEntry) : Optional.empty();
+    }
+
+    @Override
+    public Optional<byte[]> certificate(Id node) {
+        return node.equals(run.node()) ? CertificateFile.read(machine.certificateFile()) : Optional.empty();
+    }
+}

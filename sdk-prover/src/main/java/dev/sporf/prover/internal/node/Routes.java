@@ -1,0 +1,72 @@
+package dev.sporf.prover.internal.node;
+
+import dev.sporf.attest.internal.wire.FormatException;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A node's endpoints, apart from any HTTP server. Once its routes are added, it is thread-safe and never blocks. */
+public final class Routes {
+    /** Where the endpoints are, below an application's own path. */
+    public static final String BASE = "/.well-known/sporf/";
+
+    /** No request to an endpoint needs a longer body. */
+    public static final int MAX_BODY = 64 << 10;
+
+    /** A request. {@code argument} is what follows the route's name in the path. */
+    public record Call(String argument, @Nullable String query, byte[] body, boolean acceptsGzip) {}
+
+    /** Answers a call, or throws a {@link FormatException} that says what is wrong with it. */
+    public interface Handler {
+        CompletableFuture<Reply> handle(Call call);
+    }
+
+    private record Route(String method, Handler handler) {}
+
+    private final Map<String, Route> routes = new TreeMap<>();
+
+    /** A name that ends with "/" takes an argument. */
+    public Routes add(String method, String name, Handler handler) {
+        routes.put(name, new Route(method, handler));
+        return this;
+    }
+
+    public Routes add(DossierEndpoints dossier) {
+        return add("GET", "log/", call -> dossier.log(call.argument, call.query, call.acceptsGzip))
+                .add("GET", "certificate/", call -> dossier.certificate(call.argument));
+    }
+
+    /** Answers a request whose {@code path} is below the endpoint base, with no "/" in front. HEAD counts as GET. */
+    public CompletableFuture<Reply> answer(
+            String method, String path, @Nullable String query, byte[] body, boolean acceptsGzip) {
+        int slash = path.indexOf('/');
+        String name = slash < 0 ? path : path.substring(0, slash + 1);
+        Route route = routes.get(name);
+        if (route == null) {
+            return now(Reply.error(404, "no such endpoint; these are: " + list()));
+        }
+        if (!route.method.equals(method.equals("HEAD") ? "GET" : method)) {
+            return now(Reply.error(405, "use " + route.method).with("Allow", route.method));
+        }
+        if (body.length > MAX_BODY) {
+            return now(Reply.error(413, "the body is larger than 64 KiB"));
+        }
+        try {
+            return route.handler.handle(new Call(path.substring(name.length()), query, body, acceptsGzip));
+        } catch (FormatException e) {
+            return now(Reply.error(400, String.valueOf(e.getMessage())));
+        }
+    }
+
+    private String list() {
+        return routes.entrySet().stream()
+                .map(route -> route.getValue().method + " " + route.getKey())
+                .collect(Collectors.joining(", "));
+    }
+
+    public static CompletableFuture<Reply> now(Reply reply) {
+        return CompletableFuture.completedFuture(reply);
+    }
+}

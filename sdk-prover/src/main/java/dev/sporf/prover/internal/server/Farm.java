@@ -1,0 +1,38 @@
+package dev.sporf.prover.internal.server;
+
+import dev.sporf.prover.internal.ledger.Ledger;
+import dev.sporf.prover.internal.ledger.Peers;
+import dev.sporf.prover.internal.ledger.Publisher;
+import dev.sporf.prover.internal.node.Dossier;
+import dev.sporf.prover.internal.node.Node;
+import java.net.URI;
+import org.jspecify.annotations.Nullable;
+
+/** A node's two ties to its farm: what it tells the others, and what it answers for them. */
+record Farm(Publisher publisher, Peers peers) implements AutoCloseable {
+    /** Null if the settings name no store. */
+    static @Nullable Farm join(ProverSettings settings, Node node, Ledger ledger, Dossier dossier) {
+        URI store = settings.store();
+        if (store == null) {
+            return null;
+        }
+        try {
+            return new Farm(
+                    new Publisher(store, settings.proofLifetime(), node.run(), ledger, dossier, node.faults()),
+                    new Peers(
+                            store,
+                            node.run(),
+                            settings.proofLifetime(),
+                            settings.proofBytes() / 2,
+                            settings.patience()));
+        } catch (NoClassDefFoundError e) {
+            throw new IllegalArgumentException("store: add the dependency redis.clients:jedis to use it", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        publisher.close();
+        peers.close();
+    }
+}

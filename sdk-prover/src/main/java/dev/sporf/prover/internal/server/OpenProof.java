@@ -1,0 +1,17 @@
+package dev.sporf.prover.internal.server;
+
+import java.util.Map;
+
+/** The proof of a response that leaves before its end is known. Of the calls that end it, only the first counts. */
+public interface OpenProof {
+    Map<String, String> headers();
+
+    /**
+     * The whole body has been written, and has this SHA-256. Returns false if the headers vouch for other bytes, as
+     * when a static file changed on the way: the caller must then abort the response.
+     */
+    boolean finish(byte[] sha256);
+
+    /** The response broke off, and will have no proof. */
+    void abandon();
+}

@@ -1,0 +1,124 @@
+package dev.sporf.prover.internal.server;
+
+import static dev.sporf.prover.internal.settings.Settings.intInRange;
+import static dev.sporf.prover.internal.settings.Settings.listOf;
+import static dev.sporf.prover.internal.settings.Settings.require;
+
+import dev.sporf.prover.internal.files.Folder;
+import dev.sporf.prover.internal.node.Routes;
+import dev.sporf.prover.internal.node.WaitingRoom;
+import dev.sporf.prover.internal.settings.Settings;
+import dev.sporf.prover.internal.signing.Engine;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a web server proves its responses. docs/guides/filter.md describes each setting.
+ *
+ * @param timeServers their endpoints; empty if the server attests its own clock
+ * @param store null for a node on its own
+ * @param policy the signed policy to serve, if any
+ * @param patience how long a proof request waits for its quote; not a setting
+ */
+public record ProverSettings(
+        Mode mode,
+        Engine engine,
+        boolean precompute,
+        List<URI> timeServers,
+        List<Folder> staticFolders,
+        @Nullable URI store,
+        @Nullable Path policy,
+        Duration proofLifetime,
+        long proofBytes,
+        Duration patience) {
+    public static final List<String> NAMES = List.of(
+            "mode",
+            "signing-provider",
+            "precompute",
+            "time-server",
+            "static",
+            "store",
+            "policy",
+            "proof-seconds",
+            "proof-megabytes");
+
+    /** Throws an IllegalArgumentException that names a wrong setting. */
+    public static ProverSettings parse(Function<String, @Nullable String> values) {
+        Settings settings = new Settings(values);
+        return new ProverSettings(
+                settings.getUnquoted("mode", ProverSettings::mode).orElse(Mode.SPORF),
+                settings.getUnquoted("signing-provider", Engine::provider).orElse(Engine.BUILT_IN),
+                settings.getUnquoted("precompute", ProverSettings::flag).orElse(true),
+                settings.getUnquoted("time-server", listOf(ProverSettings::timeServer))
+                        .orElse(List.of()),
+                settings.getUnquoted("static", listOf(ProverSettings::folder)).orElse(List.of()),
+                settings.getUnquoted("store", ProverSettings::store).orElse(null),
+                settings.getUnquoted("policy", Path::of).orElse(null),
+                Duration.ofSeconds(settings.getUnquoted("proof-seconds", text -> intInRange(text, 1, 86_400))
+                        .orElse(60)),
+                settings.getUnquoted("proof-megabytes", text -> intInRange(text, 1, 65_536))
+                                .orElse(128)
+                        * 1_000_000L,
+                WaitingRoom.PATIENCE);
+    }
+
+    private static Mode mode(String text) {
+        return Arrays.stream(Mode.values())
+                .filter(mode -> mode.label().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("must be sporf, sporf-one-time or spork, not " + text));
+    }
+
+    private static boolean flag(String text) {
+        require(Set.of("true", "false").contains(text.toLowerCase(Locale.ROOT)), "must be true or false, not " + text);
+        return Boolean.parseBoolean(text);
+    }
+
+    /** An address with no path stands for the usual endpoint on it. */
+    private static URI timeServer(String text) {
+        URI address = address(text, "http", "must be a list of addresses such as https://time.example:8443");
+        require(
+                address.getRawQuery() == null && address.getRawFragment() == null,
+                "an address takes no query and no fragment");
+        String path = address.getRawPath().replaceFirst("/$", "");
+        return address.resolve(path.isEmpty() ? Routes.BASE : path + "/");
+    }
+
+    private static URI store(String text) {
+        String form = "must be redis://HOST:PORT or rediss://HOST:PORT";
+        URI address = address(text, "redis", form);
+        require(address.getPort() > 0 && address.getRawPath().matches("/?|/[0-9]{1,4}"), form);
+        require(
+                address.getUserInfo() == null || address.getUserInfo().contains(":"),
+                "credentials are written USER:PASSWORD@ or :PASSWORD@");
+        return address;
+    }
+
+    private static URI address(String text, String scheme, String otherwise) {
+        URI address;
+        try {
+            address = new URI(text);
+        } catch (URISyntaxException quotesThePassword) {
+            throw new IllegalArgumentException(otherwise);
+        }
+        require(address.getHost() != null && String.valueOf(address.getScheme()).matches(scheme + "s?"), otherwise);
+        return address;
+    }
+
+    private static Folder folder(String text) {
+        String[] parts = text.split("\\s*=\\s*", 2);
+        require(parts.length == 2 && parts[0].startsWith("/"), "must be a list such as /assets=/srv/shop/assets");
+        Path directory = Path.of(parts[1]);
+        require(!parts[1].isEmpty() && Files.isDirectory(directory), parts[1] + " is not a directory");
+        return new Folder(parts[0].endsWith("/") ? parts[0] : parts[0] + "/", directory);
+    }
+}

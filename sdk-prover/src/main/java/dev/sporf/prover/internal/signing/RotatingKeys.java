@@ -1,0 +1,62 @@
+package dev.sporf.prover.internal.signing;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Each tree lists the key of this minute and that of the next, so the change of key waits for no quote, and an epoch
+ * that a client holds stays useful across it. If the TPM stops answering, both run out and nothing is signed.
+ */
+final class RotatingKeys implements Keys {
+    /** About 12 MB of pairs. */
+    private static final int MAX_PAIRS = 65_536;
+
+    private record Term(ResponseKey key, long end) {}
+
+    private final Engine engine;
+    private final LongSupplier nanos;
+    private final @Nullable Stock<Precomputed> pairs;
+    private final List<Term> terms = new ArrayList<>();
+
+    RotatingKeys(Engine engine, boolean precompute, LongSupplier nanos) {
+        this.engine = engine;
+        this.nanos = nanos;
+        this.pairs = precompute ? new Stock<>(new Precomputed.Maker(engine)::make, MAX_PAIRS, nanos).start() : null;
+    }
+
+    @Override
+    public KeyTree next() {
+        long now = nanos.getAsLong();
+        terms.removeIf(term -> now - term.end >= 0);
+        while (terms.size() < 2) {
+            long start = terms.isEmpty() ? now : terms.get(0).end;
+            terms.add(new Term(new ResponseKey(engine), start + LIFETIME));
+        }
+        List<Term> listed = List.copyOf(terms);
+        return new KeyTree(listed.stream().map(Term::key).toList(), tree -> lease(tree, listed));
+    }
+
+    private @Nullable Lease lease(KeyTree tree, List<Term> listed) {
+        long now = nanos.getAsLong();
+        for (int i = 0; i < listed.size(); i++) {
+            if (now - listed.get(i).end < 0) {
+                return tree.leaseOf(i, pairs == null ? null : pairs.take());
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public int poolLevel() {
+        return pairs == null ? 0 : pairs.level();
+    }
+
+    @Override
+    public void close() {
+        if (pairs != null) {
+            pairs.close();
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.sporf.prover.internal.ledger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sporf.attest.internal.wire.Answer;
+import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.attest.internal.wire.Run;
+import dev.sporf.attest.internal.wire.Statement;
+import dev.sporf.attest.internal.wire.TreeHead;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class LedgerTest {
+    private static final Run RUN = new Run(Id.random(16), Id.random(16), Id.random(8));
+    private static final byte[] SALT = Bytes.random(16);
+    private static final byte[] LEAF = Bytes.random(32);
+
+    private final AtomicLong nanos = new AtomicLong();
+    private final Ledger ledger = new Ledger(Duration.ofSeconds(60), 100_000, nanos::get);
+
+    @Test
+    void aLeafWaitsIsProvedAndExpires() {
+        Position.Slot slot = ledger.add(LEAF, SALT);
+        assertThat(ledger.lookUp(slot, SALT)).isEqualTo(Missing.NOT_YET);
+
+        Ledger.Sealed sealed = quote();
+        Answer.Inclusion proof = (Answer.Inclusion) ledger.lookUp(slot, SALT);
+        assertThat(sealed.responses().includes(LEAF, proof.index(), proof.path()))
+                .isTrue();
+        assertThat(ledger.lookUp(slot, new byte[16])).isEqualTo(Missing.UNKNOWN);
+        assertThat(ledger.lookUp(new Position.Slot(slot.batch(), 1), SALT)).isEqualTo(Missing.UNKNOWN);
+        assertThat(ledger.lookUp(new Position.Slot(9, 0), SALT)).isEqualTo(Missing.UNKNOWN);
+
+        nanos.addAndGet(Duration.ofSeconds(60).toNanos());
+        assertThat(ledger.lookUp(slot, SALT)).isEqualTo(Missing.EXPIRED);
+    }
+
+    @Test
+    void theOldestProofsGoWhenTheBudgetIsSpent() {
+        List<Position> slots = new ArrayList<>();
+        for (int i = 0; i < 100; i++) {
+            slots.add(ledger.add(LEAF, SALT));
+            quote();
+        }
+
+        assertThat(ledger.lookUp(slots.get(0), SALT)).isEqualTo(Missing.EXPIRED);
+        assertThat(ledger.lookUp(slots.get(90), SALT)).isInstanceOf(Answer.Inclusion.class);
+    }
+
+    @Test
+    void waitingLeavesAreCapped() {
+        Position last = null;
+        for (int i = 0; i < Ledger.MAX_WAITING; i++) {
+            last = ledger.add(LEAF, SALT);
+        }
+
+        assertThat(ledger.lookUp(last, SALT)).isEqualTo(Missing.NOT_YET);
+        assertThat(ledger.lookUp(ledger.add(LEAF, SALT), SALT)).isEqualTo(Missing.EXPIRED);
+        assertThat(ledger.endStream(ledger.openStream(), LEAF, SALT)).isFalse();
+    }
+
+    @Test
+    void aStoredBatchTakes32BytesAResponseAndIsRefusedIfDamaged() {
+        IntStream.range(0, 100).forEach(i -> ledger.add(Bytes.random(32), SALT));
+        quote();
+        Batch batch = ledger.shelvedAfter(0).get(0).batch();
+        byte[] stored = batch.toBytes();
+
+        assertThat(stored.length - batch.epoch().toBytes().length).isLessThan(100 * 32 + 20);
+        assertThat(Batch.parse(stored).tree().root()).isEqualTo(batch.tree().root());
+        assertThatThrownBy(() -> Batch.parse(Arrays.copyOf(stored, stored.length - 1)))
+                .hasMessageContaining("truncated");
+        stored[stored.length - 1] ^= 1;
+        assertThatThrownBy(() -> Batch.parse(stored)).hasMessageContaining("root");
+    }
+
+    private Ledger.Sealed quote() {
+        Ledger.Sealed sealed = ledger.seal();
+        Statement statement =
+                new Statement.Web(RUN, sealed.sequence(), 0, null, TreeHead.EMPTY, sealed.responses(), TreeHead.EMPTY);
+        ledger.shelve(new Epoch(statement, new byte[0], new byte[0], 0, 0, null));
+        return sealed;
+    }
+}

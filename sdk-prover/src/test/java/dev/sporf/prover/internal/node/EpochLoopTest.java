@@ -1,0 +1,32 @@
+package dev.sporf.prover.internal.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class EpochLoopTest {
+    @Test
+    @Timeout(60)
+    void anErrorIsReportedAndTheEpochIsTriedAgain() throws Exception {
+        Faults faults = new Faults();
+        AtomicBoolean failed = new AtomicBoolean();
+        CompletableFuture<Map<String, String>> atSecondTry = new CompletableFuture<>();
+        EpochLoop.Step step = () -> {
+            if (!failed.getAndSet(true)) {
+                throw new OutOfMemoryError("a test's");
+            }
+            atSecondTry.complete(faults.current(true));
+            return false;
+        };
+        try (EpochLoop loop = new EpochLoop(step, Duration.ofDays(1), faults)) {
+            loop.start();
+            assertThat(atSecondTry.get()).containsKey("tpm");
+        }
+        assertThat(faults.current(true)).isEmpty();
+    }
+}
