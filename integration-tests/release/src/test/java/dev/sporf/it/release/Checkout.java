@@ -1,10 +1,13 @@
 package dev.sporf.it.release;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -13,6 +16,7 @@ final class Checkout {
     static final Path ROOT = Path.of(System.getProperty("sporf.root"));
 
     private static final Pattern JAVA_BLOCK = Pattern.compile("(?ms)^ *```java\\R(.*?)^ *```");
+    private static final Pattern CODE = Pattern.compile("(?s)```.*?```|`[^`]+`");
 
     /** A block of Java in the manual, which starts at {@code line} of {@code page}. */
     record Example(String page, long line, String code) {
@@ -39,6 +43,21 @@ final class Checkout {
                     .filter(name -> name.endsWith(".md"))
                     .toList();
         }
+    }
+
+    /** The names that the pages for users show as code. */
+    static Set<String> shownNames() throws IOException {
+        return pages().stream()
+                .filter(page -> !page.startsWith("docs/contributing/") && !page.startsWith("docs/performance"))
+                .flatMap(page -> namesIn(read(page)).stream())
+                .collect(toSet());
+    }
+
+    static Set<String> namesIn(String markdown) {
+        return CODE.matcher(markdown)
+                .results()
+                .flatMap(code -> Stream.of(code.group().split("[^\\w-]+", -1)))
+                .collect(toSet());
     }
 
     static Stream<Example> examples(String page) {

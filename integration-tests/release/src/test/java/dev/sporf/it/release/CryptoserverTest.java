@@ -1,6 +1,6 @@
 package dev.sporf.it.release;
 
-import static dev.sporf.it.release.Listings.assertListed;
+import static dev.sporf.it.release.Baseline.assertKept;
 import static dev.sporf.it.release.Listings.lines;
 import static dev.sporf.it.release.Listings.settingsNamedBy;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -53,7 +53,7 @@ class CryptoserverTest {
                     "  ",
                     message.getFields().stream().map(CryptoserverTest::describe).toList()));
         }
-        assertListed("cryptoserver-protocol", listing.toString());
+        assertKept("cryptoserver-protocol", listing.toString());
     }
 
     private static String describe(MethodDescriptor method) {
@@ -77,7 +77,7 @@ class CryptoserverTest {
 
     @Test
     void files() throws IOException {
-        assertListed(
+        assertKept(
                 "cryptoserver-files",
                 members("server.json", "", "")
                         + members("server.json", "/backends/java", "jdk back end: ")

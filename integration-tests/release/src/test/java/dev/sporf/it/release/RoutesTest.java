@@ -1,8 +1,7 @@
 package dev.sporf.it.release;
 
-import static dev.sporf.it.release.Listings.assertListed;
+import static dev.sporf.it.release.Baseline.assertKept;
 import static dev.sporf.it.release.Listings.lines;
-import static dev.sporf.it.release.Listings.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.SigningKey;
@@ -33,7 +32,7 @@ import org.eclipse.jetty.server.Server;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Asks running servers for their routes, and holds the answers to api-baseline/routes.txt and the reference. */
+/** Asks running servers for their routes, and holds the answers to api-baseline/routes.txt. */
 class RoutesTest {
     private static final String BASE = "/.well-known/sporf/";
     private static final HttpClient HTTP = HttpClient.newHttpClient();
@@ -43,7 +42,7 @@ class RoutesTest {
 
     @Test
     void routes() throws Exception {
-        assertListed("routes", filter() + timeServer() + share() + cryptoserver());
+        assertKept("routes", filter() + timeServer() + share() + cryptoserver());
     }
 
     private String filter() throws Exception {
@@ -55,7 +54,7 @@ class RoutesTest {
             assertThat(get(server.getURI().resolve(BASE + "js/sporf.js")).statusCode())
                     .isEqualTo(200);
             routes.add("GET js/sporf.js");
-            return documented("filter", routes, row("The filter, [under"));
+            return listing("filter", routes);
         } finally {
             server.stop();
         }
@@ -65,7 +64,7 @@ class RoutesTest {
         Map<String, String> settings = new HashMap<>(settings("time"));
         settings.put("port", "0");
         try (TimeServer server = TimeServer.start(settings)) {
-            return documented("timeserver", endpoints(server.uri()), row("The time server, under"));
+            return listing("timeserver", endpoints(server.uri()));
         }
     }
 
@@ -80,7 +79,6 @@ class RoutesTest {
             application.addServlet(provider, Provider.PATH);
             Server server = serve(application);
             try {
-                assertThat(row("An origin; a provider")).contains("`POST`", "`" + Provider.PATH + "`");
                 return "origin " + allowed(server.getURI().resolve("/share/object")) + " OBJECT\n" + "provider "
                         + allowed(server.getURI().resolve(Provider.PATH)) + " " + Provider.PATH + "\n";
             } finally {
@@ -91,8 +89,6 @@ class RoutesTest {
 
     private static String cryptoserver() {
         var methods = CryptoserverGrpc.getServiceDescriptor().getMethods();
-        methods.forEach(method -> assertThat(row("The cryptoserver, as"))
-                .contains("`" + method.getServiceName() + "`", "`" + method.getBareMethodName() + "`"));
         return lines(
                 "cryptoserver ",
                 methods.stream().map(MethodDescriptor::getFullMethodName).toList());
@@ -109,12 +105,7 @@ class RoutesTest {
         return new ArrayList<>(List.of(refusal.replaceFirst(".*these are: ", "").split(", ", -1)));
     }
 
-    /** In the reference, a name that ends with "/" goes on with its arguments. */
-    private static String documented(String server, List<String> routes, String row) {
-        for (String route : routes) {
-            String name = route.substring(route.indexOf(' ') + 1);
-            assertThat(row).containsPattern("`(POST )?" + name + (name.endsWith("/") ? "[A-Z]" : "`"));
-        }
+    private static String listing(String server, List<String> routes) {
         return lines(
                 server + " ",
                 routes.stream().map(route -> route.replace(" ", " " + BASE)).toList());

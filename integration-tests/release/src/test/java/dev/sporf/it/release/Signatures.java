@@ -10,14 +10,15 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.TreeSet;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Writes out all of a type that a caller or an implementer can depend on, in the same words on every JDK. */
+/** Writes out the parts of a type that a caller or an implementer can depend on, in the same words on every JDK. */
 final class Signatures {
     private static final int ACCESS = Modifier.PUBLIC | Modifier.PROTECTED;
-    private static final int PROMISED = ACCESS | Modifier.STATIC | Modifier.FINAL | Modifier.ABSTRACT;
 
     private Signatures() {}
 
@@ -26,52 +27,59 @@ final class Signatures {
                 && (type.getEnclosingClass() == null || isVisible(type.getEnclosingClass()));
     }
 
-    /** The type's line, and then its members in order. What it inherits from a hidden class counts as its own. */
-    static String of(Class<?> type) throws IllegalAccessException {
-        TreeSet<String> members = new TreeSet<>();
-        List<Type> supertypes = new ArrayList<>();
-        Class<?> owner = type;
-        while (true) {
-            members.addAll(members(owner));
-            supertypes.addAll(List.of(owner.getGenericInterfaces()));
-            if (owner.getSuperclass() == null || isVisible(owner.getSuperclass())) {
+    /**
+     * The type's name, and below it one line for each promise. What it inherits from a hidden class counts as its own.
+     *
+     * @param wanted picks the type, and its fields and methods, by their simple names
+     */
+    static String of(Class<?> type, Predicate<String> wanted) throws IllegalAccessException {
+        Class<?> outer = type.getEnclosingClass();
+        // Examples call a builder's methods without naming its type.
+        boolean isBuilder = outer != null && type.getSimpleName().equals("Builder");
+        if (!wanted.test((isBuilder ? outer : type).getSimpleName())) {
+            return "";
+        }
+        Set<String> lines = new HashSet<>();
+        for (Class<?> owner = type; owner != null && owner != Object.class; owner = owner.getSuperclass()) {
+            if (owner != type && isVisible(owner)) {
+                lines.add("is " + owner.getName());
                 break;
             }
-            owner = owner.getSuperclass();
+            lines.addAll(members(owner, wanted));
+            Stream.of(owner.getGenericInterfaces()).forEach(face -> lines.add("is " + face.getTypeName()));
         }
-        if (owner.getSuperclass() != null && owner.getSuperclass() != Object.class) {
-            supertypes.add(0, owner.getGenericSuperclass());
+        if (type.isInterface() && !type.isSealed()) {
+            // One line, so that a new abstract method changes it.
+            lines.add(Stream.of(type.getMethods())
+                    .filter(method -> Modifier.isAbstract(method.getModifiers()))
+                    .map(Method::getName)
+                    .sorted()
+                    .collect(joining(", ", "leaves to an implementer: ", "")));
         }
-        String kind = type.isInterface() ? " interface " : " class ";
-        String head = Modifier.toString(type.getModifiers() & PROMISED)
-                + (type.isSealed() ? " sealed" : "")
-                + kind
-                + type.getName()
-                + variables(type.getTypeParameters())
-                + list(" is ", supertypes);
-        return head + "\n" + members.stream().map(line -> "  " + line + "\n").collect(joining());
+        return type.getName() + variables(type.getTypeParameters()) + "\n" + Listings.lines("  ", lines);
     }
 
-    private static List<String> members(Class<?> type) throws IllegalAccessException {
+    private static List<String> members(Class<?> type, Predicate<String> wanted) throws IllegalAccessException {
         List<String> lines = new ArrayList<>();
-        for (Field field : visible(type.getDeclaredFields())) {
+        for (Field field : visible(type.getDeclaredFields(), wanted)) {
             boolean isConstant = Modifier.isStatic(field.getModifiers())
                     && (field.getType().isPrimitive() || field.getType() == String.class);
             lines.add(field.getName() + ": " + modifiers(field)
                     + field.getGenericType().getTypeName() + (isConstant ? " = " + field.get(null) : ""));
         }
-        for (Executable constructor : visible(type.getDeclaredConstructors())) {
+        for (Executable constructor : visible(type.getDeclaredConstructors(), name -> true)) {
             lines.add(call("new", constructor, type));
         }
-        for (Method method : visible(type.getDeclaredMethods())) {
+        for (Method method : visible(type.getDeclaredMethods(), wanted)) {
             lines.add(call(method.getName(), method, method.getGenericReturnType()));
         }
         return lines;
     }
 
-    private static <T extends Member> List<T> visible(T[] members) {
+    private static <T extends Member> List<T> visible(T[] members, Predicate<String> wanted) {
         return Stream.of(members)
                 .filter(member -> (member.getModifiers() & ACCESS) != 0 && !member.isSynthetic())
+                .filter(member -> wanted.test(member.getName()) || Modifier.isAbstract(member.getModifiers()))
                 .toList();
     }
 
@@ -82,7 +90,7 @@ final class Signatures {
     }
 
     private static String modifiers(Member member) {
-        String words = Modifier.toString(member.getModifiers() & PROMISED & ~Modifier.PUBLIC);
+        String words = Modifier.toString(member.getModifiers() & (Modifier.PROTECTED | Modifier.STATIC));
         return words.isEmpty() ? "" : words + " ";
     }
 

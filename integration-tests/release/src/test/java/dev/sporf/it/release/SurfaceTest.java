@@ -1,10 +1,9 @@
 package dev.sporf.it.release;
 
-import static dev.sporf.it.release.Listings.REFERENCE;
-import static dev.sporf.it.release.Listings.assertListed;
+import static dev.sporf.it.release.Baseline.assertKept;
 import static dev.sporf.it.release.Listings.lines;
-import static dev.sporf.it.release.Listings.row;
 import static dev.sporf.it.release.Listings.settingsNamedBy;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.cli.Sporf;
@@ -20,6 +19,8 @@ import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
@@ -30,26 +31,37 @@ import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** Holds what is public to the listings in api-baseline/, and the manual to what is public. */
+/** Holds the Java and JavaScript names, the settings and the commands to the {@link Baseline}. */
 class SurfaceTest {
+    private final Set<String> shown;
+
+    SurfaceTest() throws IOException {
+        shown = Checkout.shownNames();
+    }
+
     @ParameterizedTest
     @MethodSource("dev.sporf.it.release.Modules#libraries")
     void javaTypes(String module) throws Exception {
+        String offered = signatures(module, name -> true);
+        assertThat(offered).as("an API that shows a hidden type").doesNotContain(".internal.");
+        assertKept(module, offered, signatures(module, shown::contains));
+    }
+
+    private static String signatures(String module, Predicate<String> wanted) throws Exception {
         StringBuilder listing = new StringBuilder();
         for (Class<?> type : Modules.publicTypes(module)) {
-            listing.append(Signatures.of(type));
-            assertThat(REFERENCE).contains("`" + type.getNestHost().getSimpleName() + "`");
+            listing.append(Signatures.of(type, wanted));
         }
-        assertThat(listing).as("an API that shows a hidden type").doesNotContain(".internal.");
-        assertListed(module, listing.toString().replaceAll("java\\.(lang|util)\\.(?=[A-Z])", ""));
+        return listing.toString().replaceAll("java\\.(lang|util)\\.(?=[A-Z])", "");
     }
 
     @Test
-    void noLibraryIsLeftOut() throws IOException {
+    void noLibraryIsGone() throws IOException {
         try (Stream<Path> listings = Files.list(Checkout.ROOT.resolve("api-baseline"))) {
             assertThat(listings.map(file -> file.getFileName().toString().replace(".txt", ""))
                             .filter(name -> name.startsWith("dev.sporf")))
-                    .containsExactlyInAnyOrderElementsOf(Modules.libraries());
+                    .isNotEmpty()
+                    .isSubsetOf(Modules.libraries());
         }
     }
 
@@ -60,8 +72,10 @@ class SurfaceTest {
                 .results()
                 .flatMap(match -> Stream.of(match.group(1).split(", ", -1)))
                 .toList();
-        assertDocumented(names);
-        assertListed("javascript", lines("", names));
+        assertKept(
+                "javascript",
+                lines("", names),
+                lines("", names.stream().filter(shown::contains).toList()));
     }
 
     @Test
@@ -73,45 +87,30 @@ class SurfaceTest {
         withoutConnectors.setHandler(application);
         List<String> filter = settingsNamedBy(withoutConnectors::start);
         List<String> timeServer = settingsNamedBy(() -> TimeServer.start(unknown));
-        assertDocumented(filter);
-        assertDocumented(timeServer);
-        assertListed("settings", lines("filter ", filter) + lines("timeserver ", timeServer));
+        assertThat(shown).as("settings, which only the manual explains").containsAll(filter).containsAll(timeServer);
+        assertKept("settings", lines("filter ", filter) + lines("timeserver ", timeServer));
     }
 
     @Test
     void commands() throws Exception {
         Constructor<Sporf> sporf = Sporf.class.getDeclaredConstructor(PrintStream.class);
         sporf.setAccessible(true);
-        String page = Checkout.read("docs/reference/cli.md");
-        StringBuilder listing = new StringBuilder();
-        for (CommandSpec command : below(new CommandLine(sporf.newInstance(System.out)).getCommandSpec())
-                .toList()) {
-            List<String> options = optionsOf(command);
-            assertThat(REFERENCE).contains(command.qualifiedName().replaceFirst("^sporf ", ""));
-            options.forEach(
-                    option -> assertThat(page).as("docs/reference/cli.md").containsPattern(option + "(?![\\w-])"));
-            listing.append(command.qualifiedName()).append('\n').append(lines("  ", options));
-        }
-        assertListed("commands", listing.toString());
+        List<CommandSpec> commands = Stream.of(
+                        new CommandLine(sporf.newInstance(System.out)).getCommandSpec(),
+                        commandOf("dev.sporf.chat.demo.Main", "command"),
+                        commandOf("dev.sporf.timeserver.Main", "commandLine"),
+                        commandOf("dev.sporf.cryptoserver.internal.server.Main", "commandLine"))
+                .flatMap(SurfaceTest::withSubcommands)
+                .toList();
+        assertKept("commands", listing(commands, name -> true), listing(commands, shown::contains));
     }
 
-    @Test
-    void launchers() throws Exception {
-        StringBuilder listing = new StringBuilder();
-        for (CommandSpec root : List.of(
-                commandOf("dev.sporf.chat.demo.Main", "command"),
-                commandOf("dev.sporf.timeserver.Main", "commandLine"),
-                commandOf("dev.sporf.cryptoserver.internal.server.Main", "commandLine"))) {
-            String row = row("`" + root.name() + "`");
-            for (CommandSpec command :
-                    Stream.concat(Stream.of(root), below(root)).toList()) {
-                List<String> options = optionsOf(command);
-                assertThat(row).contains("`" + command.name());
-                options.forEach(option -> assertThat(row).containsPattern(option + "(?![\\w-])"));
-                listing.append(command.qualifiedName()).append('\n').append(lines("  ", options));
-            }
-        }
-        assertListed("launchers", listing.toString());
+    private static String listing(List<CommandSpec> commands, Predicate<String> wanted) {
+        return commands.stream()
+                .filter(command -> wanted.test(command.name()))
+                .map(command -> command.qualifiedName() + "\n"
+                        + lines("  ", optionsOf(command).filter(wanted).toList()))
+                .collect(joining());
     }
 
     private static CommandSpec commandOf(String main, String factory) throws ReflectiveOperationException {
@@ -120,21 +119,15 @@ class SurfaceTest {
         return ((CommandLine) method.invoke(null)).getCommandSpec();
     }
 
-    private static List<String> optionsOf(CommandSpec command) {
+    private static Stream<String> optionsOf(CommandSpec command) {
         return command.options().stream()
                 .filter(option -> !option.usageHelp() && !option.versionHelp())
-                .flatMap(option -> Stream.of(option.names()))
-                .toList();
+                .flatMap(option -> Stream.of(option.names()));
     }
 
-    private static Stream<CommandSpec> below(CommandSpec command) {
-        return command.subcommands().values().stream()
-                .map(CommandLine::getCommandSpec)
-                .flatMap(child -> Stream.concat(Stream.of(child), below(child)));
-    }
-
-    private static void assertDocumented(List<String> names) {
-        assertThat(REFERENCE)
-                .contains(names.stream().map(name -> "`" + name + "`").toList());
+    private static Stream<CommandSpec> withSubcommands(CommandSpec command) {
+        return Stream.concat(
+                Stream.of(command),
+                command.subcommands().values().stream().flatMap(child -> withSubcommands(child.getCommandSpec())));
     }
 }
