@@ -106,7 +106,7 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot</artifactId>
+      <artifactId>spring-boot-autoconfigure</artifactId>
       <version>3.5.16</version>
       <scope>test</scope>
     </dependency>

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Every Java example in the README and docs/ compiles, and every link there leads somewhere. */
 class ManualTest {
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#\\s]*)(?:#([^)]*))?\\)");
+    private static final Pattern FILE = Pattern.compile("package |import ");
     private static final Pattern METHOD = Pattern.compile("@|\\w+ \\w+\\(.*\\) \\{");
     private static final String IMPORTS =
             Stream.of("""
@@ -52,6 +53,14 @@ class ManualTest {
     @Test
     void aWrongExampleIsNamedByItsLine() {
         assertThat(faults(List.of(new Example("page.md", 7, "key.verifyingKey();\nkey.noSuchMethod();"))))
+                .singleElement()
+                .asString()
+                .startsWith("page.md:8: cannot find symbol");
+    }
+
+    @Test
+    void aWholeFileMustImportWhatItUses() {
+        assertThat(faults(List.of(new Example("page.md", 7, "import java.util.*;\npublic class A { KeyRing k; }"))))
                 .singleElement()
                 .asString()
                 .startsWith("page.md:8: cannot find symbol");
@@ -104,7 +113,7 @@ class ManualTest {
                 .toList();
     }
 
-    /** An example is either a method or statements. What surrounds it is on its first line, which keeps the numbers. */
+    /** An example is a file, a method or statements. What surrounds it is on its first line, which keeps the numbers. */
     private static final class Source extends SimpleJavaFileObject {
         private final String className;
         private final Example example;
@@ -120,8 +129,16 @@ class ManualTest {
         }
 
         @Override
+        public boolean isNameCompatible(String simpleName, Kind kind) {
+            return kind == Kind.SOURCE && !simpleName.endsWith("-info");
+        }
+
+        @Override
         public String getCharContent(boolean ignoreEncodingErrors) {
             String code = example.code();
+            if (FILE.matcher(code).lookingAt()) {
+                return code;
+            }
             return "package %s; %s abstract class %s extends Given { %s }"
                     .formatted(
                             Given.class.getPackageName(),
