@@ -10,7 +10,8 @@ module dev.sporf.prover {
     requires cafe.cryptography.curve25519_elisabeth;
     requires static redis.clients.jedis;
 
-    exports dev.sporf.prover.internal.machine to
+    exports dev.sporf.prover;
+    exports dev.sporf.prover.internal.attester to
             dev.sporf.timeserver,
             dev.sporf.servlet;
     exports dev.sporf.prover.internal.node to

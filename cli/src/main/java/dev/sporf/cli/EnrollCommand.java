@@ -10,9 +10,9 @@ import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.prover.internal.enrol.Challenge;
 import dev.sporf.prover.internal.enrol.EndorsementCertificates;
 import dev.sporf.prover.internal.enrol.EnrolmentException;
+import dev.sporf.prover.internal.enrol.EnrolmentReply;
+import dev.sporf.prover.internal.enrol.EnrolmentRequest;
 import dev.sporf.prover.internal.enrol.Pending;
-import dev.sporf.prover.internal.enrol.Reply;
-import dev.sporf.prover.internal.enrol.Request;
 import dev.sporf.prover.internal.tpm.KeyType;
 import dev.sporf.prover.internal.tpm.Pem;
 import dev.sporf.prover.internal.tpm.TpmAddress;
@@ -105,11 +105,11 @@ final class EnrollCommand {
         @Override
         byte[] output() throws IOException {
             try (TpmClient client = tpm.connect(type)) {
-                Request request = certificate != null
-                        ? new Request(
+                EnrolmentRequest request = certificate != null
+                        ? new EnrolmentRequest(
                                 client.attestationKey(),
                                 certificates(List.of(certificate)).get(0))
-                        : Request.of(client)
+                        : EnrolmentRequest.of(client)
                                 .orElseThrow(
                                         () -> new IOException(
                                                 "the TPM stores no RSA-2048 or P-256 EK certificate; get it from the maker, and pass --ek-cert"));
@@ -146,8 +146,8 @@ final class EnrollCommand {
 
         @Override
         byte[] output() throws IOException, EnrolmentException {
-            Request request = ParsedFiles.read(requestFile, Request::parse);
-            Request.Issued issued = request.challenge(certificates(roots), certificates(intermediates), Instant.now());
+            EnrolmentRequest request = ParsedFiles.read(requestFile, EnrolmentRequest::parse);
+            EnrolmentRequest.Issued issued = request.challenge(certificates(roots), certificates(intermediates), Instant.now());
             if (Files.isRegularFile(pendingFile) && Files.size(pendingFile) > 0) {
                 ParsedFiles.read(pendingFile, Pending::parse); // Nothing but an earlier attempt is overwritten.
             }
@@ -216,7 +216,7 @@ final class EnrollCommand {
                 throw new IllegalArgumentException("--days must be from 1 to " + MAX_DAYS);
             }
             PublicKey key =
-                    ParsedFiles.read(pendingFile, Pending::parse).finish(ParsedFiles.read(answerFile, Reply::parse));
+                    ParsedFiles.read(pendingFile, Pending::parse).finish(ParsedFiles.read(answerFile, EnrolmentReply::parse));
             byte[] output = issuer == null
                     ? Pem.encode("PUBLIC KEY", key.getEncoded()).getBytes(US_ASCII)
                     : new NodeCertificate(issuer.role, key, Instant.now().plus(Duration.ofDays(issuer.days)))

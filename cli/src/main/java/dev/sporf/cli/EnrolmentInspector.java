@@ -9,9 +9,9 @@ import dev.sporf.attest.internal.policy.Printable;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.prover.internal.enrol.Challenge;
+import dev.sporf.prover.internal.enrol.EnrolmentReply;
+import dev.sporf.prover.internal.enrol.EnrolmentRequest;
 import dev.sporf.prover.internal.enrol.Pending;
-import dev.sporf.prover.internal.enrol.Reply;
-import dev.sporf.prover.internal.enrol.Request;
 import dev.sporf.prover.internal.tpm.KeyType;
 import java.nio.file.Path;
 import java.security.PublicKey;
@@ -32,19 +32,19 @@ final class EnrolmentInspector implements Inspector {
         String kind = Json.parse(content, 1, "the enrolment file").get("sporf").text();
         json.put("type", kind).put("version", 1);
         switch (kind) {
-            case Request.KIND -> putRequest(Request.parse(content), json);
+            case EnrolmentRequest.KIND -> putRequest(EnrolmentRequest.parse(content), json);
             case Challenge.KIND -> {
                 Challenge challenge = Challenge.parse(content);
                 putKey(challenge.key(), json)
                         .put("endorsementKey", challenge.endorsementKeyType().label());
             }
             case Pending.KIND -> putKey(Pending.parse(content).key(), json);
-            case Reply.KIND -> json.put("secretLength", Reply.parse(content).secret().length);
+            case EnrolmentReply.KIND -> json.put("secretLength", EnrolmentReply.parse(content).secret().length);
             default -> throw new FormatException("no enrolment file is called " + Printable.of(kind));
         }
     }
 
-    private static void putRequest(Request request, ObjectNode json) {
+    private static void putRequest(EnrolmentRequest request, ObjectNode json) {
         ArrayNode attributes = putKey(request.attestationKey().key(), json).putArray("attributes");
         request.attestationKey().attributes().forEach(attribute -> attributes.add(attribute.toString()));
         X509Certificate certificate = request.endorsementCertificate();

@@ -3,7 +3,7 @@ package dev.sporf.cli;
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.wire.FormatException;
-import dev.sporf.prover.internal.machine.AppLogHeader;
+import dev.sporf.prover.internal.attester.AppLogHeader;
 import java.util.List;
 
 /** Reads a log in any form in which an operator may have it. A verifier takes only {@link LogParser}'s. */

@@ -9,10 +9,10 @@ import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.SignedDocument;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.attest.testing.Swtpm;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.enrol.EndorsementCertificates;
-import dev.sporf.prover.internal.enrol.Request;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MachineSettings;
+import dev.sporf.prover.internal.enrol.EnrolmentRequest;
 import dev.sporf.prover.internal.tpm.Pem;
 import dev.sporf.prover.internal.tpm.PublicArea;
 import java.io.IOException;
@@ -189,8 +189,8 @@ class EnrollTest {
         assertThat(folder.resolve("pending")).hasContent("a key");
     }
 
-    private Request request() throws IOException {
-        return Request.parse(
+    private EnrolmentRequest request() throws IOException {
+        return EnrolmentRequest.parse(
                 Files.readAllBytes(save("request", sporf("enroll", "request", "--tpm", genuine.address()))));
     }
 
@@ -226,19 +226,19 @@ class EnrollTest {
     }
 
     private void flipAttribute(int bit) throws IOException {
-        Request request = request();
+        EnrolmentRequest request = request();
         ByteBuffer area = ByteBuffer.wrap(request.attestationKey().bytes());
         area.putInt(4, area.getInt(4) ^ (1 << bit));
         Files.write(
                 folder.resolve("request"),
-                new Request(PublicArea.parse(area.array()), request.endorsementCertificate()).toBytes());
+                new EnrolmentRequest(PublicArea.parse(area.array()), request.endorsementCertificate()).toBytes());
     }
 
     private PublicKey keyOf(Swtpm tpm, String type) throws IOException {
         Map<String, String> settings =
                 Map.of("tpm", tpm.address(), "attestation-key", type, "state-dir", folder.toString());
-        try (Machine machine = Machine.open(MachineSettings.parse(settings::get))) {
-            return machine.attestationKey();
+        try (Attester attester = Attester.open(AttesterSettings.parse(settings::get))) {
+            return attester.attestationKey();
         }
     }
 

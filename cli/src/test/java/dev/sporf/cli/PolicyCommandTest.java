@@ -11,9 +11,9 @@ import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.prover.internal.machine.LogWriter;
+import dev.sporf.prover.internal.attester.LogWriter;
 import dev.sporf.prover.internal.tpm.Pem;
-import dev.sporf.prover.internal.tpm.SoftwareAttester;
+import dev.sporf.prover.internal.tpm.SoftwareQuoter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +39,7 @@ class PolicyCommandTest {
 
     @BeforeEach
     void makeKey() throws IOException {
-        byte[] spki = SoftwareAttester.open(folder.resolve("node.key"))
+        byte[] spki = SoftwareQuoter.open(folder.resolve("node.key"))
                 .attestationKey()
                 .getEncoded();
         key = write("node.pem", Pem.encode("PUBLIC KEY", spki));

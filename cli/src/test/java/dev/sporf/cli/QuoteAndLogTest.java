@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.prover.internal.machine.LogWriter;
+import dev.sporf.prover.internal.attester.LogWriter;
 import dev.sporf.prover.internal.tpm.Pem;
 import dev.sporf.prover.internal.tpm.SignedQuote;
-import dev.sporf.prover.internal.tpm.SoftwareAttester;
+import dev.sporf.prover.internal.tpm.SoftwareQuoter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +48,7 @@ class QuoteAndLogTest {
         for (int pcr = 0; pcr <= 10; pcr++) {
             values.put(pcr, pcr == 10 ? quotedValue : ZEROS);
         }
-        SoftwareAttester attester = SoftwareAttester.open(folder.resolve("key"));
+        SoftwareQuoter attester = SoftwareQuoter.open(folder.resolve("key"));
         SignedQuote quote = attester.quote(new byte[] {(byte) 0xAB}, values);
         Files.writeString(
                 folder.resolve("ak"),

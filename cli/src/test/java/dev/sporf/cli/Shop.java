@@ -6,14 +6,14 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Exchange;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MachineSettings;
-import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.Routes;
-import dev.sporf.prover.internal.server.Prover;
 import dev.sporf.prover.internal.server.ProverSettings;
 import dev.sporf.prover.internal.server.RequestHints;
-import dev.sporf.prover.internal.server.Site;
+import dev.sporf.prover.internal.server.ResponseProver;
+import dev.sporf.prover.internal.server.ServedSite;
 import dev.sporf.prover.internal.tpm.Pem;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -35,21 +35,21 @@ final class Shop implements AutoCloseable {
     /** Served as the signed policy. */
     final Path signedPolicy;
 
-    private final Machine machine;
-    private final Prover prover;
+    private final Attester attester;
+    private final ResponseProver prover;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
     Shop(Path folder) throws IOException {
         lib = Files.createDirectory(folder.resolve("lib"));
         signedPolicy = folder.resolve("signed.json");
-        machine = Machine.open(MachineSettings.parse(
+        attester = Attester.open(AttesterSettings.parse(
                 Map.of("tpm", "software", "state-dir", folder.resolve("node").toString())::get));
         keyFile = Files.writeString(
                 folder.resolve("node.pem"),
-                Pem.encode("PUBLIC KEY", machine.attestationKey().getEncoded()));
+                Pem.encode("PUBLIC KEY", attester.attestationKey().getEncoded()));
         load("shop.jar");
-        prover = Prover.start(machine, ProverSettings.parse(name -> null), new Site(null, "", name -> null));
+        prover = ResponseProver.start(attester, ProverSettings.parse(name -> null), new ServedSite(null, "", name -> null));
         server.createContext("/", this::answer);
         server.setExecutor(threads);
         server.start();
@@ -60,7 +60,7 @@ final class Shop implements AutoCloseable {
     }
 
     void load(String name) throws IOException {
-        machine.measure(List.of(Files.writeString(lib.resolve(name), name)));
+        attester.measure(List.of(Files.writeString(lib.resolve(name), name)));
     }
 
     @Override
@@ -68,12 +68,12 @@ final class Shop implements AutoCloseable {
         server.stop(0);
         threads.shutdownNow();
         prover.close();
-        machine.close();
+        attester.close();
     }
 
     private void answer(HttpExchange http) throws IOException {
         try (http) {
-            Reply reply = replyTo(http);
+            EndpointReply reply = replyTo(http);
             boolean isHead = http.getRequestMethod().equals("HEAD");
             reply.headers().forEach(http.getResponseHeaders()::set);
             http.sendResponseHeaders(reply.status(), isHead ? -1 : reply.body().length);
@@ -83,11 +83,11 @@ final class Shop implements AutoCloseable {
         }
     }
 
-    private Reply replyTo(HttpExchange http) throws IOException {
+    private EndpointReply replyTo(HttpExchange http) throws IOException {
         URI url = http.getRequestURI();
         String method = http.getRequestMethod();
         if (url.getPath().equals(Routes.BASE + "policy")) {
-            return Reply.binary(Files.readAllBytes(signedPolicy));
+            return EndpointReply.binary(Files.readAllBytes(signedPolicy));
         }
         if (url.getPath().startsWith(Routes.BASE)) {
             String path = url.getPath().substring(Routes.BASE.length());
@@ -108,6 +108,6 @@ final class Shop implements AutoCloseable {
                         Map.of()),
                 Bytes.sha256(BODY.getBytes(UTF_8)),
                 new RequestHints(headers.getFirst("Sporf-Nonce"), headers.getFirst("Sporf-Have"), false));
-        return new Reply(status, proof, (url.getPath().equals("/tampered") ? "order 8\n" : BODY).getBytes(UTF_8));
+        return new EndpointReply(status, proof, (url.getPath().equals("/tampered") ? "order 8\n" : BODY).getBytes(UTF_8));
     }
 }

@@ -8,15 +8,15 @@ import dev.sporf.attest.Policy;
 import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Exchange;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MachineSettings;
-import dev.sporf.prover.internal.machine.MatchingPolicy;
-import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.attester.MatchingPolicy;
+import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.Routes;
-import dev.sporf.prover.internal.server.Prover;
 import dev.sporf.prover.internal.server.ProverSettings;
 import dev.sporf.prover.internal.server.RequestHints;
-import dev.sporf.prover.internal.server.Site;
+import dev.sporf.prover.internal.server.ResponseProver;
+import dev.sporf.prover.internal.server.ServedSite;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -45,15 +45,15 @@ public final class FirstCheck {
         Path folder = Files.createTempDirectory("sporf-bench");
         Map<String, String> settings =
                 Map.of("tpm", "software", "state-dir", folder.resolve("state").toString());
-        try (Machine machine = Machine.open(MachineSettings.parse(settings::get))) {
+        try (Attester attester = Attester.open(AttesterSettings.parse(settings::get))) {
             Path files = Files.createDirectory(folder.resolve("lib"));
             for (int i = 0; i < ENTRIES; i++) {
                 Files.writeString(files.resolve("library-" + i + ".so"), Integer.toString(i));
             }
-            machine.measure(List.of(files));
+            attester.measure(List.of(files));
             Path policy = folder.resolve("policy.json");
-            MatchingPolicy.write(MatchingPolicy.web(machine, List.of("http://127.0.0.1:*"), Routes.BASE, true), policy);
-            serveClients(machine, policy);
+            MatchingPolicy.write(MatchingPolicy.web(attester, List.of("http://127.0.0.1:*"), Routes.BASE, true), policy);
+            serveClients(attester, policy);
         } finally {
             try (Stream<Path> tree = Files.walk(folder)) {
                 for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
@@ -63,11 +63,11 @@ public final class FirstCheck {
         }
     }
 
-    private static void serveClients(Machine machine, Path policy) throws IOException, InterruptedException {
+    private static void serveClients(Attester attester, Path policy) throws IOException, InterruptedException {
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (Prover prover =
-                Prover.start(machine, ProverSettings.parse(name -> null), new Site(null, "", name -> null))) {
+        try (ResponseProver prover =
+                ResponseProver.start(attester, ProverSettings.parse(name -> null), new ServedSite(null, "", name -> null))) {
             server.createContext("/", exchange -> answer(prover, exchange));
             server.setExecutor(threads);
             server.start();
@@ -93,9 +93,9 @@ public final class FirstCheck {
         }
     }
 
-    private static void answer(Prover prover, HttpExchange http) throws IOException {
+    private static void answer(ResponseProver prover, HttpExchange http) throws IOException {
         URI url = http.getRequestURI();
-        Reply reply;
+        EndpointReply reply;
         if (url.getPath().startsWith(Routes.BASE)) {
             String path = url.getPath().substring(Routes.BASE.length());
             reply = prover.endpoints()
@@ -111,7 +111,7 @@ public final class FirstCheck {
             String authority = "127.0.0.1:" + http.getLocalAddress().getPort();
             Exchange exchange = new Exchange("GET", "http", authority, "/", null, 200, Map.of());
             RequestHints hints = new RequestHints(http.getRequestHeaders().getFirst("Sporf-Nonce"), null, false);
-            reply = new Reply(200, prover.prove(exchange, Bytes.sha256(body), hints), body);
+            reply = new EndpointReply(200, prover.prove(exchange, Bytes.sha256(body), hints), body);
         }
         try (http) {
             reply.headers().forEach(http.getResponseHeaders()::set);

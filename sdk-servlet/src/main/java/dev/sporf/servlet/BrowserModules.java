@@ -1,7 +1,7 @@
 package dev.sporf.servlet;
 
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.EndpointReply;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
@@ -16,32 +16,32 @@ final class BrowserModules {
     private static final String ETAG = "ETag";
 
     /** Only modules that exist are kept. */
-    private final Map<String, Reply> loaded = new ConcurrentHashMap<>();
+    private final Map<String, EndpointReply> loaded = new ConcurrentHashMap<>();
 
-    Reply answer(String method, String name, @Nullable String ifNoneMatch) throws IOException {
+    EndpointReply answer(String method, String name, @Nullable String ifNoneMatch) throws IOException {
         // The container drops the body of an answer to HEAD.
         if (!method.equals("GET") && !method.equals("HEAD")) {
-            return Reply.error(405, "only GET is allowed").with("Allow", "GET, HEAD");
+            return EndpointReply.error(405, "only GET is allowed").with("Allow", "GET, HEAD");
         }
-        Reply module = loaded.get(name);
+        EndpointReply module = loaded.get(name);
         if (module == null && NAME.matcher(name).matches()) {
             module = load(name);
         }
         if (module == null) {
-            return Reply.error(404, "no such module");
+            return EndpointReply.error(404, "no such module");
         }
         boolean unchanged =
                 ifNoneMatch != null && ifNoneMatch.contains(module.headers().getOrDefault(ETAG, "\"\""));
-        return unchanged ? new Reply(304, module.headers(), new byte[0]) : module;
+        return unchanged ? new EndpointReply(304, module.headers(), new byte[0]) : module;
     }
 
-    private @Nullable Reply load(String name) throws IOException {
+    private @Nullable EndpointReply load(String name) throws IOException {
         try (InputStream resource = BrowserModules.class.getClassLoader().getResourceAsStream(FOLDER + name)) {
             if (resource == null) {
                 return null;
             }
             byte[] source = resource.readAllBytes();
-            Reply module = Reply.of(200, "text/javascript;charset=utf-8", source)
+            EndpointReply module = EndpointReply.of(200, "text/javascript;charset=utf-8", source)
                     .with("Cache-Control", "no-cache")
                     .with(ETAG, '"' + Bytes.base64url(Bytes.sha256(source)) + '"');
             loaded.put(name, module);

@@ -1,10 +1,10 @@
 package dev.sporf.servlet;
 
-import dev.sporf.prover.internal.machine.ApplicationFiles;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MatchingPolicy;
-import dev.sporf.prover.internal.server.Prover;
-import dev.sporf.prover.internal.server.Site;
+import dev.sporf.prover.internal.attester.ApplicationFiles;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.MatchingPolicy;
+import dev.sporf.prover.internal.server.ResponseProver;
+import dev.sporf.prover.internal.server.ServedSite;
 import jakarta.servlet.ServletContext;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** A running filter's parts, from their start to their end. Thread-safe. */
-record Deployment(Machine machine, Services services, Router router) implements AutoCloseable {
+record Deployment(Attester attester, Services services, Router router) implements AutoCloseable {
     private static final List<String> LOOPBACK_ORIGINS = Stream.of("http", "https")
             .flatMap(scheme -> Stream.of("localhost", "127.0.0.1", "[::1]").map(host -> scheme + "://" + host + ":*"))
             .toList();
@@ -27,21 +27,21 @@ record Deployment(Machine machine, Services services, Router router) implements 
     private static final List<String> CODE_ENDINGS = List.of(".jsp", ".jspx", ".jspf");
 
     static Deployment start(FilterSettings settings, ServletContext context) throws IOException {
-        Machine machine = Machine.open(settings.machine());
-        Prover prover;
+        Attester attester = Attester.open(settings.attester());
+        ResponseProver prover;
         try {
-            machine.measure(applicationFiles(settings, context));
-            if (machine.isSoftware()) {
-                writePolicy(machine, settings);
+            attester.measure(applicationFiles(settings, context));
+            if (attester.isSoftware()) {
+                writePolicy(attester, settings);
             }
             List<String> origins = settings.address().origins();
-            Site site = new Site(
+            ServedSite site = new ServedSite(
                     origins.isEmpty() ? null : origins.get(0),
                     settings.address().root(),
                     context::getMimeType);
-            prover = Prover.start(machine, settings.prover(), site);
+            prover = ResponseProver.start(attester, settings.prover(), site);
         } catch (IOException | RuntimeException e) {
-            machine.close();
+            attester.close();
             throw e;
         }
         Services services = new Services(
@@ -54,7 +54,7 @@ record Deployment(Machine machine, Services services, Router router) implements 
                 new Budget(settings.bufferBytes(), settings.totalBufferBytes()),
                 ConcurrentHashMap.newKeySet());
         EndpointHandler endpoints = new EndpointHandler(services, context.getContextPath());
-        return new Deployment(machine, services, new Router(services, settings.paths(), endpoints));
+        return new Deployment(attester, services, new Router(services, settings.paths(), endpoints));
     }
 
     private static Set<Path> applicationFiles(FilterSettings settings, ServletContext context) throws IOException {
@@ -73,13 +73,13 @@ record Deployment(Machine machine, Services services, Router router) implements 
         return files;
     }
 
-    private static void writePolicy(Machine machine, FilterSettings settings) throws IOException {
+    private static void writePolicy(Attester attester, FilterSettings settings) throws IOException {
         List<String> origins = settings.address().origins();
-        Path file = settings.machine().stateDir().resolve("policy.json");
-        Files.createDirectories(settings.machine().stateDir());
+        Path file = settings.attester().stateDir().resolve("policy.json");
+        Files.createDirectories(settings.attester().stateDir());
         MatchingPolicy.write(
                 MatchingPolicy.web(
-                        machine,
+                        attester,
                         origins.isEmpty() ? LOOPBACK_ORIGINS : origins,
                         settings.address().endpoint(),
                         settings.prover().timeServers().isEmpty()),
@@ -89,7 +89,7 @@ record Deployment(Machine machine, Services services, Router router) implements 
     }
 
     void measure(Path file) throws IOException {
-        machine.measure(List.of(file));
+        attester.measure(List.of(file));
         services.prover().demandEpoch();
     }
 
@@ -101,6 +101,6 @@ record Deployment(Machine machine, Services services, Router router) implements 
     public void close() {
         services.timer().close();
         services.prover().close();
-        machine.close();
+        attester.close();
     }
 }

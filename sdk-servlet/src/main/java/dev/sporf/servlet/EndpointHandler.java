@@ -1,6 +1,6 @@
 package dev.sporf.servlet;
 
-import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.ReplyBudget;
 import dev.sporf.prover.internal.node.Routes;
 import jakarta.servlet.AsyncContext;
@@ -53,7 +53,7 @@ final class EndpointHandler {
         }
         String method = request.getMethod();
         if (path.startsWith(MODULES)) {
-            Reply module = modules.answer(method, path.substring(MODULES.length()), request.getHeader("If-None-Match"));
+            EndpointReply module = modules.answer(method, path.substring(MODULES.length()), request.getHeader("If-None-Match"));
             send(module, response, largeReplies);
             return;
         }
@@ -68,7 +68,7 @@ final class EndpointHandler {
             return;
         }
         byte[] body = hasBody ? request.getInputStream().readNBytes(Routes.MAX_BODY + 1) : new byte[0];
-        CompletableFuture<Reply> reply = answer(request, method, path, body).exceptionally(EndpointHandler::failure);
+        CompletableFuture<EndpointReply> reply = answer(request, method, path, body).exceptionally(EndpointHandler::failure);
         if (!reply.isDone() && request.isAsyncSupported()) {
             sendLater(reply, request.startAsync(request, response));
             return;
@@ -79,20 +79,20 @@ final class EndpointHandler {
         send(reply.join(), response, largeReplies);
     }
 
-    private CompletableFuture<Reply> answer(HttpServletRequest request, String method, String path, byte[] body) {
+    private CompletableFuture<EndpointReply> answer(HttpServletRequest request, String method, String path, byte[] body) {
         String codings = request.getHeader("Accept-Encoding");
         boolean gzip = codings != null && ACCEPTS_GZIP.matcher(codings).find();
         return services.prover().endpoints().answer(method, path, request.getQueryString(), body, gzip);
     }
 
-    private static Reply failure(Throwable fault) {
+    private static EndpointReply failure(Throwable fault) {
         Services.LOG.log(Level.WARNING, "Sporf: an endpoint failed", fault);
-        return Reply.error(500, "the endpoint failed");
+        return EndpointReply.error(500, "the endpoint failed");
     }
 
     /** The reply comes on the thread that quotes, which must not wait for a client. */
     @SuppressWarnings("FutureReturnValueIgnored") // It fails only if the container has ended the request already.
-    private void sendLater(CompletableFuture<Reply> reply, AsyncContext context) {
+    private void sendLater(CompletableFuture<EndpointReply> reply, AsyncContext context) {
         // The endpoints have deadlines of their own.
         context.setTimeout(0);
         reply.thenAccept(ready -> context.start(() -> {
@@ -109,8 +109,8 @@ final class EndpointHandler {
         }));
     }
 
-    static void send(Reply reply, HttpServletResponse response, ReplyBudget largeReplies) throws IOException {
-        Reply admitted = largeReplies.admit(reply);
+    static void send(EndpointReply reply, HttpServletResponse response, ReplyBudget largeReplies) throws IOException {
+        EndpointReply admitted = largeReplies.admit(reply);
         try {
             write(admitted, response);
         } finally {
@@ -118,7 +118,7 @@ final class EndpointHandler {
         }
     }
 
-    private static void write(Reply reply, HttpServletResponse response) throws IOException {
+    private static void write(EndpointReply reply, HttpServletResponse response) throws IOException {
         response.setStatus(reply.status());
         reply.headers().forEach(response::setHeader);
         // A refusal may leave the request's body unread. With a length it would leave at once, before Jetty can add

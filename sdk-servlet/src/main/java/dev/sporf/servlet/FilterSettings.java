@@ -1,12 +1,12 @@
 package dev.sporf.servlet;
 
-import static dev.sporf.prover.internal.settings.Settings.intInRange;
-import static dev.sporf.prover.internal.settings.Settings.longInRange;
+import static dev.sporf.prover.internal.settings.SettingParser.intInRange;
+import static dev.sporf.prover.internal.settings.SettingParser.longInRange;
 import static java.util.function.Function.identity;
 
-import dev.sporf.prover.internal.machine.MachineSettings;
+import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.server.ProverSettings;
-import dev.sporf.prover.internal.settings.Settings;
+import dev.sporf.prover.internal.settings.SettingParser;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** The filter's settings, checked before anything starts. docs/guides/filter.md describes each. */
 record FilterSettings(
-        MachineSettings machine,
+        AttesterSettings attester,
         ProverSettings prover,
         PublicAddress address,
         PathRules paths,
@@ -33,7 +33,7 @@ record FilterSettings(
             "buffer-bytes",
             "total-buffer-bytes");
 
-    static final List<String> NAMES = Stream.of(OWN_NAMES, MachineSettings.NAMES, ProverSettings.NAMES)
+    static final List<String> NAMES = Stream.of(OWN_NAMES, AttesterSettings.NAMES, ProverSettings.NAMES)
             .flatMap(List::stream)
             .distinct()
             .sorted()
@@ -43,14 +43,14 @@ record FilterSettings(
 
     /** Throws an IllegalArgumentException that names a setting which is unknown, missing or wrong. */
     static FilterSettings parse(Map<String, String> given, String contextPath) {
-        Settings.requireKnown(given.keySet(), NAMES);
-        Settings settings = new Settings(given::get);
+        SettingParser.requireKnown(given.keySet(), NAMES);
+        SettingParser settings = new SettingParser(given::get);
         PublicAddress address = PublicAddress.parse(
                 settings.list("origin", identity()),
                 settings.text("public-path").orElse(null),
                 contextPath);
         return new FilterSettings(
-                MachineSettings.parse(given::get),
+                AttesterSettings.parse(given::get),
                 ProverSettings.parse(given::get),
                 address,
                 new PathRules(settings.list("include", identity()), settings.list("exclude", identity())),
@@ -64,7 +64,7 @@ record FilterSettings(
 
     private static Path existing(String name) {
         Path path = Path.of(name);
-        Settings.require(Files.exists(path), "no such file or folder");
+        SettingParser.require(Files.exists(path), "no such file or folder");
         return path;
     }
 }

@@ -1,15 +1,15 @@
 package dev.sporf.servlet;
 
-import dev.sporf.prover.internal.server.Stats;
+import dev.sporf.prover.ProverStats;
 import java.time.Duration;
 import java.util.Optional;
 
 /** A snapshot of a filter's work since it started. A 304 and an excluded path are in no count. Immutable. */
 public final class FilterStats {
-    private final Stats stats;
+    private final ProverStats stats;
     private final long bufferedBytes;
 
-    FilterStats(Stats stats, long bufferedBytes) {
+    FilterStats(ProverStats stats, long bufferedBytes) {
         this.stats = stats;
         this.bufferedBytes = bufferedBytes;
     }

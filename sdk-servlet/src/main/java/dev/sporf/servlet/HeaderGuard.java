@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * and its getters answer. They are frozen when the application would have seen the response commit.
  */
 abstract class HeaderGuard extends HttpServletResponseWrapper {
-    private final Body body;
+    private final HeldBody body;
 
-    HeaderGuard(HttpServletResponse response, Body body) {
+    HeaderGuard(HttpServletResponse response, HeldBody body) {
         super(response);
         this.body = body;
     }

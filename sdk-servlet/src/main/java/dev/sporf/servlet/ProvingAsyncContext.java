@@ -16,24 +16,24 @@ import org.jspecify.annotations.Nullable;
  * late for headers, so the application's {@code complete()} must come through here, from wherever it got the context.
  */
 final class ProvingAsyncContext implements AsyncContext {
-    private final Passage passage;
+    private final ResponseLifecycle lifecycle;
     private volatile AsyncContext container;
     private volatile boolean original;
     private volatile boolean ended;
     private volatile @Nullable Relay lastListener;
 
-    private ProvingAsyncContext(Passage passage, AsyncContext container) {
-        this.passage = passage;
+    private ProvingAsyncContext(ResponseLifecycle lifecycle, AsyncContext container) {
+        this.lifecycle = lifecycle;
         this.container = container;
     }
 
-    static ProvingAsyncContext start(Passage passage, AsyncContext container, boolean original) {
-        ProvingAsyncContext earlier = passage.async();
-        ProvingAsyncContext context = earlier != null ? earlier : new ProvingAsyncContext(passage, container);
+    static ProvingAsyncContext start(ResponseLifecycle lifecycle, AsyncContext container, boolean original) {
+        ProvingAsyncContext earlier = lifecycle.async();
+        ProvingAsyncContext context = earlier != null ? earlier : new ProvingAsyncContext(lifecycle, container);
         context.container = container;
         context.original = original;
         context.ended = false;
-        passage.cycleStarted(context);
+        lifecycle.cycleStarted(context);
         container.addListener(context.relay(null));
         return context;
     }
@@ -50,12 +50,12 @@ final class ProvingAsyncContext implements AsyncContext {
     }
 
     private ServletRequest wrap(ServletRequest request) {
-        return request instanceof HttpServletRequest http ? ProvingRequest.wrap(passage, http) : request;
+        return request instanceof HttpServletRequest http ? ProvingRequest.wrap(lifecycle, http) : request;
     }
 
     @Override
     public ServletResponse getResponse() {
-        return passage.wrap(container.getResponse());
+        return lifecycle.wrap(container.getResponse());
     }
 
     @Override
@@ -66,7 +66,7 @@ final class ProvingAsyncContext implements AsyncContext {
     @Override
     public void complete() {
         ended = true;
-        if (passage.complete()) {
+        if (lifecycle.complete()) {
             container.complete();
         } else {
             // The one portable way to drop a connection is to throw from a dispatch, and the filter will.
@@ -94,7 +94,7 @@ final class ProvingAsyncContext implements AsyncContext {
 
     private void beforeDispatch() {
         ended = true;
-        passage.awaitDispatch();
+        lifecycle.awaitDispatch();
     }
 
     @Override
@@ -138,7 +138,7 @@ final class ProvingAsyncContext implements AsyncContext {
         @Override
         public void onComplete(AsyncEvent event) throws IOException {
             if (listener == null) {
-                passage.completed();
+                lifecycle.completed();
             } else {
                 listener.onComplete(translate(event));
             }
@@ -178,7 +178,7 @@ final class ProvingAsyncContext implements AsyncContext {
         /** If no listener has ended the cycle, the container answers with an error of its own. */
         private void giveUpIfUnhandled() {
             if (lastListener == this && !ended) {
-                passage.giveUp();
+                lifecycle.giveUp();
             }
         }
 
@@ -188,7 +188,7 @@ final class ProvingAsyncContext implements AsyncContext {
             return new AsyncEvent(
                     ProvingAsyncContext.this,
                     request == null ? null : wrap(request),
-                    response == null ? null : passage.wrap(response),
+                    response == null ? null : lifecycle.wrap(response),
                     event.getThrowable());
         }
     }

@@ -16,40 +16,40 @@ final class ProvingRequest extends HttpServletRequestWrapper {
     /** With sendfile, a body would pass by no stream and could not be hashed. */
     private static final String SENDFILE_SUPPORT = "org.apache.tomcat.sendfile.support";
 
-    private final Passage passage;
+    private final ResponseLifecycle lifecycle;
 
-    private ProvingRequest(Passage passage, HttpServletRequest request) {
+    private ProvingRequest(ResponseLifecycle lifecycle, HttpServletRequest request) {
         super(request);
-        this.passage = passage;
+        this.lifecycle = lifecycle;
     }
 
-    /** The request itself if it leads to a wrapper of this passage, and otherwise a new wrapper. */
-    static HttpServletRequest wrap(Passage passage, HttpServletRequest request) {
+    /** The request itself if it leads to a wrapper of this lifecycle, and otherwise a new wrapper. */
+    static HttpServletRequest wrap(ResponseLifecycle lifecycle, HttpServletRequest request) {
         ServletRequest next = request;
         while (next instanceof ServletRequestWrapper wrapper) {
-            if (wrapper instanceof ProvingRequest ours && ours.passage == passage) {
+            if (wrapper instanceof ProvingRequest ours && ours.lifecycle == lifecycle) {
                 return request;
             }
             next = wrapper.getRequest();
         }
-        return new ProvingRequest(passage, request);
+        return new ProvingRequest(lifecycle, request);
     }
 
     @Override
     public AsyncContext startAsync() {
-        return ProvingAsyncContext.start(passage, super.startAsync(), true);
+        return ProvingAsyncContext.start(lifecycle, super.startAsync(), true);
     }
 
     @Override
     public AsyncContext startAsync(ServletRequest request, ServletResponse response) {
         boolean original = request instanceof ProvingRequest && response instanceof ProvingResponse;
-        return ProvingAsyncContext.start(passage, super.startAsync(request, response), original);
+        return ProvingAsyncContext.start(lifecycle, super.startAsync(request, response), original);
     }
 
     @Override
     public @Nullable AsyncContext getAsyncContext() {
         AsyncContext container = super.getAsyncContext();
-        AsyncContext ours = passage.async();
+        AsyncContext ours = lifecycle.async();
         return container == null || ours == null ? container : ours;
     }
 
@@ -61,14 +61,14 @@ final class ProvingRequest extends HttpServletRequestWrapper {
     @Override
     public @Nullable HttpSession getSession(boolean create) {
         if (create && super.getSession(false) == null) {
-            passage.settle();
+            lifecycle.settle();
         }
         return super.getSession(create);
     }
 
     @Override
     public String changeSessionId() {
-        passage.settle();
+        lifecycle.settle();
         return super.changeSessionId();
     }
 

@@ -13,30 +13,30 @@ import org.jspecify.annotations.Nullable;
 
 /** The response that the application sees: the calls that write, drop or end the body. */
 final class ProvingResponse extends HeaderGuard {
-    private final Passage passage;
-    private final Body body;
+    private final ResponseLifecycle lifecycle;
+    private final HeldBody body;
     private @Nullable ProvingStream stream;
     private @Nullable ProvingWriter writer;
     private @Nullable Charset charset;
     private boolean redirected;
 
-    ProvingResponse(Passage passage, HttpServletResponse container, Body body) {
+    ProvingResponse(ResponseLifecycle lifecycle, HttpServletResponse container, HeldBody body) {
         super(container, body);
-        this.passage = passage;
+        this.lifecycle = lifecycle;
         this.body = body;
     }
 
-    Passage passage() {
-        return passage;
+    ResponseLifecycle lifecycle() {
+        return lifecycle;
     }
 
     Dialect dialect() {
-        return passage.dialect();
+        return lifecycle.dialect();
     }
 
     /** Asked before each write and flush. */
     boolean acceptsOutput() {
-        passage.checkWatched();
+        lifecycle.checkWatched();
         return !redirected;
     }
 
@@ -80,7 +80,7 @@ final class ProvingResponse extends HeaderGuard {
 
     @Override
     public void setBufferSize(int size) {
-        if (passage.isIncluding()) {
+        if (lifecycle.isIncluding()) {
             return;
         }
         checkNotCommitted();
@@ -101,7 +101,7 @@ final class ProvingResponse extends HeaderGuard {
     public void reset() {
         checkNotCommitted();
         super.reset();
-        if (!passage.isIncluding()) {
+        if (!lifecycle.isIncluding()) {
             discard();
             lengthDeclared(-1);
             stream = null;
@@ -119,7 +119,7 @@ final class ProvingResponse extends HeaderGuard {
     @Override
     void lengthDeclared(long length) {
         try {
-            if (!passage.isIncluding()) {
+            if (!lifecycle.isIncluding()) {
                 body.declareLength(length);
             }
         } catch (IOException e) {
@@ -141,7 +141,7 @@ final class ProvingResponse extends HeaderGuard {
 
     private void beforeError(int status) {
         boolean interim = status >= SC_CONTINUE && status < SC_OK;
-        if (interim || passage.isIncluding()) {
+        if (interim || lifecycle.isIncluding()) {
             return;
         }
         // Jetty takes -1 as an order to drop the connection, committed or not.
@@ -149,7 +149,7 @@ final class ProvingResponse extends HeaderGuard {
             checkNotCommitted();
             discard();
         }
-        passage.giveUp();
+        lifecycle.giveUp();
     }
 
     @Override
@@ -181,13 +181,13 @@ final class ProvingResponse extends HeaderGuard {
     }
 
     private boolean leavesRedirectToContainer(String location) {
-        if (passage.isIncluding()) {
+        if (lifecycle.isIncluding()) {
             return true;
         }
         checkNotCommitted();
-        passage.checkWatched();
+        lifecycle.checkWatched();
         if (Locations.needsContainersJudgement(location, dialect())) {
-            passage.giveUp();
+            lifecycle.giveUp();
         }
         return !body.isHeld();
     }
@@ -200,7 +200,7 @@ final class ProvingResponse extends HeaderGuard {
                 setContentLength(0);
             }
         }
-        setHeader("Location", passage.location(location));
+        setHeader("Location", lifecycle.location(location));
         setStatus(status);
         redirected = true;
         body.close();
@@ -210,7 +210,7 @@ final class ProvingResponse extends HeaderGuard {
     public ServletResponse getResponse() {
         if (!body.isFinished() && dialect().isSuspendingAfterForward()) {
             try {
-                passage.forwardEnded();
+                lifecycle.forwardEnded();
             } catch (IOException e) {
                 Services.clientLeft(e);
             }

@@ -8,10 +8,10 @@ import java.util.Objects;
 /** The stream that the application writes to. */
 final class ProvingStream extends ServletOutputStream {
     private final ProvingResponse response;
-    private final Body body;
+    private final HeldBody body;
     private final Outlet.Binary outlet;
 
-    ProvingStream(ProvingResponse response, Body body, ServletOutputStream container) {
+    ProvingStream(ProvingResponse response, HeldBody body, ServletOutputStream container) {
         this.response = response;
         this.body = body;
         this.outlet = new Outlet.Binary(container);

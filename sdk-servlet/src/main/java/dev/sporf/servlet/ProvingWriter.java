@@ -10,12 +10,12 @@ import java.util.Arrays;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The writer that the application writes to. It keeps nothing: each write reaches the {@link Body} as bytes. */
+/** The writer that the application writes to. It keeps nothing: each write reaches the {@link HeldBody} as bytes. */
 final class ProvingWriter extends PrintWriter {
     private final Encoder encoder;
     private final Locale locale;
 
-    ProvingWriter(ProvingResponse response, Body body, PrintWriter container, Charset charset) {
+    ProvingWriter(ProvingResponse response, HeldBody body, PrintWriter container, Charset charset) {
         this(new Encoder(response, body, container, charset), response.dialect().formatLocale(response));
     }
 
@@ -47,14 +47,14 @@ final class ProvingWriter extends PrintWriter {
 
     private static final class Encoder extends Writer {
         private final ProvingResponse response;
-        private final Body body;
+        private final HeldBody body;
         private final PrintWriter container;
         private final Charset charset;
         private final Outlet outlet;
         private final boolean replacesEachSurrogate;
         private @Nullable Writer bytes;
 
-        Encoder(ProvingResponse response, Body body, PrintWriter container, Charset charset) {
+        Encoder(ProvingResponse response, HeldBody body, PrintWriter container, Charset charset) {
             this.response = response;
             this.body = body;
             this.container = container;

@@ -9,24 +9,24 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 
-/** Sends each dispatch to the endpoints, to its response's {@link Passage}, or straight on. Thread-safe. */
+/** Sends each dispatch to the endpoints, to its response's {@link ResponseLifecycle}, or straight on. Thread-safe. */
 record Router(Services services, PathRules paths, EndpointHandler endpoints) {
     void route(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         DispatcherType type = request.getDispatcherType();
-        Passage passage = Passage.find(request, response);
-        if (passage != null && type == DispatcherType.ASYNC) {
-            passage.dispatch(request, response, chain);
+        ResponseLifecycle lifecycle = ResponseLifecycle.find(request, response);
+        if (lifecycle != null && type == DispatcherType.ASYNC) {
+            lifecycle.dispatch(request, response, chain);
             return;
         }
-        if (passage != null && (type != DispatcherType.ERROR || passage.isInDispatch())) {
-            passage.nest(request, response, chain);
+        if (lifecycle != null && (type != DispatcherType.ERROR || lifecycle.isInDispatch())) {
+            lifecycle.nest(request, response, chain);
             return;
         }
         HttpServletRequest original = original(request);
         if (type == DispatcherType.REQUEST && endpoints.isModule(original)) {
             // A page runs these scripts, so they need proofs like its own.
-            new Passage(services, original, response)
+            new ResponseLifecycle(services, original, response)
                     .dispatch(
                             request,
                             response,
@@ -36,10 +36,10 @@ record Router(Services services, PathRules paths, EndpointHandler endpoints) {
         } else if (type == DispatcherType.INCLUDE || response.isCommitted() || !paths.covers(original)) {
             chain.doFilter(request, response);
         } else {
-            if (passage != null) {
-                passage.replace();
+            if (lifecycle != null) {
+                lifecycle.replace();
             }
-            new Passage(services, original, response).dispatch(request, response, chain);
+            new ResponseLifecycle(services, original, response).dispatch(request, response, chain);
         }
     }
 

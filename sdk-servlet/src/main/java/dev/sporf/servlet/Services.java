@@ -1,6 +1,6 @@
 package dev.sporf.servlet;
 
-import dev.sporf.prover.internal.server.Prover;
+import dev.sporf.prover.internal.server.ResponseProver;
 import java.lang.System.Logger.Level;
 import java.util.Set;
 
@@ -10,7 +10,7 @@ import java.util.Set;
  * @param warned the problems logged so far; their texts are constants, so there are few
  */
 record Services(
-        Prover prover,
+        ResponseProver prover,
         PublicAddress address,
         Dialect dialect,
         Locations locations,

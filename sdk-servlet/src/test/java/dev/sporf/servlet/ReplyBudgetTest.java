@@ -3,7 +3,7 @@ package dev.sporf.servlet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.ReplyBudget;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
@@ -72,7 +72,7 @@ class ReplyBudgetTest {
                     }
                     return method.getName().equals("getOutputStream") ? body : null;
                 });
-        EndpointHandler.send(Reply.binary(new byte[length]), (HttpServletResponse) response, budget);
+        EndpointHandler.send(EndpointReply.binary(new byte[length]), (HttpServletResponse) response, budget);
         return status.get();
     }
 }

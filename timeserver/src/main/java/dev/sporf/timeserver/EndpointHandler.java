@@ -1,6 +1,6 @@
 package dev.sporf.timeserver;
 
-import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.ReplyBudget;
 import dev.sporf.prover.internal.node.Routes;
 import java.nio.ByteBuffer;
@@ -29,10 +29,10 @@ final class EndpointHandler extends Handler.Abstract.NonBlocking {
         return true;
     }
 
-    private CompletableFuture<Reply> answer(Request request) {
+    private CompletableFuture<EndpointReply> answer(Request request) {
         String path = request.getHttpURI().getPath();
         if (!path.startsWith(Routes.BASE)) {
-            return Routes.now(Reply.error(404, "the endpoints are under " + Routes.BASE));
+            return Routes.now(EndpointReply.error(404, "the endpoints are under " + Routes.BASE));
         }
         return routes.answer(
                 request.getMethod(),
@@ -43,7 +43,7 @@ final class EndpointHandler extends Handler.Abstract.NonBlocking {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Its failure goes to the callback.
-    private void send(CompletableFuture<Reply> answer, Response response, Callback done) {
+    private void send(CompletableFuture<EndpointReply> answer, Response response, Callback done) {
         answer.thenAccept(reply -> write(largeReplies.admit(reply), response, done))
                 .exceptionally(failure -> {
                     done.failed(failure);
@@ -51,7 +51,7 @@ final class EndpointHandler extends Handler.Abstract.NonBlocking {
                 });
     }
 
-    private void write(Reply admitted, Response response, Callback done) {
+    private void write(EndpointReply admitted, Response response, Callback done) {
         response.setStatus(admitted.status());
         admitted.headers().forEach(response.getHeaders()::put);
         response.write(

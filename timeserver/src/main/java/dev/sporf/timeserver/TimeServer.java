@@ -1,11 +1,11 @@
 package dev.sporf.timeserver;
 
-import dev.sporf.prover.internal.machine.ApplicationFiles;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MachineSettings;
-import dev.sporf.prover.internal.machine.MatchingPolicy;
+import dev.sporf.prover.internal.attester.ApplicationFiles;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.prover.internal.node.ReplyBudget;
-import dev.sporf.prover.internal.settings.Settings;
+import dev.sporf.prover.internal.settings.SettingParser;
 import dev.sporf.prover.internal.time.TimeKeeper;
 import java.io.IOException;
 import java.net.URI;
@@ -35,15 +35,15 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
  */
 public final class TimeServer implements AutoCloseable {
     static final List<String> SETTINGS = Stream.concat(
-                    Stream.of("host", "port", "policy"), MachineSettings.NAMES.stream())
+                    Stream.of("host", "port", "policy"), AttesterSettings.NAMES.stream())
             .toList();
 
-    private final Machine machine;
+    private final Attester attester;
     private final TimeKeeper keeper;
     private final Server jetty;
 
-    private TimeServer(Machine machine, TimeKeeper keeper, Server jetty) {
-        this.machine = machine;
+    private TimeServer(Attester attester, TimeKeeper keeper, Server jetty) {
+        this.attester = attester;
         this.keeper = keeper;
         this.jetty = jetty;
     }
@@ -58,30 +58,30 @@ public final class TimeServer implements AutoCloseable {
      * @throws IOException if the TPM is away or the port is taken
      */
     public static TimeServer start(Map<String, String> settings) throws IOException {
-        Settings.requireKnown(settings.keySet(), SETTINGS);
-        MachineSettings attester = attesterOf(settings);
-        Settings own = new Settings(settings::get);
+        SettingParser.requireKnown(settings.keySet(), SETTINGS);
+        AttesterSettings chosen = attesterOf(settings);
+        SettingParser own = new SettingParser(settings::get);
         Path policy = own.get("policy", Path::of).orElse(null);
         ServerConnector connector = listen(
                 own.text("host").orElse("127.0.0.1"),
-                own.get("port", text -> Settings.intInRange(text, 0, 65_535)).orElse(8090));
-        Machine machine = null;
+                own.get("port", text -> SettingParser.intInRange(text, 0, 65_535)).orElse(8090));
+        Attester attester = null;
         try {
-            machine = Machine.open(attester);
-            machine.measure(ApplicationFiles.of(TimeServer.class.getClassLoader()));
-            if (machine.isSoftware()) {
-                Files.createDirectories(attester.stateDir());
+            attester = Attester.open(chosen);
+            attester.measure(ApplicationFiles.of(TimeServer.class.getClassLoader()));
+            if (attester.isSoftware()) {
+                Files.createDirectories(chosen.stateDir());
                 MatchingPolicy.write(
-                        MatchingPolicy.time(machine), attester.stateDir().resolve("policy.json"));
+                        MatchingPolicy.time(attester), chosen.stateDir().resolve("policy.json"));
             }
-            TimeKeeper keeper = TimeKeeper.start(machine, Clock.systemUTC(), policy);
+            TimeKeeper keeper = TimeKeeper.start(attester, Clock.systemUTC(), policy);
             connector.getServer().setHandler(new EndpointHandler(keeper.endpoints(), new ReplyBudget()));
             LifeCycle.start(connector.getServer());
-            return new TimeServer(machine, keeper, connector.getServer());
+            return new TimeServer(attester, keeper, connector.getServer());
         } catch (IOException | RuntimeException e) {
             connector.close();
-            if (machine != null) {
-                machine.close();
+            if (attester != null) {
+                attester.close();
             }
             throw e;
         }
@@ -98,14 +98,14 @@ public final class TimeServer implements AutoCloseable {
         if (jetty.isStarted()) {
             keeper.close();
             LifeCycle.stop(jetty);
-            machine.close();
+            attester.close();
         }
     }
 
     /** The state folder is not the filter's by default, since each writes its own key and policy there. */
-    static MachineSettings attesterOf(Map<String, String> settings) {
-        String stateDir = new Settings(settings::get).text("state-dir").orElse("sporf-time-state");
-        return MachineSettings.parse(name -> name.equals("state-dir") ? stateDir : settings.get(name));
+    static AttesterSettings attesterOf(Map<String, String> settings) {
+        String stateDir = new SettingParser(settings::get).text("state-dir").orElse("sporf-time-state");
+        return AttesterSettings.parse(name -> name.equals("state-dir") ? stateDir : settings.get(name));
     }
 
     /** Binds first, so that a port that is taken is found before anything is measured. */

@@ -3,7 +3,7 @@ package dev.sporf.timeserver;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.ReplyBudget;
 import dev.sporf.prover.internal.node.Routes;
 import java.io.IOException;
@@ -24,10 +24,10 @@ class EndpointHandlerTest {
     @Test
     @Timeout(60)
     void aLargeReplyHoldsItsShareUntilItIsReadOrItsClientLeaves() throws Exception {
-        Reply large = Reply.binary(new byte[LARGE]);
+        EndpointReply large = EndpointReply.binary(new byte[LARGE]);
         Routes routes = new Routes()
                 .add("GET", "large", call -> Routes.now(large))
-                .add("GET", "small", call -> Routes.now(Reply.binary(new byte[1])));
+                .add("GET", "small", call -> Routes.now(EndpointReply.binary(new byte[1])));
         jetty.setHandler(new EndpointHandler(routes, new ReplyBudget(LARGE)));
         jetty.start();
         try {

@@ -20,17 +20,17 @@ import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.cli.LogFiles;
+import dev.sporf.prover.internal.attester.AppLogHeader;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.attester.LogWriter;
 import dev.sporf.prover.internal.enrol.Challenge;
 import dev.sporf.prover.internal.enrol.EndorsementCertificates;
 import dev.sporf.prover.internal.enrol.EnrolmentException;
+import dev.sporf.prover.internal.enrol.EnrolmentReply;
+import dev.sporf.prover.internal.enrol.EnrolmentRequest;
 import dev.sporf.prover.internal.enrol.Pending;
-import dev.sporf.prover.internal.enrol.Reply;
-import dev.sporf.prover.internal.enrol.Request;
 import dev.sporf.prover.internal.ledger.FarmStore;
-import dev.sporf.prover.internal.machine.AppLogHeader;
-import dev.sporf.prover.internal.machine.LogWriter;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MachineSettings;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -92,7 +92,7 @@ class AttestationSamplesTest {
 
     @Test
     void anEnrolmentCanBeFinished() throws Exception {
-        Request request = Request.parse(Samples.read("enrolment/request.json"));
+        EnrolmentRequest request = EnrolmentRequest.parse(Samples.read("enrolment/request.json"));
         PublicKey key = request.challenge(
                         EndorsementCertificates.parse(Samples.read("enrolment/root.pem")),
                         EndorsementCertificates.parse(Samples.read("enrolment/intermediate.pem")),
@@ -102,9 +102,9 @@ class AttestationSamplesTest {
         assertThat(Challenge.parse(Samples.read("enrolment/challenge.json")).key())
                 .isEqualTo(key);
         Pending pending = Pending.parse(Samples.read("enrolment/pending.json"));
-        assertThat(pending.finish(Reply.parse(Samples.read("enrolment/answer.json"))))
+        assertThat(pending.finish(EnrolmentReply.parse(Samples.read("enrolment/answer.json"))))
                 .isEqualTo(key);
-        assertThatThrownBy(() -> pending.finish(new Reply(new byte[32]))).isInstanceOf(EnrolmentException.class);
+        assertThatThrownBy(() -> pending.finish(new EnrolmentReply(new byte[32]))).isInstanceOf(EnrolmentException.class);
 
         ServerEntry entry =
                 PolicyFile.parse(Samples.read("web/policy.json")).servers().get(0);
@@ -121,13 +121,13 @@ class AttestationSamplesTest {
     void aStateDirectoryOpens() throws IOException {
         Map<String, String> settings =
                 Map.of("tpm", "software", "state-dir", Samples.path("state").toString());
-        try (Machine machine = Machine.open(MachineSettings.parse(settings::get))) {
+        try (Attester attester = Attester.open(AttesterSettings.parse(settings::get))) {
             assertThat(PolicyFile.parse(Samples.read("state/policy.json"))
                             .servers()
                             .get(0)
                             .keys())
-                    .containsValue(machine.attestationKey());
-            assertThat(CertificateFile.read(machine.certificateFile()))
+                    .containsValue(attester.attestationKey());
+            assertThat(CertificateFile.read(attester.certificateFile()))
                     .hasValue(Samples.read("state/node-certificate.json"));
         }
         byte[] log = Samples.read("state/app-pcr13.log");

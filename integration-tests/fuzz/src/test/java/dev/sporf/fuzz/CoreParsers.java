@@ -13,7 +13,7 @@ import dev.sporf.VerificationException;
 import dev.sporf.Verifier;
 import dev.sporf.VerifyQueue;
 import dev.sporf.VerifyingKey;
-import dev.sporf.prover.internal.tpm.SoftwareAttester;
+import dev.sporf.prover.internal.tpm.SoftwareQuoter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -150,7 +150,7 @@ final class CoreParsers {
                 new Parser(
                                 "attester's key",
                                 List.of(Samples.read("state/software-attester.key")),
-                                input -> SoftwareAttester.open(Files.write(file, input))
+                                input -> SoftwareQuoter.open(Files.write(file, input))
                                         .attestationKey())
                         .refusesWith(IOException.class),
                 new Parser(

@@ -5,13 +5,13 @@ import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Ticket;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MachineSettings;
-import dev.sporf.prover.internal.node.Reply;
-import dev.sporf.prover.internal.server.Prover;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.server.ProverSettings;
 import dev.sporf.prover.internal.server.RequestHints;
-import dev.sporf.prover.internal.server.Site;
+import dev.sporf.prover.internal.server.ResponseProver;
+import dev.sporf.prover.internal.server.ServedSite;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ final class EndpointParsers {
     private static final byte[] DIGEST = Bytes.sha256();
     private static final String NONCE = "A".repeat(22);
 
-    private final Prover prover;
+    private final ResponseProver prover;
     private final Ticket.Response ticket;
 
     private EndpointParsers() throws IOException {
@@ -34,10 +34,10 @@ final class EndpointParsers {
                 "8",
                 "precompute",
                 "false");
-        prover = Prover.start(
-                Machine.open(MachineSettings.parse(settings::get)),
+        prover = ResponseProver.start(
+                Attester.open(AttesterSettings.parse(settings::get)),
                 ProverSettings.parse(settings::get),
-                new Site("https://shop.example", "", name -> null));
+                new ServedSite("https://shop.example", "", name -> null));
         String url = prove(new Parts(Parts.join(NONCE, "", "/"))).get(HeaderNames.ATTEST_URL);
         ticket = (Ticket.Response) Ticket.parse(url.substring(url.lastIndexOf('/') + 1));
     }
@@ -75,7 +75,7 @@ final class EndpointParsers {
 
     private int call(Parts parts) {
         String path = withIds(parts.text(1));
-        Reply reply = prover.endpoints()
+        EndpointReply reply = prover.endpoints()
                 .answer(
                         parts.text(0),
                         path,

@@ -13,9 +13,9 @@ import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.prover.internal.enrol.Challenge;
 import dev.sporf.prover.internal.enrol.EndorsementCertificates;
 import dev.sporf.prover.internal.enrol.EnrolmentException;
+import dev.sporf.prover.internal.enrol.EnrolmentReply;
+import dev.sporf.prover.internal.enrol.EnrolmentRequest;
 import dev.sporf.prover.internal.enrol.Pending;
-import dev.sporf.prover.internal.enrol.Reply;
-import dev.sporf.prover.internal.enrol.Request;
 import dev.sporf.prover.internal.tpm.PublicArea;
 import java.io.IOException;
 import java.security.cert.X509Certificate;
@@ -84,7 +84,7 @@ final class PolicyParsers {
         return Stream.of(
                         // The attestation key is only a claim at this step. The certificate is what has been signed.
                         new Parser("request", Samples.readAll("enrolment", "request.json"), input -> {
-                                    Request request = Request.parse(input);
+                                    EnrolmentRequest request = EnrolmentRequest.parse(input);
                                     request.challenge(roots, intermediates, NOW);
                                     return HexFormat.of()
                                             .formatHex(request.endorsementCertificate()
@@ -100,9 +100,9 @@ final class PolicyParsers {
                                 Samples.readAll("enrolment", "pending.json"),
                                 input -> Pending.parse(input).toBytes().length),
                         new Parser("answer", Samples.readAll("enrolment", "answer.json"), input -> {
-                                    pending.finish(Reply.parse(input));
+                                    pending.finish(EnrolmentReply.parse(input));
                                     return HexFormat.of()
-                                            .formatHex(Reply.parse(input).secret());
+                                            .formatHex(EnrolmentReply.parse(input).secret());
                                 })
                                 .authenticates(),
                         new Parser(

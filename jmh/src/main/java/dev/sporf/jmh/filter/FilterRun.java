@@ -163,7 +163,7 @@ final class FilterRun implements Fork.Measurement {
             times.add(rounds.time(CPU + ONE_TIME.title, ONE_TIME));
 
             stage.show(ONE_TIME).check();
-            // Until the keys in stock are gone.
+            // Until the keys in the pool are gone.
             long unsigned = site.stats().followUpOnly();
             while (site.stats().followUpOnly() < unsigned + 5000) {
                 Thread.sleep(100);

@@ -3,9 +3,9 @@ package dev.sporf.chat.demo;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MachineSettings;
-import dev.sporf.prover.internal.machine.MatchingPolicy;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.attester.MatchingPolicy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -45,7 +45,7 @@ final class DemoPolicy {
     private static void readTpm(Demo.Settings settings, List<Site> sites) throws IOException {
         List<String> origins =
                 sites.stream().flatMap(site -> site.origins().stream()).toList();
-        try (Machine machine = Machine.open(MachineSettings.parse(settings.machine(Demo.TIME_SERVER)::get))) {
+        try (Attester machine = Attester.open(AttesterSettings.parse(settings.machine(Demo.TIME_SERVER)::get))) {
             MatchingPolicy.write(
                     MatchingPolicy.merge(List.of(
                             MatchingPolicy.time(machine),

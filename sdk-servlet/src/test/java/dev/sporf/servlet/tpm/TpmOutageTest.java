@@ -9,9 +9,9 @@ import dev.sporf.attest.VerifiedResponse;
 import dev.sporf.attest.testing.FaultyTpm;
 import dev.sporf.attest.testing.FaultyTpm.Fault;
 import dev.sporf.attest.testing.Swtpm;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MachineSettings;
-import dev.sporf.prover.internal.machine.MatchingPolicy;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.servlet.SporfFilter;
 import jakarta.servlet.DispatcherType;
 import java.io.IOException;
@@ -85,10 +85,10 @@ class TpmOutageTest {
         return server;
     }
 
-    /** A second machine on the host sees the filter's log. */
+    /** A second attester on the host sees the filter's log. */
     private static Policy policy(Map<String, String> settings) throws IOException {
-        try (Machine machine = Machine.open(MachineSettings.parse(settings::get))) {
-            return Policy.parse(MatchingPolicy.web(machine, List.of("http://localhost:*"), ENDPOINT, true)
+        try (Attester attester = Attester.open(AttesterSettings.parse(settings::get))) {
+            return Policy.parse(MatchingPolicy.web(attester, List.of("http://localhost:*"), ENDPOINT, true)
                     .toBytes());
         }
     }

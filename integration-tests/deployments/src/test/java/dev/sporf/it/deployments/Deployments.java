@@ -14,7 +14,7 @@ import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.VerifiedResponse;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.testing.Programs;
-import dev.sporf.prover.internal.machine.MatchingPolicy;
+import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.timeserver.TimeServer;
 import java.io.IOException;
 import java.net.URI;

@@ -11,9 +11,9 @@ import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.testing.ChildJvm;
 import dev.sporf.attest.testing.Ports;
 import dev.sporf.attest.testing.Swtpm;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MachineSettings;
-import dev.sporf.prover.internal.machine.MatchingPolicy;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.attester.MatchingPolicy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -51,8 +51,8 @@ class DrillTest extends Farms {
         Server web = webProcess(Map.of("tpm", tpm.address()));
         web.jvm.start();
         Map<String, String> sameHost = Map.of("tpm", tpm.address(), "state-dir", web.state.toString());
-        try (Machine machine = Machine.open(MachineSettings.parse(sameHost::get))) {
-            approved.add(MatchingPolicy.web(machine, List.of(web.url.toString()), ENDPOINTS, true));
+        try (Attester attester = Attester.open(AttesterSettings.parse(sameHost::get))) {
+            approved.add(MatchingPolicy.web(attester, List.of(web.url.toString()), ENDPOINTS, true));
         }
         Traffic traffic = traffic(web.url);
 

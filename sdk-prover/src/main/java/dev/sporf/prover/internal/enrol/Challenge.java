@@ -40,11 +40,11 @@ public record Challenge(PublicKey key, KeyType endorsementKeyType, Credential cr
     }
 
     /** The client must have been made for the type of {@link #key}. */
-    public Reply answer(TpmClient tpm) throws IOException, EnrolmentException {
+    public EnrolmentReply answer(TpmClient tpm) throws IOException, EnrolmentException {
         if (!tpm.attestationKey().key().equals(key)) {
             throw new EnrolmentException("the challenge is for the attestation key of another TPM");
         }
-        return new Reply(
+        return new EnrolmentReply(
                 tpm.activate(endorsementKeyType, credential)
                         .orElseThrow(
                                 () -> new EnrolmentException(

@@ -26,7 +26,7 @@ public record Pending(PublicKey key, byte[] secretHash) {
     }
 
     /** The attestation key, now known to live in the TPM. */
-    public PublicKey finish(Reply reply) throws EnrolmentException {
+    public PublicKey finish(EnrolmentReply reply) throws EnrolmentException {
         if (!MessageDigest.isEqual(secretHash, Bytes.sha256(reply.secret()))) {
             throw new EnrolmentException("the answer is not the one to this challenge");
         }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This node's response leaves. A leaf joins the <i>open</i> draft; the epoch loop <i>seals</i> that draft and, once the
- * TPM has quoted its root, <i>shelves</i> it. A sealed draft whose quote failed is offered again, while the open one
+ * TPM has quoted its root, <i>retains</i> it. A sealed draft whose quote failed is offered again, while the open one
  * grows to its cap.
  *
  * <p>Thread-safe. One lock guards everything, and is never held while a tree is hashed or the TPM is asked.
@@ -29,9 +29,9 @@ public final class Ledger {
     /** What the epoch loop puts in its statement. */
     public record Sealed(long sequence, TreeHead responses) {}
 
-    record Shelved(Draft draft, Batch batch) {}
+    record Retained(Draft draft, Batch batch) {}
 
-    private final Shelf<Long, Shelved> shelf;
+    private final ExpiringMap<Long, Retained> batches;
     private final Set<Position.Stream> openStreams = new HashSet<>();
     private final Map<Position.Stream, Position.Slot> endedStreams = new HashMap<>();
     private long streamsIssued;
@@ -42,7 +42,7 @@ public final class Ledger {
     private @Nullable MerkleTree sealedTree;
 
     public Ledger(Duration lifetime, long budget, LongSupplier nanos) {
-        this.shelf = new Shelf<>(
+        this.batches = new ExpiringMap<>(
                 lifetime, budget, nanos, gone -> gone.draft.streams.keySet().forEach(endedStreams::remove));
     }
 
@@ -77,7 +77,7 @@ public final class Ledger {
         openStreams.remove(stream);
     }
 
-    /** The draft that is next to be quoted. Only the epoch loop calls this and {@link #shelve}. */
+    /** The draft that is next to be quoted. Only the epoch loop calls this and {@link #retain}. */
     public Sealed seal() {
         Draft draft;
         synchronized (this) {
@@ -94,9 +94,9 @@ public final class Ledger {
     }
 
     /** Takes the epoch of the sealed draft, and returns whether more leaves are waiting. */
-    public synchronized boolean shelve(Epoch epoch) {
+    public synchronized boolean retain(Epoch epoch) {
         Batch batch = new Batch(epoch, Objects.requireNonNull(sealedTree));
-        shelf.put(batch.number(), new Shelved(Objects.requireNonNull(sealed), batch), batch.weight());
+        batches.put(batch.number(), new Retained(Objects.requireNonNull(sealed), batch), batch.weight());
         sealed = null;
         sealedTree = null;
         return open.size() > 0;
@@ -118,17 +118,17 @@ public final class Ledger {
         if (slot.batch() == waiting.number) {
             return waiting.issued(slot.index(), salt) ? Missing.NOT_YET : Missing.UNKNOWN;
         }
-        Shelved shelved = shelf.get(slot.batch());
-        if (shelved == null) {
+        Retained retained = batches.get(slot.batch());
+        if (retained == null) {
             return slot.batch() < open.number ? Missing.EXPIRED : Missing.UNKNOWN;
         }
-        return shelved.draft.issued(slot.index(), salt) ? shelved.batch.prove(slot.index()) : Missing.UNKNOWN;
+        return retained.draft.issued(slot.index(), salt) ? retained.batch.prove(slot.index()) : Missing.UNKNOWN;
     }
 
-    /** The shelved batches with a higher number, oldest first. */
-    synchronized List<Shelved> shelvedAfter(long number) {
-        return shelf.values().stream()
-                .filter(shelved -> shelved.batch.number() > number)
+    /** The retained batches with a higher number, oldest first. */
+    synchronized List<Retained> retainedAfter(long number) {
+        return batches.values().stream()
+                .filter(retained -> retained.batch.number() > number)
                 .toList();
     }
 }

@@ -8,7 +8,7 @@ import dev.sporf.attest.internal.wire.Answer.Missing;
 import dev.sporf.attest.internal.wire.ByteReader;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Run;
-import dev.sporf.prover.internal.node.Dossier;
+import dev.sporf.prover.internal.node.NodeFileSource;
 import dev.sporf.prover.internal.node.WaitingRoom;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The store holds no salts, so a peer's ticket is not checked against one. A proof shows only salted hashes.
  */
-public final class Peers implements Dossier, AutoCloseable {
+public final class Peers implements NodeFileSource, AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
 
     /** A store that has just restarted knows nobody. A live node notices within two seconds, and writes again. */
@@ -39,19 +39,19 @@ public final class Peers implements Dossier, AutoCloseable {
     private final WaitingRoom room;
 
     // The room's thread's own.
-    private final Shelf<String, Batch> batches;
-    private final Shelf<Run, Long> latest =
-            new Shelf<>(POLL.dividedBy(2), Long.MAX_VALUE, System::nanoTime, unused -> {});
+    private final ExpiringMap<String, Batch> batches;
+    private final ExpiringMap<Run, Long> latest =
+            new ExpiringMap<>(POLL.dividedBy(2), Long.MAX_VALUE, System::nanoTime, unused -> {});
 
     /** Anyone can invent a run, so one that the store lacks is asked for less often. */
-    private final Shelf<Run, Long> strangers =
-            new Shelf<>(Duration.ofSeconds(1), Long.MAX_VALUE, System::nanoTime, unused -> {});
+    private final ExpiringMap<Run, Long> strangers =
+            new ExpiringMap<>(Duration.ofSeconds(1), Long.MAX_VALUE, System::nanoTime, unused -> {});
 
     public Peers(URI address, Run own, Duration lifetime, long budget, Duration patience) {
         this.own = own;
         this.proofStore = new RedisStore(address);
         this.logStore = new RedisStore(address);
-        this.batches = new Shelf<>(lifetime, budget, System::nanoTime, unused -> {});
+        this.batches = new ExpiringMap<>(lifetime, budget, System::nanoTime, unused -> {});
         this.room = new WaitingRoom("peers", POLL, patience);
     }
 
@@ -68,7 +68,7 @@ public final class Peers implements Dossier, AutoCloseable {
         byte[] log = expected(StoreKeys.log(node, boot, kind), LogParser.MAX_BYTES);
         // Junk gets "ask again" too. A client could not tell it from a fault of the log's owner.
         LogParser.parse(log);
-        return Optional.of(Dossier.tail(log, fromEntry));
+        return Optional.of(NodeFileSource.tail(log, fromEntry));
     }
 
     @Override

@@ -6,8 +6,8 @@ import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.Run;
 import dev.sporf.internal.threads.Daemons;
-import dev.sporf.prover.internal.node.Dossier;
 import dev.sporf.prover.internal.node.Faults;
+import dev.sporf.prover.internal.node.NodeFileSource;
 import dev.sporf.prover.internal.node.Threads;
 import java.io.IOException;
 import java.net.URI;
@@ -32,10 +32,10 @@ import java.util.concurrent.TimeUnit;
 public final class Publisher implements AutoCloseable {
     private static final String PART = "store";
     private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
-    private static final Duration DOSSIER_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration NODE_FILES_PATIENCE = Duration.ofSeconds(2);
     private static final Duration LAST_WRITE_PATIENCE = Duration.ofSeconds(10);
-    private static final Duration DOSSIER_LIFETIME = Duration.ofMinutes(10);
-    private static final long DOSSIER_RENEWAL = Duration.ofMinutes(1).toNanos();
+    private static final Duration NODE_FILES_LIFETIME = Duration.ofMinutes(10);
+    private static final long NODE_FILES_RENEWAL = Duration.ofMinutes(1).toNanos();
 
     private record Extent(Run run, int imaEntries, int appEntries) {}
 
@@ -46,7 +46,7 @@ public final class Publisher implements AutoCloseable {
     private final Duration lifetime;
     private final Run run;
     private final Ledger ledger;
-    private final Dossier dossier;
+    private final NodeFileSource nodeFiles;
     private final Faults faults;
     private final Thread thread = Daemons.create("store", this::run);
     private final Semaphore news = new Semaphore(0);
@@ -54,15 +54,15 @@ public final class Publisher implements AutoCloseable {
     private volatile boolean closing;
 
     // The thread's own.
-    private final Map<Extent, Long> dossiersSent = new HashMap<>();
+    private final Map<Extent, Long> nodeFilesSent = new HashMap<>();
     private long lastBatchSent;
 
-    public Publisher(URI address, Duration lifetime, Run run, Ledger ledger, Dossier dossier, Faults faults) {
+    public Publisher(URI address, Duration lifetime, Run run, Ledger ledger, NodeFileSource nodeFiles, Faults faults) {
         this.store = new RedisStore(address);
         this.lifetime = lifetime;
         this.run = run;
         this.ledger = ledger;
-        this.dossier = dossier;
+        this.nodeFiles = nodeFiles;
         this.faults = faults;
         thread.start();
     }
@@ -71,7 +71,7 @@ public final class Publisher implements AutoCloseable {
      * Sends the logs behind an epoch and its time epoch, if they have grown, and then waits briefly. The epoch loop
      * calls it before any client sees the epoch.
      */
-    public void sendDossier(Epoch epoch) {
+    public void sendNodeFiles(Epoch epoch) {
         List<Extent> extents = new ArrayList<>();
         for (Epoch each = epoch; each != null; each = each.timeEpoch()) {
             extents.add(new Extent(each.statement().run(), each.imaEntries(), each.appEntries()));
@@ -83,13 +83,13 @@ public final class Publisher implements AutoCloseable {
         needs = new Needs(extents, tried);
         news.release();
         try {
-            tried.await(DOSSIER_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+            tried.await(NODE_FILES_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    /** Says that a batch has been shelved. Each is sent in one transaction. */
+    /** Says that a batch has been retained. Each is sent in one transaction. */
     public void sendBatches() {
         news.release();
     }
@@ -122,10 +122,10 @@ public final class Publisher implements AutoCloseable {
             if (!holdsLastWrite()) {
                 startOver();
             }
-            sendDossiers(needed.extents);
-            for (Ledger.Shelved shelved : ledger.shelvedAfter(lastBatchSent)) {
-                store.put(values(shelved), lifetime);
-                lastBatchSent = shelved.batch().number();
+            sendAllNodeFiles(needed.extents);
+            for (Ledger.Retained retained : ledger.retainedAfter(lastBatchSent)) {
+                store.put(values(retained), lifetime);
+                lastBatchSent = retained.batch().number();
             }
             faults.clear(PART);
         } catch (IOException | RuntimeException | Error e) {
@@ -146,38 +146,38 @@ public final class Publisher implements AutoCloseable {
     }
 
     private void startOver() {
-        dossiersSent.clear();
+        nodeFilesSent.clear();
         lastBatchSent = 0;
     }
 
-    private void sendDossiers(List<Extent> extents) throws IOException {
+    private void sendAllNodeFiles(List<Extent> extents) throws IOException {
         long now = System.nanoTime();
-        dossiersSent.values().removeIf(sent -> now - sent >= DOSSIER_RENEWAL);
+        nodeFilesSent.values().removeIf(sent -> now - sent >= NODE_FILES_RENEWAL);
         for (Extent extent : extents) {
-            if (!dossiersSent.containsKey(extent)) {
-                sendDossierOf(extent.run);
-                dossiersSent.put(extent, now);
+            if (!nodeFilesSent.containsKey(extent)) {
+                sendNodeFilesOf(extent.run);
+                nodeFilesSent.put(extent, now);
             }
         }
     }
 
-    private void sendDossierOf(Run owner) throws IOException {
+    private void sendNodeFilesOf(Run owner) throws IOException {
         for (LogKind kind : LogKind.values()) {
-            Optional<byte[]> log = dossier.log(owner.node(), owner.boot(), kind, 0);
+            Optional<byte[]> log = nodeFiles.log(owner.node(), owner.boot(), kind, 0);
             if (log.isPresent()) {
-                store.extend(StoreKeys.log(owner.node(), owner.boot(), kind), log.get(), DOSSIER_LIFETIME);
+                store.extend(StoreKeys.log(owner.node(), owner.boot(), kind), log.get(), NODE_FILES_LIFETIME);
             }
         }
-        byte[] certificate = dossier.certificate(owner.node()).orElse(new byte[0]);
-        store.put(Map.of(StoreKeys.certificate(owner.node()), certificate), DOSSIER_LIFETIME);
+        byte[] certificate = nodeFiles.certificate(owner.node()).orElse(new byte[0]);
+        store.put(Map.of(StoreKeys.certificate(owner.node()), certificate), NODE_FILES_LIFETIME);
     }
 
-    private Map<String, byte[]> values(Ledger.Shelved shelved) {
-        Batch batch = shelved.batch();
+    private Map<String, byte[]> values(Ledger.Retained retained) {
+        Batch batch = retained.batch();
         Map<String, byte[]> values = new HashMap<>();
         values.put(StoreKeys.latest(run), number(batch.number()));
         values.put(StoreKeys.batch(run, batch.number()), batch.toBytes());
-        shelved.draft()
+        retained.draft()
                 .streams
                 .forEach((stream, slot) -> values.put(
                         StoreKeys.stream(run, stream),

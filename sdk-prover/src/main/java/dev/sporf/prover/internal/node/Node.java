@@ -8,7 +8,7 @@ import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Run;
 import dev.sporf.attest.internal.wire.Statement;
-import dev.sporf.prover.internal.machine.Machine;
+import dev.sporf.prover.internal.attester.Attester;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -17,18 +17,18 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a server on a machine: it turns statements into epochs, and knows its logs and its faults. */
-public final class Node implements Dossier {
+/** One run of a server: it turns statements into epochs, and knows its logs and its faults. */
+public final class Node implements NodeFileSource {
     private record LastQuote(long began, long ended, List<Integer> entries) {}
 
-    private final Machine machine;
+    private final Attester attester;
     private final Run run;
     private final Faults faults = new Faults();
     private volatile @Nullable LastQuote last;
 
-    public Node(Machine machine) {
-        this.machine = machine;
-        this.run = new Run(AttestationKeys.nodeId(machine.attestationKey()), machine.boot(), Id.random(Id.RUN_LENGTH));
+    public Node(Attester attester) {
+        this.attester = attester;
+        this.run = new Run(AttestationKeys.nodeId(attester.attestationKey()), attester.boot(), Id.random(Id.RUN_LENGTH));
     }
 
     public Run run() {
@@ -39,8 +39,8 @@ public final class Node implements Dossier {
         return faults;
     }
 
-    Machine machine() {
-        return machine;
+    Attester attester() {
+        return attester;
     }
 
     /** The length of each log at the latest quote. */
@@ -51,9 +51,9 @@ public final class Node implements Dossier {
     /** Waits for the TPM, so only the epoch loop calls this. */
     public Epoch quote(Statement statement, @Nullable Epoch timeEpoch) throws IOException {
         long began = System.nanoTime();
-        Machine.Quoted quoted = machine.quote(Bytes.sha256(statement.toBytes()));
+        Attester.Quoted quoted = attester.quote(Bytes.sha256(statement.toBytes()));
         last = new LastQuote(began, System.nanoTime(), List.of(quoted.imaEntries(), quoted.appEntries()));
-        faults.set("measurements", machine.problems());
+        faults.set("measurements", attester.problems());
         return new Epoch(
                 statement, quoted.attest(), quoted.signature(), quoted.imaEntries(), quoted.appEntries(), timeEpoch);
     }
@@ -69,7 +69,7 @@ public final class Node implements Dossier {
     }
 
     /** The health endpoint's answer, with {@code more} members at its end. */
-    public Reply health(Map<String, ?> more) {
+    public EndpointReply health(Map<String, ?> more) {
         Map<String, String> problems = faults.current(true);
         Map<String, String> warnings = faults.current(false);
         if (last == null && problems.isEmpty()) {
@@ -81,20 +81,20 @@ public final class Node implements Dossier {
         report.put("warnings", warnings);
         report.put("node", run.node().toString());
         report.put("boot", run.boot().toString());
-        report.put("attester", machine.isSoftware() ? "software" : "tpm");
+        report.put("attester", attester.isSoftware() ? "software" : "tpm");
         quoteTime().ifPresent(time -> report.put("quoteMillis", time.toMillis()));
         epochAge().ifPresent(age -> report.put("epochAgeMillis", age.toMillis()));
         report.putAll(more);
-        return Reply.json(problems.isEmpty() ? 200 : 503, report);
+        return EndpointReply.json(problems.isEmpty() ? 200 : 503, report);
     }
 
     @Override
     public Optional<byte[]> log(Id node, Id boot, LogKind kind, int fromEntry) throws IOException {
-        return node.equals(run.node()) && boot.equals(run.boot()) ? machine.log(kind, fromEntry) : Optional.empty();
+        return node.equals(run.node()) && boot.equals(run.boot()) ? attester.log(kind, fromEntry) : Optional.empty();
     }
 
     @Override
     public Optional<byte[]> certificate(Id node) {
-        return node.equals(run.node()) ? CertificateFile.read(machine.certificateFile()) : Optional.empty();
+        return node.equals(run.node()) ? CertificateFile.read(attester.certificateFile()) : Optional.empty();
     }
 }

@@ -15,12 +15,12 @@ public final class ReplyBudget {
     }
 
     /** What to send: the reply, or a 503 if there is no room. Release that when its write has ended, in any way. */
-    public Reply admit(Reply reply) {
+    public EndpointReply admit(EndpointReply reply) {
         int charge = charge(reply);
-        return charge == 0 || take(charge) ? reply : Reply.error(503, "too busy; ask again");
+        return charge == 0 || take(charge) ? reply : EndpointReply.error(503, "too busy; ask again");
     }
 
-    public void release(Reply admitted) {
+    public void release(EndpointReply admitted) {
         int charge = charge(admitted);
         if (charge > 0) {
             give(charge);
@@ -39,7 +39,7 @@ public final class ReplyBudget {
         left += bytes;
     }
 
-    private static int charge(Reply reply) {
+    private static int charge(EndpointReply reply) {
         return reply.body().length > LARGE ? reply.body().length : 0;
     }
 }

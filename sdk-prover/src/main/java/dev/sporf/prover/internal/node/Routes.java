@@ -20,7 +20,7 @@ public final class Routes {
 
     /** Answers a call, or throws a {@link FormatException} that says what is wrong with it. */
     public interface Handler {
-        CompletableFuture<Reply> handle(Call call);
+        CompletableFuture<EndpointReply> handle(Call call);
     }
 
     private record Route(String method, Handler handler) {}
@@ -33,30 +33,30 @@ public final class Routes {
         return this;
     }
 
-    public Routes add(DossierEndpoints dossier) {
-        return add("GET", "log/", call -> dossier.log(call.argument, call.query, call.acceptsGzip))
-                .add("GET", "certificate/", call -> dossier.certificate(call.argument));
+    public Routes add(NodeFileEndpoints nodeFiles) {
+        return add("GET", "log/", call -> nodeFiles.log(call.argument, call.query, call.acceptsGzip))
+                .add("GET", "certificate/", call -> nodeFiles.certificate(call.argument));
     }
 
     /** Answers a request whose {@code path} is below the endpoint base, with no "/" in front. HEAD counts as GET. */
-    public CompletableFuture<Reply> answer(
+    public CompletableFuture<EndpointReply> answer(
             String method, String path, @Nullable String query, byte[] body, boolean acceptsGzip) {
         int slash = path.indexOf('/');
         String name = slash < 0 ? path : path.substring(0, slash + 1);
         Route route = routes.get(name);
         if (route == null) {
-            return now(Reply.error(404, "no such endpoint; these are: " + list()));
+            return now(EndpointReply.error(404, "no such endpoint; these are: " + list()));
         }
         if (!route.method.equals(method.equals("HEAD") ? "GET" : method)) {
-            return now(Reply.error(405, "use " + route.method).with("Allow", route.method));
+            return now(EndpointReply.error(405, "use " + route.method).with("Allow", route.method));
         }
         if (body.length > MAX_BODY) {
-            return now(Reply.error(413, "the body is larger than 64 KiB"));
+            return now(EndpointReply.error(413, "the body is larger than 64 KiB"));
         }
         try {
             return route.handler.handle(new Call(path.substring(name.length()), query, body, acceptsGzip));
         } catch (FormatException e) {
-            return now(Reply.error(400, String.valueOf(e.getMessage())));
+            return now(EndpointReply.error(400, String.valueOf(e.getMessage())));
         }
     }
 
@@ -66,7 +66,7 @@ public final class Routes {
                 .collect(Collectors.joining(", "));
     }
 
-    public static CompletableFuture<Reply> now(Reply reply) {
+    public static CompletableFuture<EndpointReply> now(EndpointReply reply) {
         return CompletableFuture.completedFuture(reply);
     }
 }

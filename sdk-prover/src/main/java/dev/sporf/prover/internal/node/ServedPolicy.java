@@ -10,7 +10,7 @@ import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.attest.internal.policy.WholeFiles;
 import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.Role;
-import dev.sporf.prover.internal.machine.MachineCheck;
+import dev.sporf.prover.internal.attester.PolicySelfCheck;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ public final class ServedPolicy implements AutoCloseable {
     private static final int MAX_LISTED = 20;
 
     /**
-     * What an entry must say of this server, apart from its machine, and those words for a message.
+     * What an entry must say of this server, apart from its attester, and those words for a message.
      *
      * @param timeEntry whether the server takes its time from a time server, which needs an entry too
      */
@@ -49,7 +49,7 @@ public final class ServedPolicy implements AutoCloseable {
     private final Thread thread = Threads.every("policy", INTERVAL, this::refresh);
     private volatile Loaded loaded;
 
-    // What the file and the machine were like when they were last looked at. The thread's own.
+    // What the file and the attester were like when they were last looked at. The thread's own.
     private List<?> fileSeen;
     private List<?> checked = List.of();
 
@@ -73,14 +73,14 @@ public final class ServedPolicy implements AutoCloseable {
     }
 
     /** The answer to {@code GET policy}. */
-    public static Reply reply(@Nullable ServedPolicy served, boolean acceptsGzip) {
+    public static EndpointReply reply(@Nullable ServedPolicy served, boolean acceptsGzip) {
         if (served == null) {
-            return Reply.error(404, "this server has no signed policy");
+            return EndpointReply.error(404, "this server has no signed policy");
         }
         Loaded now = served.loaded;
         return acceptsGzip
-                ? Reply.of(200, "application/json", now.gzip).with("Content-Encoding", "gzip")
-                : Reply.of(200, "application/json", now.document);
+                ? EndpointReply.of(200, "application/json", now.gzip).with("Content-Encoding", "gzip")
+                : EndpointReply.of(200, "application/json", now.document);
     }
 
     @Override
@@ -170,7 +170,7 @@ public final class ServedPolicy implements AutoCloseable {
             return List.of("the served policy has no " + needs.words);
         }
         try {
-            List<Finding> findings = MachineCheck.against(PolicyFile.of(entries), needs.role, node.machine(), now);
+            List<Finding> findings = PolicySelfCheck.against(PolicyFile.of(entries), needs.role, node.attester(), now);
             List<String> lines = new ArrayList<>();
             findings.stream().limit(MAX_LISTED).forEach(finding -> lines.add(finding.toString()));
             if (findings.size() > MAX_LISTED) {
@@ -184,7 +184,7 @@ public final class ServedPolicy implements AutoCloseable {
 
     private static Loaded load(Path file) throws IOException {
         byte[] document = WholeFiles.read(file, SignedDocument.MAX_MEBIBYTES);
-        return new Loaded(document, Reply.gzip(document), SignedPolicy.unverified(document));
+        return new Loaded(document, EndpointReply.gzip(document), SignedPolicy.unverified(document));
     }
 
     private static List<?> version(Path file) throws IOException {

@@ -3,22 +3,22 @@ package dev.sporf.prover.internal.server;
 import dev.sporf.prover.internal.ledger.Ledger;
 import dev.sporf.prover.internal.ledger.Peers;
 import dev.sporf.prover.internal.ledger.Publisher;
-import dev.sporf.prover.internal.node.Dossier;
 import dev.sporf.prover.internal.node.Node;
+import dev.sporf.prover.internal.node.NodeFileSource;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
 /** A node's two ties to its farm: what it tells the others, and what it answers for them. */
 record Farm(Publisher publisher, Peers peers) implements AutoCloseable {
     /** Null if the settings name no store. */
-    static @Nullable Farm join(ProverSettings settings, Node node, Ledger ledger, Dossier dossier) {
+    static @Nullable Farm join(ProverSettings settings, Node node, Ledger ledger, NodeFileSource nodeFiles) {
         URI store = settings.store();
         if (store == null) {
             return null;
         }
         try {
             return new Farm(
-                    new Publisher(store, settings.proofLifetime(), node.run(), ledger, dossier, node.faults()),
+                    new Publisher(store, settings.proofLifetime(), node.run(), ledger, nodeFiles, node.faults()),
                     new Peers(
                             store,
                             node.run(),

@@ -1,13 +1,13 @@
 package dev.sporf.prover.internal.server;
 
-import static dev.sporf.prover.internal.settings.Settings.intInRange;
-import static dev.sporf.prover.internal.settings.Settings.listOf;
-import static dev.sporf.prover.internal.settings.Settings.require;
+import static dev.sporf.prover.internal.settings.SettingParser.intInRange;
+import static dev.sporf.prover.internal.settings.SettingParser.listOf;
+import static dev.sporf.prover.internal.settings.SettingParser.require;
 
 import dev.sporf.prover.internal.files.Folder;
 import dev.sporf.prover.internal.node.Routes;
 import dev.sporf.prover.internal.node.WaitingRoom;
-import dev.sporf.prover.internal.settings.Settings;
+import dev.sporf.prover.internal.settings.SettingParser;
 import dev.sporf.prover.internal.signing.Engine;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -53,7 +53,7 @@ public record ProverSettings(
 
     /** Throws an IllegalArgumentException that names a wrong setting. */
     public static ProverSettings parse(Function<String, @Nullable String> values) {
-        Settings settings = new Settings(values);
+        SettingParser settings = new SettingParser(values);
         return new ProverSettings(
                 settings.getUnquoted("mode", ProverSettings::mode).orElse(Mode.SPORF),
                 settings.getUnquoted("signing-provider", Engine::provider).orElse(Engine.BUILT_IN),

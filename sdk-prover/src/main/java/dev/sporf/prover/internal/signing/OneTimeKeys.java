@@ -24,7 +24,7 @@ final class OneTimeKeys implements Keys {
 
     private final LongSupplier nanos;
     private final Supplier<Prepared> maker;
-    private final Stock<Prepared> stock;
+    private final PrecomputedPool<Prepared> pool;
     private final AtomicInteger asked = new AtomicInteger();
     private volatile List<Slot> listed = List.of();
 
@@ -32,7 +32,7 @@ final class OneTimeKeys implements Keys {
         Precomputed.Maker pairs = new Precomputed.Maker(engine);
         this.nanos = nanos;
         this.maker = () -> new Prepared(new ResponseKey(engine), precompute ? pairs.make() : null);
-        this.stock = new Stock<>(maker, 4 * MAX_LISTED, nanos).start();
+        this.pool = new PrecomputedPool<>(maker, 4 * MAX_LISTED, nanos).start();
     }
 
     @Override
@@ -47,7 +47,7 @@ final class OneTimeKeys implements Keys {
         // This tree is in use while the next is being quoted, and its keys are being spent while it is quoted itself.
         long wanted = Math.min(3L * asked.getAndSet(0), MAX_LISTED);
         for (long missing = wanted - slots.size(); missing > 0; missing--) {
-            Prepared prepared = stock.take();
+            Prepared prepared = pool.take();
             if (prepared != null) {
                 slots.add(new Slot(prepared, now + LIFETIME, new AtomicBoolean()));
             }
@@ -77,6 +77,6 @@ final class OneTimeKeys implements Keys {
 
     @Override
     public void close() {
-        stock.close();
+        pool.close();
     }
 }

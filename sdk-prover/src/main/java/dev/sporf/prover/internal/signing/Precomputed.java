@@ -40,7 +40,7 @@ public final class Precomputed {
      * Gets pairs out of the library, which does all the curve arithmetic: it signs random bytes <i>m</i>, the first
      * half of that signature is <i>R</i>, and RFC 8032 §5.1.6 says that <i>r</i> = SHA-512(prefix ‖ <i>m</i>) mod L.
      * A pair does not depend on the key that will use it, so the dummy signatures come from a key that signs nothing
-     * else, and the stock of pairs outlasts a change of keys.
+     * else, and the pool of pairs outlasts a change of keys.
      */
     public static final class Maker {
         private final UnaryOperator<byte[]> signer;

@@ -17,13 +17,13 @@ final class RotatingKeys implements Keys {
 
     private final Engine engine;
     private final LongSupplier nanos;
-    private final @Nullable Stock<Precomputed> pairs;
+    private final @Nullable PrecomputedPool<Precomputed> pairs;
     private final List<Term> terms = new ArrayList<>();
 
     RotatingKeys(Engine engine, boolean precompute, LongSupplier nanos) {
         this.engine = engine;
         this.nanos = nanos;
-        this.pairs = precompute ? new Stock<>(new Precomputed.Maker(engine)::make, MAX_PAIRS, nanos).start() : null;
+        this.pairs = precompute ? new PrecomputedPool<>(new Precomputed.Maker(engine)::make, MAX_PAIRS, nanos).start() : null;
     }
 
     @Override

@@ -7,7 +7,7 @@ import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Run;
-import dev.sporf.prover.internal.node.Dossier;
+import dev.sporf.prover.internal.node.NodeFileSource;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * Copies of time servers' logs and certificates. A time epoch is used only once its logs are here, so clients can
  * appraise it even after that time server has stopped or rebooted. One thread updates it; any may read.
  */
-final class Mirror implements Dossier {
+final class Mirror implements NodeFileSource {
     private static final int MAX_BOOTS = 8;
     private static final long RENEWAL = Duration.ofMinutes(1).toNanos();
 
@@ -71,7 +71,7 @@ final class Mirror implements Dossier {
         return Optional.ofNullable(copies.get(new Boot(node, boot)))
                 .map(copy -> kind == LogKind.IMA ? copy.ima : copy.app)
                 .filter(log -> log.entries > 0)
-                .map(log -> Dossier.tail(log.bytes, fromEntry));
+                .map(log -> NodeFileSource.tail(log.bytes, fromEntry));
     }
 
     @Override

@@ -8,10 +8,10 @@ import dev.sporf.attest.internal.wire.Leaves;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.attest.internal.wire.Statement;
-import dev.sporf.prover.internal.node.Dossier;
-import dev.sporf.prover.internal.node.Errands;
+import dev.sporf.prover.internal.node.EndpointPool;
+import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.Faults;
-import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.NodeFileSource;
 import dev.sporf.prover.internal.node.Threads;
 import java.io.IOException;
 import java.net.URI;
@@ -60,7 +60,7 @@ public final class TimeFeed implements AutoCloseable {
     private final LongSupplier ownMillis;
     private final LongSupplier nanos;
     private final Mirror mirror = new Mirror();
-    private final Errands relays = new Errands("time-relay", 8);
+    private final EndpointPool relays = new EndpointPool("time-relay", 8);
     private final Thread thread = Threads.every("time", Duration.ofSeconds(1), this::poll);
     private volatile int current;
     private volatile @Nullable Reading reading;
@@ -107,14 +107,14 @@ public final class TimeFeed implements AutoCloseable {
         return last == null ? ownMillis.getAsLong() : last.timeAt(nanos.getAsLong());
     }
 
-    public Dossier dossier() {
+    public NodeFileSource nodeFiles() {
         return mirror;
     }
 
     /** Passes a client's nonce to the time server, so that a browser needs one origin. */
-    public CompletableFuture<Reply> relay(String nonce) {
+    public CompletableFuture<EndpointReply> relay(String nonce) {
         String path = "time/" + Bytes.base64url(Bytes.fromBase64url(nonce, Leaves.NONCE_LENGTH, "the nonce"));
-        return relays.submit(() -> Reply.binary(get(servers.get(current), path, 2 * Epoch.MAX_LENGTH)));
+        return relays.submit(() -> EndpointReply.binary(get(servers.get(current), path, 2 * Epoch.MAX_LENGTH)));
     }
 
     @Override

@@ -7,11 +7,11 @@ import dev.sporf.attest.internal.wire.Leaves;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.attest.internal.wire.TreeHead;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.node.DossierEndpoints;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.EpochLoop;
 import dev.sporf.prover.internal.node.Node;
-import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.node.NodeFileEndpoints;
 import dev.sporf.prover.internal.node.Routes;
 import dev.sporf.prover.internal.node.ServedPolicy;
 import dev.sporf.prover.internal.node.WaitingRoom;
@@ -53,14 +53,14 @@ public final class TimeKeeper implements AutoCloseable {
     private final EpochLoop loop;
     private final @Nullable ServedPolicy policy;
     private final WaitingRoom room;
-    private final DossierEndpoints dossier;
+    private final NodeFileEndpoints nodeFiles;
     private final Routes routes;
     private Round open = new Round();
     private long sequence;
     private volatile @Nullable Epoch latest;
 
-    private TimeKeeper(Machine machine, Clock clock, @Nullable Path policyFile) {
-        this.node = new Node(machine);
+    private TimeKeeper(Attester attester, Clock clock, @Nullable Path policyFile) {
+        this.node = new Node(attester);
         this.clock = clock;
         this.policy = policyFile == null
                 ? null
@@ -68,17 +68,17 @@ public final class TimeKeeper implements AutoCloseable {
                         policyFile, node, new ServedPolicy.Needs(Role.TIME, entry -> true, "time entry", false));
         this.room = new WaitingRoom("nonces", Duration.ofSeconds(1), FRESH);
         this.loop = new EpochLoop(this::makeEpoch, Duration.ofSeconds(1), node.faults());
-        this.dossier = new DossierEndpoints(node);
+        this.nodeFiles = new NodeFileEndpoints(node);
         this.routes = new Routes()
-                .add(dossier)
+                .add(nodeFiles)
                 .add("GET", "time", call -> Routes.now(latest()))
-                .add("GET", "time/", call -> stamp(call.argument()).thenApply(Reply::single))
+                .add("GET", "time/", call -> stamp(call.argument()).thenApply(EndpointReply::single))
                 .add("GET", "health", call -> Routes.now(health()));
     }
 
-    /** The health check holds the machine against {@code policyFile}. The caller closes the machine, after this. */
-    public static TimeKeeper start(Machine machine, Clock clock, @Nullable Path policyFile) {
-        TimeKeeper keeper = new TimeKeeper(machine, clock, policyFile);
+    /** The health check holds the attester against {@code policyFile}. The caller closes the attester, after this. */
+    public static TimeKeeper start(Attester attester, Clock clock, @Nullable Path policyFile) {
+        TimeKeeper keeper = new TimeKeeper(attester, clock, policyFile);
         keeper.loop.start();
         if (keeper.policy != null) {
             keeper.policy.start();
@@ -94,20 +94,20 @@ public final class TimeKeeper implements AutoCloseable {
     public void close() {
         loop.close();
         room.close();
-        dossier.close();
+        nodeFiles.close();
         if (policy != null) {
             policy.close();
         }
     }
 
-    private Reply latest() {
+    private EndpointReply latest() {
         Epoch epoch = latest;
         return epoch != null && node.epochAge().orElseThrow().compareTo(FRESH) < 0
-                ? Reply.binary(epoch.toBytes())
-                : Reply.error(503, "the time server has no fresh quote");
+                ? EndpointReply.binary(epoch.toBytes())
+                : EndpointReply.error(503, "the time server has no fresh quote");
     }
 
-    private Reply health() {
+    private EndpointReply health() {
         loop.reportIfStuck();
         return node.health(Map.of());
     }

@@ -23,12 +23,12 @@ final class Connection extends TpmDevice {
     private static final int CODE_OFFSET = 6;
 
     final Tpm commands = new Tpm();
-    private final Transport transport;
+    private final TpmTransport transport;
     private final Duration timeout;
     private byte[] response = new byte[0];
     private boolean broken;
 
-    Connection(Transport transport, Duration timeout) {
+    Connection(TpmTransport transport, Duration timeout) {
         this.transport = transport;
         this.timeout = timeout;
         commands._setDevice(this);

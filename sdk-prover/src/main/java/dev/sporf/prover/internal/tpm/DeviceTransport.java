@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * worker thread that the caller can give up on. A client's transports share one worker: a chip that hangs holds one
  * thread however often it is tried, and a command that was given up still comes before any later one.
  */
-final class DeviceTransport implements Transport {
+final class DeviceTransport implements TpmTransport {
     private final Path path;
     private final ThreadPoolExecutor worker;
     private volatile @Nullable RandomAccessFile file;
@@ -45,7 +45,7 @@ final class DeviceTransport implements Transport {
         FutureTask<byte[]> task = new FutureTask<>(() -> {
             RandomAccessFile device = open();
             device.write(command);
-            return Transport.readResponse(device::read);
+            return TpmTransport.readResponse(device::read);
         });
         worker.execute(task);
         try {

@@ -5,7 +5,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 
 /** swtpm's data port, which takes commands with no framing of its own. */
-final class SocketTransport implements Transport {
+final class SocketTransport implements TpmTransport {
     private final TpmAddress.Swtpm address;
     private final Socket socket = new Socket();
 
@@ -20,7 +20,7 @@ final class SocketTransport implements Transport {
             socket.connect(new InetSocketAddress(address.host(), address.port()), deadline.remainingMillis());
         }
         socket.getOutputStream().write(command); // Far smaller than a socket's buffer, so it cannot block.
-        return Transport.readResponse((buffer, offset, length) -> {
+        return TpmTransport.readResponse((buffer, offset, length) -> {
             socket.setSoTimeout(deadline.remainingMillis());
             return socket.getInputStream().read(buffer, offset, length);
         });

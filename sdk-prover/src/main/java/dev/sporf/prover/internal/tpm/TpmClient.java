@@ -72,7 +72,7 @@ public final class TpmClient implements AutoCloseable {
             tpm.Quote(loadKey(tpm), qualifyingData, new TPMS_NULL_SIG_SCHEME(), select(pcrs));
             // The signed bytes come from the response itself, not from serializing what the library made of them.
             ByteReader response = new ByteReader(connection.getResponse(), "the response");
-            response.bytes(Transport.HEADER_LENGTH);
+            response.bytes(TpmTransport.HEADER_LENGTH);
             ByteReader parameters = new ByteReader(response.bytes(response.u32()), "the response");
             return new SignedQuote(parameters.vec16(), parameters.bytes(parameters.remaining()));
         });

@@ -91,7 +91,7 @@ final class TpmLink {
         }
         Connection current = connection;
         if (current == null) {
-            Transport transport = address instanceof TpmAddress.Swtpm swtpm
+            TpmTransport transport = address instanceof TpmAddress.Swtpm swtpm
                     ? new SocketTransport(swtpm)
                     : new DeviceTransport(((TpmAddress.Device) address).path(), worker);
             current = new Connection(transport, timeout);

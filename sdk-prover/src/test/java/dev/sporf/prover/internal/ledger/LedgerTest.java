@@ -72,7 +72,7 @@ class LedgerTest {
     void aStoredBatchTakes32BytesAResponseAndIsRefusedIfDamaged() {
         IntStream.range(0, 100).forEach(i -> ledger.add(Bytes.random(32), SALT));
         quote();
-        Batch batch = ledger.shelvedAfter(0).get(0).batch();
+        Batch batch = ledger.retainedAfter(0).get(0).batch();
         byte[] stored = batch.toBytes();
 
         assertThat(stored.length - batch.epoch().toBytes().length).isLessThan(100 * 32 + 20);
@@ -87,7 +87,7 @@ class LedgerTest {
         Ledger.Sealed sealed = ledger.seal();
         Statement statement =
                 new Statement.Web(RUN, sealed.sequence(), 0, null, TreeHead.EMPTY, sealed.responses(), TreeHead.EMPTY);
-        ledger.shelve(new Epoch(statement, new byte[0], new byte[0], 0, 0, null));
+        ledger.retain(new Epoch(statement, new byte[0], new byte[0], 0, 0, null));
         return sealed;
     }
 }

@@ -9,8 +9,8 @@ import dev.sporf.attest.Cause;
 import dev.sporf.attest.Level;
 import dev.sporf.attest.ResponseVerifier;
 import dev.sporf.attest.internal.policy.PolicyFile;
-import dev.sporf.prover.internal.machine.MatchingPolicy;
-import dev.sporf.prover.internal.node.Reply;
+import dev.sporf.prover.internal.attester.MatchingPolicy;
+import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.Routes;
 import dev.sporf.prover.internal.server.WebNode.Sent;
 import dev.sporf.prover.internal.time.TimeKeeper;
@@ -33,16 +33,16 @@ class AttestedTimeTest {
 
     /** A time keeper on loopback that can be taken off the air. */
     private final class TimeNode implements AutoCloseable {
-        final FaultyMachine machine = new FaultyMachine(Files.createTempDirectory(folder, "time"), Map.of());
-        final TimeKeeper keeper = TimeKeeper.start(machine, Clock.systemUTC(), null);
+        final FaultyAttester attester = new FaultyAttester(Files.createTempDirectory(folder, "time"), Map.of());
+        final TimeKeeper keeper = TimeKeeper.start(attester, Clock.systemUTC(), null);
         final HttpServer http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         volatile boolean down;
 
         TimeNode() throws IOException {
             http.createContext(Routes.BASE, exchange -> {
                 URI url = exchange.getRequestURI();
-                Reply reply = down
-                        ? Reply.error(502, "down")
+                EndpointReply reply = down
+                        ? EndpointReply.error(502, "down")
                         : keeper.endpoints()
                                 .answer(
                                         "GET",
@@ -64,8 +64,8 @@ class AttestedTimeTest {
 
         PolicyFile policyWith(WebNode web) throws IOException {
             return MatchingPolicy.merge(List.of(
-                    MatchingPolicy.web(web.machine, List.of(WebNode.ORIGIN), Routes.BASE, false),
-                    MatchingPolicy.time(machine)));
+                    MatchingPolicy.web(web.attester, List.of(WebNode.ORIGIN), Routes.BASE, false),
+                    MatchingPolicy.time(attester)));
         }
 
         @Override

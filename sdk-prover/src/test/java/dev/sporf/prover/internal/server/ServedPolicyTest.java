@@ -11,7 +11,7 @@ import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.attest.internal.policy.WholeFiles;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.attest.testing.LiveSite;
-import dev.sporf.prover.internal.machine.MatchingPolicy;
+import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.prover.internal.node.Routes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,7 +69,7 @@ class ServedPolicyTest {
     @Test
     void healthNamesAnUnapprovedFileUntilThePolicyApprovesIt() throws Exception {
         try (WebNode node = new WebNode(folder, settings)) {
-            node.machine.measure(List.of(Files.writeString(folder.resolve("plugin.jar"), "new")));
+            node.attester.measure(List.of(Files.writeString(folder.resolve("plugin.jar"), "new")));
             node.prover.demandEpoch();
 
             eventually(() -> node.health().at("/problems/policy").asText().contains("plugin.jar"));
@@ -89,7 +89,7 @@ class ServedPolicyTest {
             publish(matching, 3, Duration.ofDays(-1));
             eventually(() -> node.health().at("/problems/policy").asText().contains("expired at"));
             publish(
-                    MatchingPolicy.web(node.machine, List.of("https://other.example"), Routes.BASE, true),
+                    MatchingPolicy.web(node.attester, List.of("https://other.example"), Routes.BASE, true),
                     4,
                     Duration.ofDays(30));
             eventually(() -> node.health().at("/problems/policy").asText().contains("on " + WebNode.ORIGIN));
@@ -103,7 +103,7 @@ class ServedPolicyTest {
                         folder, with("time-server", notATimeServer.url("/").toString()))) {
             assertThat(node.health().at("/problems/policy").asText()).contains("no time entry");
 
-            publish(MatchingPolicy.merge(List.of(matching, MatchingPolicy.time(node.machine))), 3, Duration.ofDays(30));
+            publish(MatchingPolicy.merge(List.of(matching, MatchingPolicy.time(node.attester))), 3, Duration.ofDays(30));
             eventually(() -> node.health().at("/problems/policy").isMissingNode());
         }
     }

@@ -54,7 +54,7 @@ class StaticFilesTest {
 
     @Test
     void aFileIsAttestedWithNoNewQuoteAndOtherBytesAreNot() throws Exception {
-        node.machine.hang();
+        node.attester.hang();
         Sent sent = node.answer(client, "/assets/deep/er/u%20b.txt", "one");
 
         assertThat(sent.isStatic()).isTrue();

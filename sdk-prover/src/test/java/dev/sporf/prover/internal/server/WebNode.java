@@ -17,7 +17,7 @@ import dev.sporf.attest.Transport;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Exchange;
-import dev.sporf.prover.internal.machine.MatchingPolicy;
+import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.prover.internal.node.Routes;
 import java.io.IOException;
 import java.net.URI;
@@ -36,8 +36,8 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 final class WebNode implements AutoCloseable, Transport {
     static final String ORIGIN = "https://shop.example";
 
-    final FaultyMachine machine;
-    final Prover prover;
+    final FaultyAttester attester;
+    final ResponseProver prover;
 
     /** A response on its way to the client that asked for it. */
     record Sent(PreparedRequest request, Map<String, String> headers, String body) {
@@ -65,13 +65,13 @@ final class WebNode implements AutoCloseable, Transport {
     }
 
     WebNode(Path folder, Map<String, String> settings) throws IOException {
-        machine = new FaultyMachine(Files.createTempDirectory(folder, "node"), settings);
-        Site site = new Site(ORIGIN, "", name -> name.endsWith(".txt") ? "text/plain" : null);
-        prover = Prover.start(machine, ProverSettings.parse(settings::get), site);
+        attester = new FaultyAttester(Files.createTempDirectory(folder, "node"), settings);
+        ServedSite site = new ServedSite(ORIGIN, "", name -> name.endsWith(".txt") ? "text/plain" : null);
+        prover = ResponseProver.start(attester, ProverSettings.parse(settings::get), site);
     }
 
     PolicyFile policy() throws IOException {
-        return MatchingPolicy.web(machine, List.of(ORIGIN), Routes.BASE, true);
+        return MatchingPolicy.web(attester, List.of(ORIGIN), Routes.BASE, true);
     }
 
     /** A client that approves this node as it is now. */
@@ -103,7 +103,7 @@ final class WebNode implements AutoCloseable, Transport {
                 request.headers().get("Sporf-Nonce"), request.headers().get("Sporf-Have"), false);
     }
 
-    CompletableFuture<dev.sporf.prover.internal.node.Reply> get(String path) {
+    CompletableFuture<dev.sporf.prover.internal.node.EndpointReply> get(String path) {
         return prover.endpoints().answer("GET", path, null, new byte[0], false);
     }
 
@@ -126,9 +126,9 @@ final class WebNode implements AutoCloseable, Transport {
 
     @Override
     public void close() {
-        machine.resume();
+        attester.resume();
         prover.close();
-        machine.close();
+        attester.close();
     }
 
     /** Waits for what a background thread will bring about. The test's own time limit ends the wait. */

@@ -105,30 +105,30 @@ class KeysTest {
     }
 
     @Test
-    void theStockFollowsDemandAndAnIdleOneMakesNothing() {
+    void thePoolFollowsDemandAndAnIdleOneMakesNothing() {
         AtomicInteger made = new AtomicInteger();
-        Stock<Integer> stock = new Stock<>(made::incrementAndGet, 1000, nanos::get);
-        stock.fill();
-        assertThat(stock.level()).isEqualTo(Stock.FLOOR + 1);
+        PrecomputedPool<Integer> pool = new PrecomputedPool<>(made::incrementAndGet, 1000, nanos::get);
+        pool.fill();
+        assertThat(pool.level()).isEqualTo(PrecomputedPool.FLOOR + 1);
 
-        IntStream.range(0, 5000).forEach(i -> stock.take());
-        stock.fill();
-        assertThat(stock.level()).isEqualTo(1000);
+        IntStream.range(0, 5000).forEach(i -> pool.take());
+        pool.fill();
+        assertThat(pool.level()).isEqualTo(1000);
 
         nanos.addAndGet(Keys.LIFETIME);
-        stock.fill();
+        pool.fill();
         int before = made.get();
         nanos.addAndGet(Keys.LIFETIME);
-        stock.fill();
+        pool.fill();
         assertThat(made).hasValue(before);
-        assertThat(stock.take()).isNull();
+        assertThat(pool.take()).isNull();
     }
 
     @Test
     void fillingYieldsToARequest() {
-        List<Stock<Integer>> self = new ArrayList<>();
+        List<PrecomputedPool<Integer>> self = new ArrayList<>();
         AtomicInteger made = new AtomicInteger();
-        self.add(new Stock<>(
+        self.add(new PrecomputedPool<>(
                 () -> made.incrementAndGet() == 5 ? self.get(0).take() : Integer.valueOf(0), 1000, nanos::get));
 
         self.get(0).fill();
@@ -138,10 +138,10 @@ class KeysTest {
 
     @Test
     void fillingBacksOffUntilRequestsLeaveGaps() {
-        List<Stock<Integer>> self = new ArrayList<>();
+        List<PrecomputedPool<Integer>> self = new ArrayList<>();
         AtomicInteger made = new AtomicInteger();
         AtomicInteger gap = new AtomicInteger(1);
-        self.add(new Stock<>(
+        self.add(new PrecomputedPool<>(
                 () -> {
                     if (made.incrementAndGet() % gap.get() == 0) {
                         self.get(0).take();
@@ -152,10 +152,10 @@ class KeysTest {
                 nanos::get));
         assertThat(IntStream.range(0, 8).mapToObj(i -> self.get(0).fill()).toList())
                 .isSorted()
-                .endsWith(Stock.LONGEST_PAUSE);
+                .endsWith(PrecomputedPool.LONGEST_PAUSE);
 
         gap.set(16);
-        assertThat(self.get(0).fill()).isEqualTo(Stock.SHORTEST_PAUSE);
+        assertThat(self.get(0).fill()).isEqualTo(PrecomputedPool.SHORTEST_PAUSE);
     }
 
     private static boolean jdkAccepts(String keyId, byte[] message, byte[] signature) throws Exception {

@@ -13,9 +13,9 @@ import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.attest.internal.wire.TreeHead;
 import dev.sporf.attest.testing.LiveSite;
 import dev.sporf.attest.testing.Scenario;
-import dev.sporf.prover.internal.machine.LogWriter;
-import dev.sporf.prover.internal.machine.Machine;
-import dev.sporf.prover.internal.machine.MachineSettings;
+import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.attester.LogWriter;
 import dev.sporf.prover.internal.node.Node;
 import dev.sporf.tree.MerkleTree;
 import java.io.IOException;
@@ -39,7 +39,7 @@ class TimeFeedTest {
     private long ownError;
     private Source first;
     private Source second;
-    private Machine machine;
+    private Attester attester;
     private Node web;
     private TimeFeed feed;
 
@@ -77,8 +77,8 @@ class TimeFeedTest {
     void start(@TempDir Path folder) throws IOException {
         first = new Source();
         second = new Source();
-        machine = Machine.open(MachineSettings.parse(Map.of("tpm", "software", "state-dir", folder.toString())::get));
-        web = new Node(machine);
+        attester = Attester.open(AttesterSettings.parse(Map.of("tpm", "software", "state-dir", folder.toString())::get));
+        web = new Node(attester);
         web.quote(new Statement.Time(web.run(), 1, now, TreeHead.EMPTY), null);
     }
 
@@ -87,7 +87,7 @@ class TimeFeedTest {
         feed.close();
         first.site.close();
         second.site.close();
-        machine.close();
+        attester.close();
     }
 
     @Test
@@ -195,13 +195,13 @@ class TimeFeedTest {
         follow(first);
         pollAfter(1);
         Id node = Objects.requireNonNull(feed.latest()).statement().run().node();
-        assertThat(feed.dossier().certificate(node)).isEmpty();
+        assertThat(feed.nodeFiles().certificate(node)).isEmpty();
 
         byte[] renewed = {1, 2, 3};
         first.site.endpoint("certificate/", exchange -> LiveSite.reply(exchange, 200, renewed));
         first.site.endpoint("log/", exchange -> LiveSite.reply(exchange, 503, new byte[1]));
         pollAfter(61);
-        assertThat(feed.dossier().certificate(node)).contains(renewed);
+        assertThat(feed.nodeFiles().certificate(node)).contains(renewed);
     }
 
     @Test

@@ -36,7 +36,7 @@ class DeviceTransportTest {
         Programs.run(folder, "mkfifo", "pipe").succeeded();
         ThreadPoolExecutor worker = DeviceTransport.newWorker();
         for (int attempt = 0; attempt < 5; attempt++) {
-            Transport transport = new DeviceTransport(folder.resolve("pipe"), worker);
+            TpmTransport transport = new DeviceTransport(folder.resolve("pipe"), worker);
             assertThatIOException()
                     .isThrownBy(() -> transport.exchange(new byte[1], new Deadline(Duration.ofMillis(50))))
                     .isInstanceOf(InterruptedIOException.class);

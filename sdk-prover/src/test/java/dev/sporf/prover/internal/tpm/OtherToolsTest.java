@@ -50,7 +50,7 @@ class OtherToolsTest {
 
     @Test
     void theyAcceptOurSoftwareQuotes() throws IOException {
-        SoftwareAttester attester = SoftwareAttester.open(swtpm.file("software.key"));
+        SoftwareQuoter attester = SoftwareQuoter.open(swtpm.file("software.key"));
         assertTheyAccept(attester.attestationKey(), attester.quote(nonce, new TreeMap<>(Map.of(13, pcr13))));
     }
 

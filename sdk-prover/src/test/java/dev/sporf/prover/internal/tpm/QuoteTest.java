@@ -32,7 +32,7 @@ class QuoteTest {
 
     @BeforeEach
     void quote(@TempDir Path folder) throws IOException {
-        SoftwareAttester attester = SoftwareAttester.open(folder.resolve("key"));
+        SoftwareQuoter attester = SoftwareQuoter.open(folder.resolve("key"));
         SignedQuote quote = attester.quote(nonce, new TreeMap<>(Map.of(7, first, 13, second)));
         key = attester.attestationKey();
         attest = quote.attest();

@@ -15,10 +15,10 @@ public final class TpmFrames {
         return new Parser(
                 "TPM response", List.of(HexFormat.of().parseHex("80010000001000000000000401020304")), input -> {
                     InputStream in = new ByteArrayInputStream(input);
-                    byte[] frame = Transport.readResponse(
+                    byte[] frame = TpmTransport.readResponse(
                             (buffer, offset, length) -> in.read(buffer, offset, Math.min(length, 7)));
                     Parser.check(
-                            frame.length >= Transport.HEADER_LENGTH
+                            frame.length >= TpmTransport.HEADER_LENGTH
                                     && ByteBuffer.wrap(frame).getInt(2) == frame.length,
                             "it has another length than it states");
                     return "";

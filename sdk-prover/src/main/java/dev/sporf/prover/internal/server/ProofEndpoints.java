@@ -1,0 +1,106 @@
+package dev.sporf.prover.internal.server;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.sporf.attest.internal.wire.Answer;
+import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.attest.internal.wire.ProofBundle;
+import dev.sporf.attest.internal.wire.Run;
+import dev.sporf.attest.internal.wire.Ticket;
+import dev.sporf.prover.internal.files.StaticFiles;
+import dev.sporf.prover.internal.ledger.Ledger;
+import dev.sporf.prover.internal.ledger.Peers;
+import dev.sporf.prover.internal.ledger.Position;
+import dev.sporf.prover.internal.node.EndpointReply;
+import dev.sporf.prover.internal.node.WaitingRoom;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Answers tickets: {@code proof/TICKET} and {@code proofs}. */
+final class ProofEndpoints implements AutoCloseable {
+    private final Run run;
+    private final Ticket.Issuer tickets;
+    private final Ledger ledger;
+    private final RecentEpochs epochs;
+    private final @Nullable Peers peers;
+    private final StaticFiles files;
+    private final WaitingRoom room;
+
+    /** A stream may stay open for good, so those who wait for one must not take the seats of those who wait one quote. */
+    private final WaitingRoom streamRoom;
+
+    ProofEndpoints(
+            Run run, Ledger ledger, RecentEpochs epochs, @Nullable Peers peers, StaticFiles files, Duration patience) {
+        this.run = run;
+        this.tickets = new Ticket.Issuer(run);
+        this.ledger = ledger;
+        this.epochs = epochs;
+        this.peers = peers;
+        this.files = files;
+        this.room = new WaitingRoom("proofs", Duration.ofMillis(500), patience);
+        this.streamRoom = new WaitingRoom("stream-proofs", Duration.ofMillis(500), patience);
+    }
+
+    CompletableFuture<EndpointReply> one(String ticket) {
+        return answer(ticket).thenApply(EndpointReply::single);
+    }
+
+    CompletableFuture<EndpointReply> many(byte[] body) {
+        List<String> lines = new String(body, US_ASCII).lines().toList();
+        if (lines.isEmpty() || lines.size() > ProofBundle.MAX_ANSWERS) {
+            throw new FormatException("the body must be 1 to " + ProofBundle.MAX_ANSWERS + " tickets, one a line");
+        }
+        List<CompletableFuture<Answer>> answers =
+                lines.stream().map(this::answer).toList();
+        return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+                .thenApply(unused -> EndpointReply.binary(new ProofBundle(
+                                answers.stream().map(CompletableFuture::join).toList())
+                        .toBytes()));
+    }
+
+    /** Says that there is a new epoch. */
+    void wake() {
+        room.wake();
+        streamRoom.wake();
+    }
+
+    @Override
+    public void close() {
+        room.close();
+        streamRoom.close();
+    }
+
+    private CompletableFuture<Answer> answer(String text) {
+        Ticket ticket;
+        try {
+            ticket = tickets.parse(text);
+        } catch (FormatException e) {
+            return CompletableFuture.completedFuture(Missing.UNKNOWN);
+        }
+        if (ticket instanceof Ticket.File file) {
+            return room.answerOrAwait(() -> lookUp(file));
+        }
+        Ticket.Response response = (Ticket.Response) ticket;
+        Position position = Position.parse(response.position());
+        if (position != null && response.run().equals(run)) {
+            WaitingRoom place = ledger.isOpen(position) ? streamRoom : room;
+            return place.answerOrAwait(() -> ledger.lookUp(position, response.salt()));
+        }
+        return position == null || peers == null
+                ? CompletableFuture.completedFuture(Missing.UNKNOWN)
+                : peers.await(response.run(), position);
+    }
+
+    /** A node that has just started may be asked about a file that a peer served, or that a cache kept. */
+    private Answer lookUp(Ticket.File file) {
+        QuotedEpoch latest = epochs.latest();
+        if (latest == null) {
+            return Missing.NOT_YET;
+        }
+        Answer answer = latest.files().prove(file.leaf(), latest.epoch());
+        return answer == Missing.UNKNOWN && !files.isCurrent(latest.files()) ? Missing.NOT_YET : answer;
+    }
+}

@@ -1,0 +1,330 @@
+package dev.sporf.servlet;
+
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A response's body on its way to the container. It is held back so that its proof can go into the headers, while the
+ * application sees the response commit when it would have without the filter.
+ *
+ * <h2>Threads</h2>
+ *
+ * Three kinds of thread call in: the application's, one at a time; the container's, with async events; and one of the
+ * {@link HoldTimer}'s, which sends a flushed response while the application is busy elsewhere. A container's response
+ * is not thread-safe, so:
+ *
+ * <ul>
+ *   <li>The timer acts only on a body that is {@code HELD} and {@code committed}. By then {@link ProvingResponse}
+ *       ignores every change to the headers, and reads them under the lock.
+ *   <li>Every change of state, and the writing of what was held, happens under the lock. Whoever ends the response
+ *       takes the lock first, so the timer never touches a response that the container has recycled.
+ *   <li>Past {@code HELD}, only the application writes, and outside the lock, so that a stalled client cannot block a
+ *       timeout.
+ * </ul>
+ */
+final class HeldBody implements HoldTimer.Waiter {
+    private enum State {
+        /** The container has seen no byte. */
+        HELD,
+        /** The headers promise a follow-up proof; bytes are hashed as they pass. */
+        STREAMING,
+        /** The proof is made. */
+        FINISHED,
+        /** There will be no proof; everything passes. */
+        UNPROVED,
+        /** The bytes are not those that the headers vouched for; nothing passes. */
+        BROKEN
+    }
+
+    /** A container sends a full buffer at no promised time, so this hold is longer than the one after a flush. */
+    private static final int OVERFLOW_HOLD_FACTOR = 10;
+
+    private final Services services;
+    private final HttpServletResponse container;
+    private final ContainerProof proof;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final HeldBytes held;
+
+    private volatile State state = State.HELD;
+    /** Whether the container would have committed the response by now. */
+    private volatile boolean committed;
+
+    private @Nullable Outlet outlet;
+    private long written;
+    private long declaredLength = -1;
+    private boolean flushed;
+    private boolean nonBlocking;
+    private boolean timed;
+
+    HeldBody(Services services, HttpServletResponse container, ContainerProof proof) {
+        this.services = services;
+        this.container = container;
+        this.proof = proof;
+        this.held = new HeldBytes(services.budget());
+    }
+
+    boolean isCommitted() {
+        return committed;
+    }
+
+    boolean isHeld() {
+        return state == State.HELD;
+    }
+
+    boolean isFinished() {
+        return state == State.FINISHED;
+    }
+
+    boolean isBroken() {
+        return state == State.BROKEN;
+    }
+
+    boolean isEmpty() {
+        return written == 0;
+    }
+
+    void write(Outlet to, byte[] bytes, int offset, int length) throws IOException {
+        lock.lock();
+        try {
+            outlet = to;
+            if (state == State.HELD && hold(to, bytes, offset, length)) {
+                return;
+            }
+            if (state == State.STREAMING) {
+                proof.update(bytes, offset, length);
+                written += length;
+                if (hasDeclaredLength()) {
+                    // Before the last bytes leave, so that a wrong body can still be cut short.
+                    endStream();
+                }
+            }
+            checkIntact();
+        } finally {
+            lock.unlock();
+        }
+        try {
+            to.write(bytes, offset, length, length);
+        } catch (IOException | RuntimeException e) {
+            abandon();
+            throw e;
+        }
+    }
+
+    /** Keeps the bytes, or else sends what is held so far and returns false. */
+    private boolean hold(Outlet to, byte[] bytes, int offset, int length) throws IOException {
+        boolean overflows = written + length > (long) container.getBufferSize() + to.extraBuffer();
+        // What the container itself would have buffered is always kept, and is not charged to the budget.
+        if (nonBlocking || (overflows && !held.reserve(Math.max(written + length, declaredLength)))) {
+            release();
+            return false;
+        }
+        written += length;
+        if (hasDeclaredLength()) {
+            held.addLast(bytes, offset, length);
+            close();
+            return true;
+        }
+        held.add(bytes, offset, length);
+        if (overflows && !committed) {
+            commit(OVERFLOW_HOLD_FACTOR * services.holdMillis());
+        }
+        return true;
+    }
+
+    /** Returns whether the caller should flush the container too. */
+    boolean flush() throws IOException {
+        lock.lock();
+        try {
+            checkIntact();
+            if (state != State.HELD) {
+                return true;
+            }
+            if (nonBlocking || services.holdMillis() == 0 || proof.isEventStream()) {
+                release();
+                return nonBlocking;
+            }
+            if (!flushed) {
+                flushed = true;
+                commit(services.holdMillis());
+            }
+            return false;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void declareLength(long length) throws IOException {
+        declaredLength = length;
+        proof.limit(length);
+        if (state == State.HELD && hasDeclaredLength() && services.dialect().endsOnLateLength()) {
+            close();
+        }
+    }
+
+    /** Drops what is held. The response must not be committed. */
+    void discard() {
+        lock.lock();
+        try {
+            held.clear();
+            written = 0;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** From now on a write may not block, so none can be held: a later one would have to carry it. */
+    void goNonBlocking() throws IOException {
+        lock.lock();
+        try {
+            if (state == State.HELD && (committed || written > 0)) {
+                release();
+            }
+            nonBlocking = true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Ends the body and makes the proof. The container is left to complete the response. */
+    void finish() throws IOException {
+        if (state == State.FINISHED) {
+            return;
+        }
+        lock.lock();
+        try {
+            if (state == State.HELD) {
+                boolean proved = proof.prove(held);
+                sendHeld(proved ? State.FINISHED : State.UNPROVED, flushed);
+            } else if (state == State.STREAMING) {
+                endStream();
+            }
+            checkIntact();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Ends the body and sends it now. */
+    void close() throws IOException {
+        finish();
+        Outlet.close(outlet, container);
+    }
+
+    /** Leaves the response, without a proof, as the container would have it if there were no filter. */
+    void giveUp() {
+        lock.lock();
+        try {
+            if (state == State.HELD) {
+                proof.withhold();
+                sendHeld(State.UNPROVED, committed);
+            }
+        } catch (IOException e) {
+            Services.clientLeft(e);
+        } finally {
+            lock.unlock();
+        }
+        abandon();
+    }
+
+    /** Gives up the proof and what is held, and does not touch the container. */
+    void abandon() {
+        if (state != State.HELD && state != State.STREAMING) {
+            return;
+        }
+        lock.lock();
+        try {
+            if (state == State.HELD || state == State.STREAMING) {
+                leave(State.UNPROVED);
+                held.clear();
+                proof.abandon();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public void timeUp() {
+        settle();
+    }
+
+    /** Sends a response that counts as committed, so that the container comes to the same view. */
+    void settle() {
+        lock.lock();
+        try {
+            if (state == State.HELD && committed) {
+                release();
+            }
+        } catch (IOException | RuntimeException e) {
+            // The application's next write meets the same fault.
+            Services.clientLeft(e);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Reads the container's headers, which the timer might otherwise be adding to. */
+    <T extends @Nullable Object> T read(Supplier<T> getter) {
+        lock.lock();
+        try {
+            return getter.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean hasDeclaredLength() {
+        return declaredLength > 0 && written >= declaredLength;
+    }
+
+    private void commit(int holdMillis) {
+        committed = true;
+        timed = true;
+        services.timer().start(this, holdMillis);
+    }
+
+    /** Sends the headers and what is held before the end is known. */
+    private void release() throws IOException {
+        committed = true;
+        sendHeld(proof.open(held) ? State.STREAMING : State.UNPROVED, !nonBlocking);
+    }
+
+    private void sendHeld(State next, boolean flush) throws IOException {
+        committed |= next == State.FINISHED;
+        leave(next);
+        try {
+            if (outlet != null) {
+                held.writeTo(outlet);
+            }
+            if (flush) {
+                container.flushBuffer();
+            }
+        } catch (IOException | RuntimeException e) {
+            abandon();
+            throw e;
+        } finally {
+            held.clear();
+        }
+    }
+
+    private void endStream() {
+        state = proof.close() ? State.FINISHED : State.BROKEN;
+    }
+
+    private void leave(State next) {
+        state = next;
+        if (timed) {
+            timed = false;
+            services.timer().cancel(this);
+        }
+    }
+
+    private void checkIntact() throws IOException {
+        if (state == State.BROKEN) {
+            throw new IOException("a static file changed while it was being sent");
+        }
+    }
+}

@@ -1,0 +1,227 @@
+package dev.sporf.servlet;
+
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.ServletResponseWrapper;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One response's way through the filter, over all its dispatches and async cycles. It decides when the {@link HeldBody}
+ * ends: when the last dispatch returns, when a forward does, or at {@code complete()}.
+ *
+ * <p>{@code complete()} may race with the return of the dispatch that started the cycle. The monitor decides which of
+ * the two comes last and ends the body; it is never held across another call.
+ */
+final class ResponseLifecycle {
+    /** Set only where a later dispatch may arrive without the wrapper. */
+    private static final String ATTRIBUTE = ResponseLifecycle.class.getName();
+
+    private final Services services;
+    private final HttpServletRequest request;
+    private final ContainerProof proof;
+    private final HeldBody body;
+    private final ProvingResponse response;
+
+    private boolean inDispatch;
+    private boolean cycleStarted;
+    private boolean completeCalled;
+    private HttpServletRequest passedOn;
+    private volatile boolean dispatchAwaited;
+    private volatile @Nullable ProvingAsyncContext async;
+
+    /** The request is the container's own, which no filter and no dispatch has changed. */
+    ResponseLifecycle(Services services, HttpServletRequest request, HttpServletResponse container) {
+        this.services = services;
+        this.request = request;
+        this.passedOn = request;
+        this.proof = new ContainerProof(services, request, container);
+        this.body = new HeldBody(services, container, proof);
+        this.response = new ProvingResponse(this, container, body);
+    }
+
+    /** The lifecycle that an earlier dispatch of this request began, if any. */
+    static @Nullable ResponseLifecycle find(HttpServletRequest request, ServletResponse response) {
+        ProvingResponse wrapper = wrapperIn(response);
+        if (wrapper != null) {
+            return wrapper.lifecycle();
+        }
+        boolean later = request.getDispatcherType() != DispatcherType.REQUEST;
+        return later && request.getAttribute(ATTRIBUTE) instanceof ResponseLifecycle lifecycle ? lifecycle : null;
+    }
+
+    private static @Nullable ProvingResponse wrapperIn(ServletResponse response) {
+        ServletResponse next = response;
+        while (next instanceof ServletResponseWrapper wrapper) {
+            if (wrapper instanceof ProvingResponse ours) {
+                return ours;
+            }
+            next = wrapper.getResponse();
+        }
+        return null;
+    }
+
+    /** The response itself if it leads to the wrapper, and otherwise the wrapper. */
+    ServletResponse wrap(ServletResponse given) {
+        return wrapperIn(given) != null ? given : response;
+    }
+
+    Dialect dialect() {
+        return services.dialect();
+    }
+
+    String location(String target) {
+        return services.locations().resolve(target, request);
+    }
+
+    /** Tomcat runs an include with its own wrappers under the filter's, so calls that it will ignore pass ours. */
+    boolean isIncluding() {
+        return passedOn.getDispatcherType() == DispatcherType.INCLUDE;
+    }
+
+    synchronized boolean isInDispatch() {
+        return inDispatch;
+    }
+
+    /** Runs a dispatch that the container began. */
+    void dispatch(HttpServletRequest given, ServletResponse givenResponse, FilterChain chain)
+            throws IOException, ServletException {
+        synchronized (this) {
+            inDispatch = true;
+            cycleStarted = false;
+            completeCalled = false;
+            dispatchAwaited = false;
+        }
+        boolean wasAsync = given.getDispatcherType() != DispatcherType.REQUEST && request.isAsyncStarted();
+        boolean returned = false;
+        try {
+            if (!body.isBroken()) {
+                passedOn = ProvingRequest.wrap(this, given);
+                chain.doFilter(passedOn, wrap(givenResponse));
+            }
+            returned = true;
+        } finally {
+            if (!returned) {
+                leaveDispatch();
+                giveUp();
+            }
+        }
+        if (!leaveDispatch()) {
+            return;
+        }
+        if (async == null && !wasAsync && request.isAsyncStarted()) {
+            services.warnOnce("async was started on an unwrapped request, so its response has no proof", proof.path());
+            giveUp();
+        } else {
+            body.finish();
+        }
+    }
+
+    /** Returns whether the response ends with this dispatch. */
+    private synchronized boolean leaveDispatch() {
+        inDispatch = false;
+        return !cycleStarted || completeCalled;
+    }
+
+    /** Runs a forward or an include, or a second mapping of the filter. */
+    void nest(HttpServletRequest given, ServletResponse givenResponse, FilterChain chain)
+            throws IOException, ServletException {
+        if (given.getDispatcherType() != DispatcherType.FORWARD) {
+            chain.doFilter(given, givenResponse);
+            return;
+        }
+        // Jetty clears only its own buffer.
+        givenResponse.resetBuffer();
+        chain.doFilter(given, givenResponse);
+        // A wrapper of the application's may have more to write; the container closes that one first.
+        if (givenResponse == response && !request.isAsyncStarted() && !hasOpenCycle()) {
+            forwardEnded();
+        }
+    }
+
+    private synchronized boolean hasOpenCycle() {
+        return cycleStarted;
+    }
+
+    void forwardEnded() throws IOException {
+        body.finish();
+        if (body.isFinished()) {
+            body.close();
+        }
+    }
+
+    /** Called before the container changes the headers by itself, which it may not once they count as sent. */
+    void settle() {
+        body.settle();
+    }
+
+    /** Hands the response to the container, which may follow with an error dispatch. */
+    void giveUp() {
+        request.setAttribute(ATTRIBUTE, this);
+        body.giveUp();
+    }
+
+    /** An error page takes this response's place, and is counted instead. */
+    void replace() {
+        body.abandon();
+        proof.replace();
+    }
+
+    /** Nobody would end a body that is written in an async dispatch which the filter is not mapped to. */
+    void checkWatched() {
+        if (dispatchAwaited && !isInDispatch() && body.isHeld()) {
+            warnUnmapped();
+            body.giveUp();
+        }
+    }
+
+    private void warnUnmapped() {
+        services.warnOnce(
+                "the filter is not mapped to the ASYNC dispatcher, so async responses have no proof", proof.path());
+    }
+
+    @Nullable
+    ProvingAsyncContext async() {
+        return async;
+    }
+
+    void cycleStarted(ProvingAsyncContext context) {
+        request.setAttribute(ATTRIBUTE, this);
+        async = context;
+        synchronized (this) {
+            cycleStarted = true;
+        }
+    }
+
+    void awaitDispatch() {
+        dispatchAwaited = true;
+    }
+
+    /** Called just before the container's {@code complete()}. Returns false if the response must be aborted. */
+    boolean complete() {
+        synchronized (this) {
+            completeCalled = true;
+            if (inDispatch) {
+                return true;
+            }
+        }
+        try {
+            body.finish();
+        } catch (IOException e) {
+            Services.clientLeft(e);
+        }
+        return !body.isBroken();
+    }
+
+    /** The container is done with the response, and is about to recycle it. */
+    void completed() {
+        if (dispatchAwaited && body.isHeld()) {
+            warnUnmapped();
+        }
+        body.abandon();
+    }
+}
