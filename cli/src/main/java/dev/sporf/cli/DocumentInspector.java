@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.PolicyWriter;
@@ -11,7 +12,6 @@ import dev.sporf.attest.internal.policy.Printable;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
-import dev.sporf.attest.internal.verify.EvidenceFile;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.sporf.cli;
 import dev.sporf.VerifyingKey;
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogKind;
-import dev.sporf.attest.internal.policy.Approval;
+import dev.sporf.attest.internal.policy.ApprovedSoftware;
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.Digest;
 import dev.sporf.attest.internal.policy.LogRule;
@@ -159,7 +159,7 @@ final class EntryOptions {
         software.files().forEach(file -> files.putIfAbsent(file.digest(), file.name()));
         for (SoftwareSources.Log log : software.logs()) {
             for (LogEntry measured : log.entries()) {
-                if (Approval.isListable(measured)) {
+                if (ApprovedSoftware.isListable(measured)) {
                     files.putIfAbsent(Digest.of(measured.digest()), measured.path());
                 }
             }

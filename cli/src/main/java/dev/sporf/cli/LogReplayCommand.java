@@ -1,7 +1,7 @@
 package dev.sporf.cli;
 
 import dev.sporf.attest.internal.log.LogEntry;
-import dev.sporf.attest.internal.log.Replay;
+import dev.sporf.attest.internal.log.PcrReplay;
 import dev.sporf.attest.internal.tpm.Bank;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ final class LogReplayCommand implements Callable<Integer> {
         }
         Map<Integer, byte[]> values = new TreeMap<>();
         for (LogEntry entry : ParsedFiles.readLog(file)) {
-            Replay replay = new Replay(entry.pcr(), bank, sha1Padded);
+            PcrReplay replay = new PcrReplay(entry.pcr(), bank, sha1Padded);
             values.put(entry.pcr(), replay.extend(values.getOrDefault(entry.pcr(), first), entry));
         }
         values.forEach((pcr, value) ->

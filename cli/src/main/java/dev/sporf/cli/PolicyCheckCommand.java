@@ -1,6 +1,6 @@
 package dev.sporf.cli;
 
-import dev.sporf.attest.internal.policy.Approval;
+import dev.sporf.attest.internal.policy.ApprovedSoftware;
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.Finding;
 import dev.sporf.attest.internal.policy.LogRule;
@@ -72,7 +72,7 @@ final class PolicyCheckCommand implements Callable<Integer> {
                 .filter(file -> !entry.files().containsKey(file.digest()))
                 .distinct()
                 .forEach(file -> findings.add(Finding.unlisted(file.name(), file.digest())));
-        Approval approval = new Approval(entry);
+        ApprovedSoftware approval = new ApprovedSoftware(entry);
         List<BootState> boots = software.bootStates().isEmpty() ? entry.bootStates() : software.bootStates();
         for (SoftwareSources.Log log : software.logs()) {
             LogRule rule = entry.logs().get(log.kind());

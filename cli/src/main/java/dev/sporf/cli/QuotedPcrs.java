@@ -1,7 +1,7 @@
 package dev.sporf.cli;
 
 import dev.sporf.attest.internal.log.LogEntry;
-import dev.sporf.attest.internal.log.Replay;
+import dev.sporf.attest.internal.log.PcrReplay;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.tpm.Quote;
 import java.util.Arrays;
@@ -57,7 +57,7 @@ final class QuotedPcrs {
             for (int i = 0; i < selected.size(); i++) {
                 LogEntry entry = selected.get(i);
                 values.computeIfPresent(
-                        entry.pcr(), (pcr, value) -> new Replay(pcr, bank, sha1Padded).extend(value, entry));
+                        entry.pcr(), (pcr, value) -> new PcrReplay(pcr, bank, sha1Padded).extend(value, entry));
                 if (giveDigest(values)) {
                     return i + 1;
                 }

@@ -1,20 +1,25 @@
 package dev.sporf.cli;
 
+import static dev.sporf.attest.Cause.MALFORMED;
+import static dev.sporf.attest.Cause.PROOF_UNAVAILABLE;
+import static dev.sporf.attest.Cause.UNKNOWN_SERVER;
+import static dev.sporf.attest.internal.check.Rejection.require;
+
+import dev.sporf.attest.internal.check.NodeRecords.LogName;
+import dev.sporf.attest.internal.check.ReceivedProof;
+import dev.sporf.attest.internal.check.ReceivedResponse;
+import dev.sporf.attest.internal.check.Rejection;
+import dev.sporf.attest.internal.check.ResponseSteps;
+import dev.sporf.attest.internal.check.SentRequest;
+import dev.sporf.attest.internal.check.StateSearch;
+import dev.sporf.attest.internal.live.Endpoint;
+import dev.sporf.attest.internal.live.HttpCall;
+import dev.sporf.attest.internal.live.Network;
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.policy.Origin;
 import dev.sporf.attest.internal.tpm.Quote;
-import dev.sporf.attest.internal.verify.Endpoint;
-import dev.sporf.attest.internal.verify.HttpCall;
-import dev.sporf.attest.internal.verify.Network;
-import dev.sporf.attest.internal.verify.NodeFiles.LogName;
-import dev.sporf.attest.internal.verify.ProofHeaders;
-import dev.sporf.attest.internal.verify.Reason;
-import dev.sporf.attest.internal.verify.Rejection;
-import dev.sporf.attest.internal.verify.Request;
-import dev.sporf.attest.internal.verify.Response;
-import dev.sporf.attest.internal.verify.StateSearch;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Id;
@@ -52,25 +57,25 @@ public record ServerLogs(
     /** Asks for the head of any page that is proved. The role {@code time} gives the logs that the server relays. */
     public static ServerLogs fetch(URI page, Role role) throws IOException, InterruptedException, Rejection {
         HttpClient http = HttpClient.newHttpClient();
-        Request request = Request.of("HEAD", page, null, List.of());
-        ProofHeaders headers;
+        SentRequest request = SentRequest.of("HEAD", page, null, List.of());
+        ReceivedProof headers;
         try (HttpCall call = HttpCall.send(
                 http,
                 HttpRequest.newBuilder(page).method("HEAD", BodyPublishers.noBody()),
                 new HttpCall.Limits(TIMEOUT, false, 0))) {
-            headers = ProofHeaders.of(
-                    Response.of(request, call.status(), call.headers().map(), 0));
+            headers = ResponseSteps.readProof(
+                    ReceivedResponse.of(request, call.status(), call.headers().map()));
         }
         Matcher folder = PROOF_FOLDER.matcher(headers.proofFolder());
-        Reason.MALFORMED.unless(folder.matches(), "X-Attest-URL is not a path on this origin");
+        require(folder.matches(), MALFORMED, "X-Attest-URL is not a path on this origin");
         Endpoint endpoint =
-                new Endpoint(new Network(HttpCall.fetcher(http), TIMEOUT), request.origin(), folder.group(1));
+                new Endpoint(new Network(HttpCall.transport(http), TIMEOUT), request.origin(), folder.group(1));
         if (!(endpoint.proofs(List.of(headers.ticket().toString())).get(0) instanceof Inclusion proof)) {
-            throw Reason.PROOF_UNAVAILABLE.because("the server has not quoted its answer");
+            throw new Rejection(PROOF_UNAVAILABLE, "the server has not quoted its answer");
         }
         Epoch epoch = role == Role.WEB ? proof.epoch() : proof.epoch().timeEpoch();
         if (epoch == null) {
-            throw Reason.UNKNOWN_SERVER.because("the server has no time server");
+            throw new Rejection(UNKNOWN_SERVER, "the server has no time server");
         }
         Run run = epoch.statement().run();
         Map<LogKind, List<LogEntry>> logs = new EnumMap<>(LogKind.class);

@@ -1,9 +1,9 @@
 package dev.sporf.cli;
 
+import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.policy.BootState;
-import dev.sporf.attest.internal.verify.Rejection;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.cli.DigestLists.Named;
 import java.io.IOException;

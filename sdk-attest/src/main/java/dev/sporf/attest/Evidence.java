@@ -1,9 +1,10 @@
 package dev.sporf.attest;
 
+import static dev.sporf.attest.Cause.MALFORMED;
+
+import dev.sporf.attest.internal.check.EvidenceFile;
+import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.policy.WholeFiles;
-import dev.sporf.attest.internal.verify.EvidenceFile;
-import dev.sporf.attest.internal.verify.Reason;
-import dev.sporf.attest.internal.verify.Rejection;
 import dev.sporf.attest.internal.wire.FormatException;
 import java.io.IOException;
 import java.net.URI;
@@ -38,7 +39,7 @@ public final class Evidence {
             EvidenceFile file = EvidenceFile.parse(json);
             return new Evidence(file, Verdict.of(Level.ATTESTED, file.check(policy.file())));
         } catch (FormatException e) {
-            throw new RejectedException(Reason.MALFORMED.because(String.valueOf(e.getMessage())));
+            throw new RejectedException(new Rejection(MALFORMED, String.valueOf(e.getMessage())));
         } catch (Rejection e) {
             throw new RejectedException(e);
         }

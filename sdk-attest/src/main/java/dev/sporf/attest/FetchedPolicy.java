@@ -1,8 +1,8 @@
 package dev.sporf.attest;
 
 import dev.sporf.VerifyingKey;
+import dev.sporf.attest.internal.live.PolicyFetcher.Pin;
 import dev.sporf.attest.internal.policy.SignedDocument;
-import dev.sporf.attest.internal.verify.PolicyFetcher.Pin;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;

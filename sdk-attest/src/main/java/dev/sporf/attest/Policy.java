@@ -1,10 +1,12 @@
 package dev.sporf.attest;
 
+import static dev.sporf.attest.Cause.BAD_POLICY;
+
 import dev.sporf.VerifyingKey;
+import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.attest.internal.policy.WholeFiles;
-import dev.sporf.attest.internal.verify.Reason;
 import dev.sporf.attest.internal.wire.FormatException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,7 +53,7 @@ public final class Policy {
         try {
             return new Policy(parser.get());
         } catch (FormatException e) {
-            throw new RejectedException(Reason.BAD_POLICY.because(String.valueOf(e.getMessage())));
+            throw new RejectedException(new Rejection(BAD_POLICY, String.valueOf(e.getMessage())));
         }
     }
 }

@@ -1,12 +1,12 @@
 package dev.sporf.attest;
 
-import dev.sporf.attest.internal.verify.HeldTickets;
-import dev.sporf.attest.internal.verify.Rejection;
-import dev.sporf.attest.internal.verify.Request;
-import dev.sporf.attest.internal.verify.Response;
-import dev.sporf.attest.internal.verify.VerifierCore;
-import dev.sporf.attest.internal.verify.VerifierCore.Checked;
-import dev.sporf.attest.internal.wire.Answer;
+import dev.sporf.attest.internal.check.ReceivedResponse;
+import dev.sporf.attest.internal.check.Rejection;
+import dev.sporf.attest.internal.check.SentRequest;
+import dev.sporf.attest.internal.live.HeldTickets;
+import dev.sporf.attest.internal.live.LiveVerifier;
+import dev.sporf.attest.internal.live.LiveVerifier.Checked;
+import dev.sporf.attest.internal.live.LiveVerifier.Screened;
 import dev.sporf.attest.internal.wire.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +18,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class PreparedRequest {
     /** Writes a body, without its content coding. */
     @FunctionalInterface
-    interface Body {
+    interface BodyWriter {
         void writeTo(OutputStream out) throws IOException;
     }
 
@@ -36,14 +35,14 @@ public final class PreparedRequest {
         ResponseProof reach(Level level) throws InterruptedIOException;
     }
 
-    private final VerifierCore core;
-    private final Request request;
+    private final LiveVerifier live;
+    private final SentRequest request;
     private final boolean reportOnly;
     private final boolean isRepeat;
     private final AtomicBoolean isUsed = new AtomicBoolean();
 
-    PreparedRequest(VerifierCore core, Request request, boolean reportOnly, boolean isRepeat) {
-        this.core = core;
+    PreparedRequest(LiveVerifier live, SentRequest request, boolean reportOnly, boolean isRepeat) {
+        this.live = live;
         this.request = request;
         this.reportOnly = reportOnly;
         this.isRepeat = isRepeat;
@@ -88,7 +87,7 @@ public final class PreparedRequest {
     public Optional<PreparedRequest> repeatAfter(RejectedException failure) {
         return !isRepeat && request.method().equals("GET") && failure.isWorthRepeating()
                 ? Optional.of(new PreparedRequest(
-                        core, core.begin("GET", request.url(), true).withRange(request.hasRange()), reportOnly, true))
+                        live, live.begin("GET", request.url(), true).withRange(request.hasRange()), reportOnly, true))
                 : Optional.empty();
     }
 
@@ -99,7 +98,7 @@ public final class PreparedRequest {
     void admit() throws RejectedException {
         try {
             if (!reportOnly) {
-                core.admit(request);
+                live.admit(request);
             }
         } catch (Rejection e) {
             throw new RejectedException(e);
@@ -107,28 +106,40 @@ public final class PreparedRequest {
     }
 
     /** Copies the body while it verifies, and gives a rejection as a failed verdict. */
-    ResponseProof judge(int status, Map<String, List<String>> headers, Body body, OutputStream copy, Level level)
+    ResponseProof judge(int status, Map<String, List<String>> headers, BodyWriter body, OutputStream copy, Level level)
             throws IOException {
         requireReachable(level);
         return begin(status, headers, body, copy, null).reach(level);
     }
 
     Begun begin(
-            int status, Map<String, List<String>> headers, Body body, OutputStream copy, @Nullable HeldTickets batch)
+            int status, Map<String, List<String>> headers, BodyWriter body, OutputStream copy, @Nullable HeldTickets batch)
             throws IOException {
         if (isUsed.getAndSet(true)) {
             throw new IllegalStateException("a prepared request verifies one response; prepare another");
         }
-        Response response = core.receive(request, status, headers);
+        Screened screened;
         try {
-            CompletableFuture<Answer> asked = screen(response, batch);
-            MessageDigest sha256 = Bytes.digest("SHA-256");
-            body.writeTo(new DigestOutputStream(copy, sha256));
-            Checked checked = core.check(response, sha256.digest(), asked);
+            screened = live.screen(ReceivedResponse.of(request, status, headers), batch);
+        } catch (Rejection e) {
+            if (reportOnly) {
+                // Its caller gets the body whatever the verdict.
+                body.writeTo(copy);
+            }
+            return failed(e);
+        }
+        MessageDigest sha256 = Bytes.digest("SHA-256");
+        body.writeTo(new DigestOutputStream(copy, sha256));
+        try {
+            Checked checked = live.check(screened, sha256.digest());
             return level -> reach(level, checked);
         } catch (Rejection e) {
-            return level -> unlessInterrupted(ResponseProof.failed(e, reportOnly));
+            return failed(e);
         }
+    }
+
+    private Begun failed(Rejection rejection) {
+        return level -> unlessInterrupted(ResponseProof.failed(rejection, reportOnly));
     }
 
     private ResponseProof reach(Level level, Checked checked) throws InterruptedIOException {
@@ -144,19 +155,6 @@ public final class PreparedRequest {
             throw new InterruptedIOException("interrupted while verifying the response");
         }
         return proof;
-    }
-
-    /** A report-only verifier goes on to read the body, and meets the same rejection afterwards. */
-    private @Nullable CompletableFuture<Answer> screen(Response response, @Nullable HeldTickets batch)
-            throws Rejection {
-        try {
-            return core.screen(response, batch);
-        } catch (Rejection e) {
-            if (reportOnly) {
-                return null;
-            }
-            throw e;
-        }
     }
 
     static void requireReachable(Level level) {

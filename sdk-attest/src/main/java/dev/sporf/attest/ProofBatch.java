@@ -1,6 +1,6 @@
 package dev.sporf.attest;
 
-import dev.sporf.attest.internal.verify.HeldTickets;
+import dev.sporf.attest.internal.live.HeldTickets;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package dev.sporf.attest;
 
-import dev.sporf.attest.internal.verify.Rejection;
+import dev.sporf.attest.internal.check.Rejection;
+import dev.sporf.attest.internal.check.Rejection.Suspect;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -14,7 +15,7 @@ public final class RejectedException extends IOException {
     private final Rejection rejection;
 
     RejectedException(Rejection rejection) {
-        this(causeOf(rejection) + ": " + rejection.detail(), rejection);
+        this(rejection.reason() + ": " + rejection.detail(), rejection);
     }
 
     private RejectedException(String message, Rejection rejection) {
@@ -24,7 +25,7 @@ public final class RejectedException extends IOException {
 
     /** The first check that failed. */
     public Cause reason() {
-        return causeOf(rejection);
+        return rejection.reason();
     }
 
     /** For unapproved software, the file to blame if there is one, as the server's log names it. */
@@ -38,10 +39,6 @@ public final class RejectedException extends IOException {
     }
 
     boolean isWorthRepeating() {
-        return rejection.isWorthRepeating();
-    }
-
-    private static Cause causeOf(Rejection rejection) {
-        return Cause.valueOf(rejection.reason().name());
+        return rejection.suspect() != Suspect.NONE;
     }
 }

@@ -1,9 +1,9 @@
 package dev.sporf.attest;
 
-import dev.sporf.attest.internal.verify.Rejection;
-import dev.sporf.attest.internal.verify.VerifierCore.Attested;
-import dev.sporf.attest.internal.verify.VerifierCore.Checked;
-import dev.sporf.attest.internal.verify.Workers;
+import dev.sporf.attest.internal.check.Rejection;
+import dev.sporf.attest.internal.live.LiveVerifier.Attested;
+import dev.sporf.attest.internal.live.LiveVerifier.Checked;
+import dev.sporf.attest.internal.live.Workers;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Optional;
@@ -33,9 +33,9 @@ public final class ResponseProof {
     static ResponseProof reaching(Level level, Checked checked, boolean reportOnly) throws Rejection {
         Verdict verdict = level == Level.SIGNED && checked.signed().isPresent()
                 ? Verdict.of(Level.SIGNED, checked.signed().get())
-                : Verdict.of(Level.ATTESTED, Rejection.await(checked.attested()).vouched());
+                : Verdict.of(Level.ATTESTED, Workers.await(checked.attested()).epoch());
         CompletableFuture<Verdict> outcome = checked.attested()
-                .thenApply(attested -> Verdict.of(Level.ATTESTED, attested.vouched()))
+                .thenApply(attested -> Verdict.of(Level.ATTESTED, attested.epoch()))
                 .exceptionally(failure -> {
                     if (failure.getCause() instanceof Rejection rejection) {
                         return Verdict.failed(rejection);
@@ -78,7 +78,7 @@ public final class ResponseProof {
      */
     public byte[] evidence(byte[] body) throws IOException {
         try {
-            return Rejection.await(followUp).evidence().export(body);
+            return Workers.await(followUp).evidence().export(body);
         } catch (Rejection e) {
             if (Thread.currentThread().isInterrupted()) {
                 throw new InterruptedIOException("interrupted while gathering the evidence");

@@ -1,12 +1,11 @@
 package dev.sporf.attest;
 
+import dev.sporf.attest.internal.live.HttpCall;
+import dev.sporf.attest.internal.live.LiveVerifier;
+import dev.sporf.attest.internal.live.Network;
+import dev.sporf.attest.internal.live.PolicyFetcher;
+import dev.sporf.attest.internal.live.PolicySource;
 import dev.sporf.attest.internal.policy.Origin;
-import dev.sporf.attest.internal.verify.Fetcher;
-import dev.sporf.attest.internal.verify.HttpCall;
-import dev.sporf.attest.internal.verify.Network;
-import dev.sporf.attest.internal.verify.PolicyFetcher;
-import dev.sporf.attest.internal.verify.PolicySource;
-import dev.sporf.attest.internal.verify.VerifierCore;
 import dev.sporf.attest.internal.wire.FormatException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -30,11 +29,11 @@ import org.jspecify.annotations.Nullable;
 public final class ResponseVerifier {
     static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
 
-    private final VerifierCore core;
+    private final LiveVerifier live;
     private final boolean reportOnly;
 
-    private ResponseVerifier(VerifierCore core, boolean reportOnly) {
-        this.core = core;
+    private ResponseVerifier(LiveVerifier live, boolean reportOnly) {
+        this.live = live;
         this.reportOnly = reportOnly;
     }
 
@@ -69,7 +68,7 @@ public final class ResponseVerifier {
     PreparedRequest prepare(String method, URI url, boolean hasRange) throws RejectedException {
         requireWebUrl(url);
         PreparedRequest request =
-                new PreparedRequest(core, core.begin(method, url, false).withRange(hasRange), reportOnly, false);
+                new PreparedRequest(live, live.begin(method, url, false).withRange(hasRange), reportOnly, false);
         request.admit();
         return request;
     }
@@ -92,7 +91,7 @@ public final class ResponseVerifier {
     /** Not thread-safe. */
     public static final class Builder {
         private final Function<Network, PolicySource> policies;
-        private @Nullable Fetcher fetcher;
+        private @Nullable Transport transport;
         private Duration timeout = DEFAULT_TIMEOUT;
         private Clock clock = Clock.systemUTC();
         private boolean reportOnly;
@@ -103,10 +102,8 @@ public final class ResponseVerifier {
 
         /** Fetches proofs with the caller's own HTTP client, in place of a new one of the JDK's. */
         public Builder transport(Transport transport) {
-            return fetcher((url, body, maxBytes, deadline) -> {
-                Transport.Reply reply = transport.send(url, body, maxBytes, deadline);
-                return new Fetcher.Reply(reply.status(), reply.body());
-            });
+            this.transport = transport;
+            return this;
         }
 
         /** The deadline of each request for a proof, a log, a certificate or the policy. By default, 60 s. */
@@ -133,13 +130,8 @@ public final class ResponseVerifier {
         /** Makes no request. */
         public ResponseVerifier build() {
             Network network =
-                    new Network(fetcher == null ? HttpCall.fetcher(HttpClient.newHttpClient()) : fetcher, timeout);
-            return new ResponseVerifier(new VerifierCore(policies.apply(network), network, clock), reportOnly);
-        }
-
-        Builder fetcher(Fetcher fetcher) {
-            this.fetcher = fetcher;
-            return this;
+                    new Network(transport == null ? HttpCall.transport(HttpClient.newHttpClient()) : transport, timeout);
+            return new ResponseVerifier(new LiveVerifier(policies.apply(network), network, clock), reportOnly);
         }
     }
 }

@@ -3,10 +3,10 @@ package dev.sporf.attest;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.sporf.attest.VerifiedResponse.Head;
+import dev.sporf.attest.internal.check.EvidenceFile;
+import dev.sporf.attest.internal.live.HttpCall;
+import dev.sporf.attest.internal.live.HttpCall.Limits;
 import dev.sporf.attest.internal.policy.WholeFiles;
-import dev.sporf.attest.internal.verify.EvidenceFile;
-import dev.sporf.attest.internal.verify.HttpCall;
-import dev.sporf.attest.internal.verify.HttpCall.Limits;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -53,7 +53,7 @@ public final class SporfClient {
     private SporfClient(Builder builder) {
         this.http = builder.http == null ? HttpClient.newHttpClient() : builder.http;
         this.verifier = builder.verifier
-                .fetcher(HttpCall.fetcher(http))
+                .transport(HttpCall.transport(http))
                 .timeout(builder.timeout)
                 .build();
         this.timeout = builder.timeout;

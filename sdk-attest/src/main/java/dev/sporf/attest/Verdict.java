@@ -1,7 +1,7 @@
 package dev.sporf.attest;
 
-import dev.sporf.attest.internal.verify.Rejection;
-import dev.sporf.attest.internal.verify.Vouched;
+import dev.sporf.attest.internal.check.GoodEpoch;
+import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.wire.Statement;
 import java.time.Instant;
 import java.util.Optional;
@@ -21,8 +21,8 @@ public final class Verdict {
         this.failure = failure;
     }
 
-    static Verdict of(Level level, Vouched vouched) {
-        return new Verdict(level, vouched.software(), vouched.epoch().statement(), null);
+    static Verdict of(Level level, GoodEpoch good) {
+        return new Verdict(level, good.software(), good.epoch().statement(), null);
     }
 
     static Verdict failed(Rejection rejection) {

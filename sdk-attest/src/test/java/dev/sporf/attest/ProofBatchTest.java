@@ -81,7 +81,7 @@ class ProofBatchTest extends ClientTestBase {
         Duration timeout = Duration.ofSeconds(3);
         site.endpoint("proof", exchange -> {
             site.endpoint("proof", site::proofs);
-            LiveSite.reply(exchange, 200, new ProofBundle(List.of(Answer.Missing.NOT_YET)).toBytes());
+            LiveSite.reply(exchange, 200, new ProofBundle(List.of(Answer.Unproved.NOT_YET)).toBytes());
         });
         add(verifier().timeout(timeout).build(), body -> body);
         Thread.sleep(timeout.toMillis());

@@ -3,14 +3,12 @@ package dev.sporf.attest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sporf.attest.internal.verify.Reason;
 import dev.sporf.attest.testing.LiveSite;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
@@ -76,12 +74,5 @@ class ResponseVerifierTest extends ClientTestBase {
             throw new IllegalStateException("closed");
         };
         assertRejected(Cause.PROOF_UNAVAILABLE, () -> fetch(verifier().transport(broken)));
-    }
-
-    @Test
-    void everyInternalReasonHasItsCause() {
-        assertThat(Arrays.stream(Cause.values()).map(Enum::name))
-                .containsExactlyElementsOf(
-                        Arrays.stream(Reason.values()).map(Enum::name).toList());
     }
 }

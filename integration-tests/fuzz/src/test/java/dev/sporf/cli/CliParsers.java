@@ -1,7 +1,7 @@
 package dev.sporf.cli;
 
 import dev.sporf.attest.internal.log.LogEntry;
-import dev.sporf.attest.internal.log.Replay;
+import dev.sporf.attest.internal.log.PcrReplay;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.FormatException;
@@ -76,7 +76,7 @@ public final class CliParsers {
         Samples.json("web/policy.json")
                 .at("/servers/0/bootStates/0")
                 .forEach(value -> pcrs.writeBytes(HexFormat.of().parseHex(value.asText())));
-        pcrs.writeBytes(new Replay(13, Bank.SHA256, false).over(new byte[32], LogFiles.parse(log)));
+        pcrs.writeBytes(new PcrReplay(13, Bank.SHA256, false).over(new byte[32], LogFiles.parse(log)));
         byte[] key = Samples.base64(Samples.json("enrolment/request.json").get("attestationKey"));
 
         Path folder = Samples.scratch();

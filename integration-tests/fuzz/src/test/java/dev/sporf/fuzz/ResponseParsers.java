@@ -4,18 +4,21 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sporf.attest.Cause;
 import dev.sporf.attest.Evidence;
 import dev.sporf.attest.Policy;
 import dev.sporf.attest.RejectedException;
+import dev.sporf.attest.Transport;
+import dev.sporf.attest.internal.check.GoodEpoch;
+import dev.sporf.attest.internal.check.ReceivedProof;
+import dev.sporf.attest.internal.check.ReceivedResponse;
+import dev.sporf.attest.internal.check.Rejection;
+import dev.sporf.attest.internal.check.ResponseSteps;
+import dev.sporf.attest.internal.check.SentRequest;
+import dev.sporf.attest.internal.live.LiveVerifier;
+import dev.sporf.attest.internal.live.Network;
+import dev.sporf.attest.internal.live.Workers;
 import dev.sporf.attest.internal.policy.PolicyFile;
-import dev.sporf.attest.internal.verify.Claims;
-import dev.sporf.attest.internal.verify.Fetcher;
-import dev.sporf.attest.internal.verify.Network;
-import dev.sporf.attest.internal.verify.Rejection;
-import dev.sporf.attest.internal.verify.Request;
-import dev.sporf.attest.internal.verify.Response;
-import dev.sporf.attest.internal.verify.VerifierCore;
-import dev.sporf.attest.internal.verify.Vouched;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Exchange;
 import java.io.IOException;
@@ -83,11 +86,12 @@ final class ResponseParsers {
         }
         return List.of(new Parser("headers", seeds, input -> {
                     Parts parts = new Parts(input);
-                    return Claims.check(
-                            request(cases.get(parts.number(0, cases.size()))),
-                            status(parts),
-                            headers(parts),
-                            parts.bytes(BODY));
+                    ReceivedProof proof = ResponseSteps.readProof(ReceivedResponse.of(
+                            request(cases.get(parts.number(0, cases.size()))), status(parts), headers(parts)));
+                    // JavaScript refuses this at once, and Java when it looks for the policy's entry.
+                    Rejection.require(
+                            proof.proofFolder().endsWith("proof/"), Cause.UNKNOWN_SERVER, "not a proof's address");
+                    return ResponseSteps.bind(proof, Bytes.sha256(parts.bytes(BODY))).leaf().length;
                 })
                 .refusesWith(Rejection.class)
                 .inJavaScript((input, json) -> ask(cases, new Parts(input), json)));
@@ -139,9 +143,9 @@ final class ResponseParsers {
         return files;
     }
 
-    private static Request request(JsonNode vector) {
+    private static SentRequest request(JsonNode vector) {
         JsonNode sent = vector.get("request");
-        return Request.of(
+        return SentRequest.of(
                         sent.get("method").asText(),
                         URI.create(sent.get("url").asText()),
                         sent.get("nonce").asText(),
@@ -154,24 +158,24 @@ final class ResponseParsers {
     }
 
     private static String verify(JsonNode vector, PolicyFile policy, Parts parts, boolean toTheEnd) throws Rejection {
-        Fetcher server = (url, body, maxBytes, timeout) -> serve(parts, url);
-        VerifierCore core = new VerifierCore(
+        Transport server = (url, body, maxBytes, timeout) -> serve(parts, url);
+        LiveVerifier live = new LiveVerifier(
                 (now, inDoubt) -> policy,
                 new Network(server, Duration.ofMinutes(1)),
                 Clock.fixed(Instant.ofEpochMilli(vector.get("now").asLong()), ZoneOffset.UTC));
-        Response response = core.receive(request(vector), status(parts), headers(parts));
-        VerifierCore.Checked checked = core.check(response, Bytes.sha256(parts.bytes(BODY)), null);
-        Vouched vouched = toTheEnd || checked.signed().isEmpty()
-                ? Rejection.await(checked.attested()).vouched()
+        ReceivedResponse response = ReceivedResponse.of(request(vector), status(parts), headers(parts));
+        LiveVerifier.Checked checked = live.check(live.screen(response, null), Bytes.sha256(parts.bytes(BODY)));
+        GoodEpoch good = toTheEnd || checked.signed().isEmpty()
+                ? Workers.await(checked.attested()).epoch()
                 : checked.signed().get();
         Map<String, String> covered = new TreeMap<>(response.fields());
         covered.keySet().retainAll(Exchange.COVERED);
-        return List.of(vouched.epoch().id(), response.status(), covered, parts.text(BODY))
+        return List.of(good.epoch().id(), response.status(), covered, parts.text(BODY))
                 .toString();
     }
 
     /** A 404 comes in place of "not quoted yet", which a verifier would wait for. */
-    private static Fetcher.Reply serve(Parts parts, URI url) {
+    private static Transport.Reply serve(Parts parts, URI url) {
         Matcher route = Pattern.compile("/(proof|log|certificate)/.*").matcher(url.getRawPath());
         byte[] answer = !route.find()
                 ? null
@@ -179,7 +183,7 @@ final class ResponseParsers {
                         ? proofs(parts)
                         : files(parts).get(route.group().substring(1));
         boolean isTail = url.getQuery() != null && !url.getQuery().equals("from=0");
-        return new Fetcher.Reply(answer == null ? 404 : 200, answer == null || isTail ? new byte[0] : answer);
+        return new Transport.Reply(answer == null ? 404 : 200, answer == null || isTail ? new byte[0] : answer);
     }
 
     private static byte[] proofs(Parts parts) {

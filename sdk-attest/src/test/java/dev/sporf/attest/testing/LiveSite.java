@@ -133,7 +133,7 @@ public final class LiveSite implements AutoCloseable {
                         .toList()
                 : List.of(lastSegment(exchange));
         List<Answer> found = tickets.stream()
-                .map(ticket -> answers.getOrDefault(ticket, Answer.Missing.UNKNOWN))
+                .map(ticket -> answers.getOrDefault(ticket, Answer.Unproved.UNKNOWN))
                 .toList();
         reply(exchange, 200, new ProofBundle(found).toBytes());
     }

@@ -6,7 +6,7 @@ public sealed interface Answer {
     record Inclusion(Epoch epoch, int index, byte[] path) implements Answer {}
 
     /** Why there is no proof, with the HTTP status that says so for a single ticket. */
-    enum Missing implements Answer {
+    enum Unproved implements Answer {
         UNKNOWN(1, 404),
         EXPIRED(2, 410),
         NOT_YET(3, 503);
@@ -14,7 +14,7 @@ public sealed interface Answer {
         final int code;
         private final int httpStatus;
 
-        Missing(int code, int httpStatus) {
+        Unproved(int code, int httpStatus) {
             this.code = code;
             this.httpStatus = httpStatus;
         }

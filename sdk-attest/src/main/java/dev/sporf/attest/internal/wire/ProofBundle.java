@@ -1,7 +1,7 @@
 package dev.sporf.attest.internal.wire;
 
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
-import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.attest.internal.wire.Answer.Unproved;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,6 +17,14 @@ public record ProofBundle(List<Answer> answers) {
     public static final int MAX_LENGTH = 2 << 20;
 
     private static final int PROVED = 0;
+
+    /** Throws a {@link FormatException} unless there is one for each of that many tickets. */
+    public List<Answer> answers(int expected) {
+        if (answers.size() != expected) {
+            throw new FormatException("the proof has the wrong number of answers");
+        }
+        return answers;
+    }
 
     public byte[] toBytes() {
         Map<ByteBuffer, Integer> hashes = new LinkedHashMap<>();
@@ -34,7 +42,7 @@ public record ProofBundle(List<Answer> answers) {
                     tail.u16(number(hashes, Arrays.copyOfRange(path, at, at + Bytes.HASH_LENGTH)));
                 }
             } else {
-                tail.u8(((Missing) answer).code);
+                tail.u8(((Unproved) answer).code);
             }
         }
         ByteWriter out = new ByteWriter().header(LABEL).u16(hashes.size());
@@ -73,7 +81,7 @@ public record ProofBundle(List<Answer> answers) {
     private static Answer readAnswer(ByteReader in, List<Epoch> epochs, List<byte[]> hashes) {
         int status = in.u8();
         if (status != PROVED) {
-            return Arrays.stream(Missing.values())
+            return Arrays.stream(Unproved.values())
                     .filter(missing -> missing.code == status)
                     .findFirst()
                     .orElseThrow(() -> in.fault("has the unknown status " + status));

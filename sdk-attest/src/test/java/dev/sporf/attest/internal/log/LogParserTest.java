@@ -87,7 +87,7 @@ class LogParserTest {
 
     @Test
     void replayPassesOverOtherPcrsAndStopsAtItsTarget() {
-        Replay replay = new Replay(10, Bank.SHA256, false);
+        PcrReplay replay = new PcrReplay(10, Bank.SHA256, false);
         byte[] zeros = new byte[32];
         byte[] target = Bytes.sha256(zeros, Bytes.sha256(entries.get(1).data()));
         assertThat(replay.entriesBetween(zeros, target, entries)).hasValue(2);

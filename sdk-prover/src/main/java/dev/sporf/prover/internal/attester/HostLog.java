@@ -2,7 +2,7 @@ package dev.sporf.prover.internal.attester;
 
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogParser;
-import dev.sporf.attest.internal.log.Replay;
+import dev.sporf.attest.internal.log.PcrReplay;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.Id;
@@ -37,7 +37,7 @@ final class HostLog {
     private final TpmClient tpm;
     private final Path path;
     private final byte[] start;
-    private final Replay replay;
+    private final PcrReplay replay;
 
     /** What this process has measured, which must be in whatever log the host has. */
     private final List<LogEntry> own = new ArrayList<>();
@@ -52,7 +52,7 @@ final class HostLog {
         this.tpm = tpm;
         this.path = settings.logDir().resolve("app-pcr" + settings.appPcr() + ".log");
         this.start = settings.appPcrStart();
-        this.replay = new Replay(settings.appPcr(), Bank.SHA256, false);
+        this.replay = new PcrReplay(settings.appPcr(), Bank.SHA256, false);
         this.value = start;
     }
 

@@ -2,7 +2,7 @@ package dev.sporf.prover.internal.attester;
 
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogParser;
-import dev.sporf.attest.internal.log.Replay;
+import dev.sporf.attest.internal.log.PcrReplay;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.wire.FormatException;
 import java.io.ByteArrayOutputStream;
@@ -70,7 +70,7 @@ final class KernelLog implements Closeable {
     }
 
     private boolean advance(byte[] pcr, boolean padded) {
-        OptionalInt more = new Replay(AttesterSettings.IMA_PCR, Bank.SHA256, padded)
+        OptionalInt more = new PcrReplay(AttesterSettings.IMA_PCR, Bank.SHA256, padded)
                 .entriesBetween(value, pcr, entries.subList(covered, entries.size()));
         if (more.isEmpty() || covered + more.getAsInt() == 0) {
             return false;

@@ -3,7 +3,7 @@ package dev.sporf.prover.internal.attester;
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
-import dev.sporf.attest.internal.policy.Approval;
+import dev.sporf.attest.internal.policy.ApprovedSoftware;
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.Digest;
 import dev.sporf.attest.internal.policy.LogRule;
@@ -88,7 +88,7 @@ public final class MatchingPolicy {
         Map<Digest, String> files = new LinkedHashMap<>();
         for (Map.Entry<LogKind, LogRule> rule : rules.entrySet()) {
             for (LogEntry measured : log(attester, rule.getKey())) {
-                if (measured.pcr() == rule.getValue().pcr() && Approval.isListable(measured)) {
+                if (measured.pcr() == rule.getValue().pcr() && ApprovedSoftware.isListable(measured)) {
                     files.putIfAbsent(Digest.of(measured.digest()), measured.path());
                 }
             }

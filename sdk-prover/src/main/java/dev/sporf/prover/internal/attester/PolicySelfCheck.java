@@ -1,7 +1,7 @@
 package dev.sporf.prover.internal.attester;
 
 import dev.sporf.attest.internal.log.LogKind;
-import dev.sporf.attest.internal.policy.Approval;
+import dev.sporf.attest.internal.policy.ApprovedSoftware;
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.CertificateFile;
 import dev.sporf.attest.internal.policy.Finding;
@@ -56,7 +56,7 @@ public final class PolicySelfCheck {
             findings.add(new Finding(null, "the boot state is not in the policy: " + boot.pcrs()));
         }
         Map<LogKind, LogRule> actual = MatchingPolicy.logRules(attester);
-        Approval approval = new Approval(entry);
+        ApprovedSoftware approval = new ApprovedSoftware(entry);
         for (LogKind kind : LogKind.values()) {
             LogRule has = actual.get(kind);
             LogRule needs = entry.logs().get(kind);

@@ -55,7 +55,7 @@ public final class FileTree {
     /** The proof of a leaf under an epoch that holds this tree. */
     public Answer prove(Id leaf, Epoch epoch) {
         Integer index = indexByLeaf.get(ByteBuffer.wrap(leaf.bytes()));
-        return index == null ? Answer.Missing.UNKNOWN : new Answer.Inclusion(epoch, index, tree.inclusionProof(index));
+        return index == null ? Answer.Unproved.UNKNOWN : new Answer.Inclusion(epoch, index, tree.inclusionProof(index));
     }
 
     @Nullable

@@ -23,7 +23,7 @@ record Batch(Epoch epoch, MerkleTree tree) {
     Answer prove(int index) {
         return index < tree.size()
                 ? new Answer.Inclusion(epoch, index, tree.inclusionProof(index))
-                : Answer.Missing.UNKNOWN;
+                : Answer.Unproved.UNKNOWN;
     }
 
     /** An upper bound on the bytes of memory held: for each leaf, room for two hashes twice over, and its salt's mark. */

@@ -1,7 +1,7 @@
 package dev.sporf.prover.internal.ledger;
 
 import dev.sporf.attest.internal.wire.Answer;
-import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.attest.internal.wire.Answer.Unproved;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.TreeHead;
 import dev.sporf.tree.MerkleTree;
@@ -109,20 +109,20 @@ public final class Ledger {
                 return lookUp(slot, salt);
             }
             if (openStreams.contains(stream)) {
-                return Missing.NOT_YET;
+                return Unproved.NOT_YET;
             }
-            return stream.number() < streamsIssued ? Missing.EXPIRED : Missing.UNKNOWN;
+            return stream.number() < streamsIssued ? Unproved.EXPIRED : Unproved.UNKNOWN;
         }
         Position.Slot slot = (Position.Slot) position;
         Draft waiting = sealed != null && slot.batch() == sealed.number ? sealed : open;
         if (slot.batch() == waiting.number) {
-            return waiting.issued(slot.index(), salt) ? Missing.NOT_YET : Missing.UNKNOWN;
+            return waiting.issued(slot.index(), salt) ? Unproved.NOT_YET : Unproved.UNKNOWN;
         }
         Retained retained = batches.get(slot.batch());
         if (retained == null) {
-            return slot.batch() < open.number ? Missing.EXPIRED : Missing.UNKNOWN;
+            return slot.batch() < open.number ? Unproved.EXPIRED : Unproved.UNKNOWN;
         }
-        return retained.draft.issued(slot.index(), salt) ? retained.batch.prove(slot.index()) : Missing.UNKNOWN;
+        return retained.draft.issued(slot.index(), salt) ? retained.batch.prove(slot.index()) : Unproved.UNKNOWN;
     }
 
     /** The retained batches with a higher number, oldest first. */

@@ -4,7 +4,7 @@ import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.wire.Answer;
-import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.attest.internal.wire.Answer.Unproved;
 import dev.sporf.attest.internal.wire.ByteReader;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Run;
@@ -57,7 +57,7 @@ public final class Peers implements NodeFileSource, AutoCloseable {
 
     /** If the store fails, the answer is "not yet" at once: the client's next try may reach the ticket's own node. */
     public CompletableFuture<Answer> await(Run run, Position position) {
-        return room.await(new LookUp(run, position)).exceptionally(failure -> Missing.NOT_YET);
+        return room.await(new LookUp(run, position)).exceptionally(failure -> Unproved.NOT_YET);
     }
 
     @Override
@@ -148,7 +148,7 @@ public final class Peers implements NodeFileSource, AutoCloseable {
         private Answer lookUp() throws IOException {
             long newest = latestBatch(run);
             if (newest == NO_SUCH_RUN) {
-                return System.nanoTime() - began < GRACE ? Missing.NOT_YET : Missing.UNKNOWN;
+                return System.nanoTime() - began < GRACE ? Unproved.NOT_YET : Unproved.UNKNOWN;
             }
             if (position instanceof Position.Stream stream && newest != lastSeen) {
                 lastSeen = newest;
@@ -160,10 +160,10 @@ public final class Peers implements NodeFileSource, AutoCloseable {
                         });
             }
             if (!(position instanceof Position.Slot slot) || slot.batch() > newest) {
-                return Missing.NOT_YET;
+                return Unproved.NOT_YET;
             }
             Batch batch = batch(run, slot.batch());
-            return batch == null ? Missing.EXPIRED : batch.prove(slot.index());
+            return batch == null ? Unproved.EXPIRED : batch.prove(slot.index());
         }
     }
 }

@@ -44,7 +44,7 @@ public record EndpointReply(int status, Map<String, String> headers, byte[] body
 
     /** The reply to a request for one proof. */
     public static EndpointReply single(Answer answer) {
-        if (!(answer instanceof Answer.Missing missing)) {
+        if (!(answer instanceof Answer.Unproved missing)) {
             return binary(new ProofBundle(List.of(answer)).toBytes());
         }
         return error(

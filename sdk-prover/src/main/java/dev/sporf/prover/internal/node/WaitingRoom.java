@@ -1,7 +1,7 @@
 package dev.sporf.prover.internal.node;
 
 import dev.sporf.attest.internal.wire.Answer;
-import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.attest.internal.wire.Answer.Unproved;
 import dev.sporf.internal.threads.Daemons;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ public final class WaitingRoom implements AutoCloseable {
     public CompletableFuture<Answer> answerOrAwait(Supplier<Answer> lookUp) {
         long before = wakes.get();
         Answer now = lookUp.get();
-        return now == Missing.NOT_YET
+        return now == Unproved.NOT_YET
                 ? seat(lookUp, () -> empty || wakes.get() != before)
                 : CompletableFuture.completedFuture(now);
     }
@@ -65,7 +65,7 @@ public final class WaitingRoom implements AutoCloseable {
     private CompletableFuture<Answer> seat(Supplier<Answer> lookUp, BooleanSupplier mustRouse) {
         Waiter waiter = new Waiter(lookUp, System.nanoTime() + patience, new CompletableFuture<>());
         if (!seats.tryAcquire()) {
-            return CompletableFuture.completedFuture(Missing.NOT_YET);
+            return CompletableFuture.completedFuture(Unproved.NOT_YET);
         }
         arrivals.add(waiter);
         if (mustRouse.getAsBoolean()) {
@@ -73,7 +73,7 @@ public final class WaitingRoom implements AutoCloseable {
         }
         if (closed && arrivals.remove(waiter)) {
             seats.release();
-            waiter.answer.complete(Missing.NOT_YET);
+            waiter.answer.complete(Unproved.NOT_YET);
         }
         return waiter.answer;
     }
@@ -121,7 +121,7 @@ public final class WaitingRoom implements AutoCloseable {
             // Read first: close() may come during the look-up, and the last look-up must begin after it.
             boolean last = closed || System.nanoTime() - waiter.deadline >= 0;
             Answer answer = waiter.lookUp.get();
-            if (answer == Missing.NOT_YET && !last) {
+            if (answer == Unproved.NOT_YET && !last) {
                 return false;
             }
             waiter.answer.complete(answer);

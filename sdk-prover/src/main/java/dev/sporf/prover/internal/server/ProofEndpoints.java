@@ -3,7 +3,7 @@ package dev.sporf.prover.internal.server;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sporf.attest.internal.wire.Answer;
-import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.attest.internal.wire.Answer.Unproved;
 import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Run;
@@ -78,7 +78,7 @@ final class ProofEndpoints implements AutoCloseable {
         try {
             ticket = tickets.parse(text);
         } catch (FormatException e) {
-            return CompletableFuture.completedFuture(Missing.UNKNOWN);
+            return CompletableFuture.completedFuture(Unproved.UNKNOWN);
         }
         if (ticket instanceof Ticket.File file) {
             return room.answerOrAwait(() -> lookUp(file));
@@ -90,7 +90,7 @@ final class ProofEndpoints implements AutoCloseable {
             return place.answerOrAwait(() -> ledger.lookUp(position, response.salt()));
         }
         return position == null || peers == null
-                ? CompletableFuture.completedFuture(Missing.UNKNOWN)
+                ? CompletableFuture.completedFuture(Unproved.UNKNOWN)
                 : peers.await(response.run(), position);
     }
 
@@ -98,9 +98,9 @@ final class ProofEndpoints implements AutoCloseable {
     private Answer lookUp(Ticket.File file) {
         QuotedEpoch latest = epochs.latest();
         if (latest == null) {
-            return Missing.NOT_YET;
+            return Unproved.NOT_YET;
         }
         Answer answer = latest.files().prove(file.leaf(), latest.epoch());
-        return answer == Missing.UNKNOWN && !files.isCurrent(latest.files()) ? Missing.NOT_YET : answer;
+        return answer == Unproved.UNKNOWN && !files.isCurrent(latest.files()) ? Unproved.NOT_YET : answer;
     }
 }

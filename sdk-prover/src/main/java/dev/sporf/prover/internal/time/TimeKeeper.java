@@ -44,7 +44,7 @@ public final class TimeKeeper implements AutoCloseable {
             if (quoted != null) {
                 return new Answer.Inclusion(quoted, index, nonces.inclusionProof(index));
             }
-            return failed ? Answer.Missing.EXPIRED : Answer.Missing.NOT_YET;
+            return failed ? Answer.Unproved.EXPIRED : Answer.Unproved.NOT_YET;
         }
     }
 
@@ -119,7 +119,7 @@ public final class TimeKeeper implements AutoCloseable {
         synchronized (this) {
             round = open;
             if (round.nonces.size() == MAX_NONCES) {
-                return CompletableFuture.completedFuture(Answer.Missing.NOT_YET);
+                return CompletableFuture.completedFuture(Answer.Unproved.NOT_YET);
             }
             index = round.nonces.append(leaf);
         }

@@ -3,7 +3,7 @@ package dev.sporf.prover.internal.attester;
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
-import dev.sporf.attest.internal.log.Replay;
+import dev.sporf.attest.internal.log.PcrReplay;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.tpm.Quote;
 import dev.sporf.attest.internal.wire.Bytes;
@@ -55,7 +55,7 @@ final class Attesters {
         for (var kind : attester.state().logs().entrySet()) {
             AttesterState.Log log = kind.getValue();
             int covered = kind.getKey() == LogKind.IMA ? quoted.imaEntries() : quoted.appEntries();
-            Replay replay = new Replay(log.pcr(), Bank.SHA256, log.sha1Padded());
+            PcrReplay replay = new PcrReplay(log.pcr(), Bank.SHA256, log.sha1Padded());
             values.put(
                     log.pcr(),
                     replay.over(log.start(), entries(attester, kind.getKey()).subList(0, covered)));

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.attest.internal.wire.Answer;
-import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.attest.internal.wire.Answer.Unproved;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Id;
@@ -30,18 +30,18 @@ class LedgerTest {
     @Test
     void aLeafWaitsIsProvedAndExpires() {
         Position.Slot slot = ledger.add(LEAF, SALT);
-        assertThat(ledger.lookUp(slot, SALT)).isEqualTo(Missing.NOT_YET);
+        assertThat(ledger.lookUp(slot, SALT)).isEqualTo(Unproved.NOT_YET);
 
         Ledger.Sealed sealed = quote();
         Answer.Inclusion proof = (Answer.Inclusion) ledger.lookUp(slot, SALT);
         assertThat(sealed.responses().includes(LEAF, proof.index(), proof.path()))
                 .isTrue();
-        assertThat(ledger.lookUp(slot, new byte[16])).isEqualTo(Missing.UNKNOWN);
-        assertThat(ledger.lookUp(new Position.Slot(slot.batch(), 1), SALT)).isEqualTo(Missing.UNKNOWN);
-        assertThat(ledger.lookUp(new Position.Slot(9, 0), SALT)).isEqualTo(Missing.UNKNOWN);
+        assertThat(ledger.lookUp(slot, new byte[16])).isEqualTo(Unproved.UNKNOWN);
+        assertThat(ledger.lookUp(new Position.Slot(slot.batch(), 1), SALT)).isEqualTo(Unproved.UNKNOWN);
+        assertThat(ledger.lookUp(new Position.Slot(9, 0), SALT)).isEqualTo(Unproved.UNKNOWN);
 
         nanos.addAndGet(Duration.ofSeconds(60).toNanos());
-        assertThat(ledger.lookUp(slot, SALT)).isEqualTo(Missing.EXPIRED);
+        assertThat(ledger.lookUp(slot, SALT)).isEqualTo(Unproved.EXPIRED);
     }
 
     @Test
@@ -52,7 +52,7 @@ class LedgerTest {
             quote();
         }
 
-        assertThat(ledger.lookUp(slots.get(0), SALT)).isEqualTo(Missing.EXPIRED);
+        assertThat(ledger.lookUp(slots.get(0), SALT)).isEqualTo(Unproved.EXPIRED);
         assertThat(ledger.lookUp(slots.get(90), SALT)).isInstanceOf(Answer.Inclusion.class);
     }
 
@@ -63,8 +63,8 @@ class LedgerTest {
             last = ledger.add(LEAF, SALT);
         }
 
-        assertThat(ledger.lookUp(last, SALT)).isEqualTo(Missing.NOT_YET);
-        assertThat(ledger.lookUp(ledger.add(LEAF, SALT), SALT)).isEqualTo(Missing.EXPIRED);
+        assertThat(ledger.lookUp(last, SALT)).isEqualTo(Unproved.NOT_YET);
+        assertThat(ledger.lookUp(ledger.add(LEAF, SALT), SALT)).isEqualTo(Unproved.EXPIRED);
         assertThat(ledger.endStream(ledger.openStream(), LEAF, SALT)).isFalse();
     }
 

@@ -3,7 +3,7 @@ package dev.sporf.prover.internal.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.attest.internal.wire.Answer.Unproved;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -15,7 +15,7 @@ class WaitingRoomTest {
     @Test
     void noWakeIsMissedWhetherItComesDuringTheFirstLookOrAfterIt() {
         try (WaitingRoom room = new WaitingRoom("test", NEVER, NEVER)) {
-            var staying = room.answerOrAwait(() -> Missing.NOT_YET);
+            var staying = room.answerOrAwait(() -> Unproved.NOT_YET);
             for (int i = 0; i < 200; i++) {
                 boolean during = i % 2 == 0;
                 AtomicInteger epoch = new AtomicInteger();
@@ -28,12 +28,12 @@ class WaitingRoomTest {
                     if (during && !ready) {
                         quote.run();
                     }
-                    return ready ? Missing.EXPIRED : Missing.NOT_YET;
+                    return ready ? Unproved.EXPIRED : Unproved.NOT_YET;
                 });
                 if (!during) {
                     quote.run();
                 }
-                assertThat(answer.join()).isEqualTo(Missing.EXPIRED);
+                assertThat(answer.join()).isEqualTo(Unproved.EXPIRED);
             }
             assertThat(staying).isNotDone();
         }
@@ -43,7 +43,7 @@ class WaitingRoomTest {
     void aRequestInAnEmptyRoomRunsOutOfTimeWithNoWake() {
         try (WaitingRoom room = new WaitingRoom("test", Duration.ofMillis(1), Duration.ofMillis(5))) {
             for (int i = 0; i < 20; i++) {
-                assertThat(room.answerOrAwait(() -> Missing.NOT_YET).join()).isEqualTo(Missing.NOT_YET);
+                assertThat(room.answerOrAwait(() -> Unproved.NOT_YET).join()).isEqualTo(Unproved.NOT_YET);
             }
         }
     }
@@ -56,7 +56,7 @@ class WaitingRoomTest {
                 throw new OutOfMemoryError("a test's");
             });
             assertThatThrownBy(failed::get).hasCauseInstanceOf(OutOfMemoryError.class);
-            assertThat(room.await(() -> Missing.EXPIRED).get()).isEqualTo(Missing.EXPIRED);
+            assertThat(room.await(() -> Unproved.EXPIRED).get()).isEqualTo(Unproved.EXPIRED);
         }
     }
 }

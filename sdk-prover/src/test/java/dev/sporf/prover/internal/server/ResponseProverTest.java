@@ -12,7 +12,7 @@ import dev.sporf.attest.PreparedRequest;
 import dev.sporf.attest.ResponseProof;
 import dev.sporf.attest.ResponseVerifier;
 import dev.sporf.attest.internal.wire.Answer;
-import dev.sporf.attest.internal.wire.Answer.Missing;
+import dev.sporf.attest.internal.wire.Answer.Unproved;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.ProofBundle;
@@ -237,7 +237,7 @@ class ResponseProverTest {
 
             List<Answer> answers = ProofBundle.parse(bundle).answers();
             assertThat(answers.subList(0, 64)).hasOnlyElementsOfType(Answer.Inclusion.class);
-            assertThat(answers.get(64)).isEqualTo(Missing.UNKNOWN);
+            assertThat(answers.get(64)).isEqualTo(Unproved.UNKNOWN);
             // Apart, the 64 paths alone would take 64 × 6 × 32 = 12,288 bytes.
             assertThat(bundle.length).isLessThan(7000);
         }

@@ -40,7 +40,7 @@ public final class FarmStore {
     private Answer prove(Position.Slot slot) {
         long latest = new ByteReader(get(StoreKeys.latest(ticket.run())), "the latest batch").u64();
         return slot.batch() > latest
-                ? Answer.Missing.NOT_YET
+                ? Answer.Unproved.NOT_YET
                 : Batch.parse(get(StoreKeys.batch(ticket.run(), slot.batch()))).prove(slot.index());
     }
 

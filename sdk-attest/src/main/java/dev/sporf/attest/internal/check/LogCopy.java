@@ -1,0 +1,79 @@
+package dev.sporf.attest.internal.check;
+
+import dev.sporf.attest.internal.log.LogEntry;
+import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.log.LogParser;
+import dev.sporf.attest.internal.log.PcrReplay;
+import dev.sporf.attest.internal.policy.ApprovedSoftware;
+import dev.sporf.attest.internal.policy.BootState;
+import dev.sporf.attest.internal.policy.Finding;
+import dev.sporf.attest.internal.policy.LogRule;
+import dev.sporf.attest.internal.tpm.Bank;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.WeakHashMap;
+
+/**
+ * One copy of a log, which only grows, and the work done on it so far. An entry is hashed once for each rule and judged
+ * once for each policy entry. Thread-safe.
+ */
+public final class LogCopy {
+    private final LogKind kind;
+    private final List<LogEntry> entries = new ArrayList<>();
+    /** For each rule, the PCR's value after 0, 1, 2 and so on entries. */
+    private final Map<LogRule, List<byte[]>> values = new HashMap<>();
+    /** How many entries are known to be approved. Weak, so that a replaced policy is forgotten. */
+    private final Map<ApprovedSoftware, Integer> approved = new WeakHashMap<>();
+
+    private int bytes;
+
+    public LogCopy(LogKind kind) {
+        this.kind = kind;
+    }
+
+    public synchronized int size() {
+        return entries.size();
+    }
+
+    public synchronized int bytes() {
+        return bytes;
+    }
+
+    public synchronized void append(byte[] more) throws Rejection {
+        List<LogEntry> parsed = Rejection.parsing(() -> {
+            List<LogEntry> tail = LogParser.parse(more);
+            LogParser.checkLimits(size() + tail.size(), (long) bytes + more.length);
+            return tail;
+        });
+        entries.addAll(parsed);
+        bytes += more.length;
+    }
+
+    /** The PCR's value after the first {@code length} entries. The caller must not change it. */
+    synchronized byte[] pcrAfter(LogRule rule, int length) {
+        List<byte[]> chain = values.computeIfAbsent(
+                rule, unused -> new ArrayList<>(List.of(rule.start().bytes())));
+        if (chain.size() <= length) {
+            int done = chain.size() - 1;
+            PcrReplay replay = new PcrReplay(rule.pcr(), Bank.SHA256, rule.sha1Padded());
+            replay.over(chain.get(done), entries.subList(done, length), chain::add);
+        }
+        return chain.get(length);
+    }
+
+    /** The first thing that is wrong with the first {@code length} entries. */
+    synchronized Optional<Finding> judge(ApprovedSoftware approval, BootState boot, int length) {
+        Optional<Finding> finding = approval.judgeStart(kind, entries.subList(0, length), List.of(boot));
+        int first = approval.firstOrdinary(kind, entries);
+        int next = Math.max(first, approved.getOrDefault(approval, 0));
+        while (finding.isEmpty() && next < length) {
+            finding = approval.judge(kind, entries.get(next));
+            next += finding.isEmpty() ? 1 : 0;
+        }
+        approved.put(approval, next);
+        return finding;
+    }
+}

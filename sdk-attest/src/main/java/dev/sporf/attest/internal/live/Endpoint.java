@@ -1,0 +1,66 @@
+package dev.sporf.attest.internal.live;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.sporf.attest.Transport.Reply;
+import dev.sporf.attest.internal.check.NodeRecords.LogName;
+import dev.sporf.attest.internal.check.Rejection;
+import dev.sporf.attest.internal.log.LogParser;
+import dev.sporf.attest.internal.policy.NodeCertificate;
+import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.wire.Answer;
+import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.attest.internal.wire.ProofBundle;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** The endpoints of one origin. {@code path} is the policy's, so no server chooses where a verifier connects. */
+public record Endpoint(Network network, Origin origin, String path) {
+    /** One answer for each ticket, in order. */
+    public List<Answer> proofs(List<String> tickets) throws Rejection {
+        if (tickets.size() > 1) {
+            URI url = url("proofs");
+            Reply reply = network.fetch(url, String.join("\n", tickets).getBytes(US_ASCII), ProofBundle.MAX_LENGTH);
+            return reply.status() == Answer.Unproved.NOT_YET.httpStatus()
+                    ? Collections.nCopies(tickets.size(), Answer.Unproved.NOT_YET)
+                    : answers(Network.bodyOf(url, reply), tickets.size());
+        }
+        URI url = url("proof/" + tickets.get(0));
+        Reply reply = network.fetch(url, null, ProofBundle.MAX_LENGTH);
+        for (Answer.Unproved missing : Answer.Unproved.values()) {
+            if (reply.status() == missing.httpStatus()) {
+                return List.of(missing);
+            }
+        }
+        return answers(Network.bodyOf(url, reply), 1);
+    }
+
+    Answer time(byte[] nonce, Duration timeout) throws Rejection {
+        Network hurried = new Network(network.transport(), timeout);
+        return answers(hurried.get(url("time/" + Bytes.base64url(nonce)), ProofBundle.MAX_LENGTH), 1)
+                .get(0);
+    }
+
+    public byte[] log(LogName name, int from) throws Rejection {
+        URI url = url("log/" + name + "?from=" + from);
+        return Network.bodyOf(url, network.insist(url, LogParser.MAX_BYTES));
+    }
+
+    public Optional<byte[]> certificate(Id node) throws Rejection {
+        URI url = url("certificate/" + node);
+        Reply reply = network.insist(url, NodeCertificate.MAX_BYTES);
+        return reply.status() == 404 ? Optional.empty() : Optional.of(Network.bodyOf(url, reply));
+    }
+
+    private static List<Answer> answers(byte[] bundle, int expected) throws Rejection {
+        return Rejection.parsing(() -> ProofBundle.parse(bundle).answers(expected));
+    }
+
+    private URI url(String below) {
+        return URI.create(origin + path + below);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.sporf.attest.internal.live;
+
+import dev.sporf.attest.Transport;
+import dev.sporf.attest.internal.policy.Printable;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.LongSupplier;
+import java.util.zip.GZIPInputStream;
+
+/** One request through the JDK's client, whose body is read under a deadline and a size limit, and decoded. */
+public final class HttpCall implements AutoCloseable {
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    /** {@code timeout} is for the whole exchange, or, if {@code perPause}, for the headers and each later wait. */
+    public record Limits(Duration timeout, boolean perPause, long maxBytes) {}
+
+    private final HttpResponse<TimedBody> response;
+    private final long maxBytes;
+    private boolean wasDecoded;
+
+    private HttpCall(HttpResponse<TimedBody> response, long maxBytes) {
+        this.response = response;
+        this.maxBytes = maxBytes;
+    }
+
+    /** Returns when the headers have arrived. */
+    public static HttpCall send(HttpClient client, HttpRequest.Builder request, Limits limits)
+            throws IOException, InterruptedException {
+        long start = System.nanoTime();
+        long nanos = limits.timeout().toNanos();
+        LongSupplier wait = () -> limits.perPause() ? nanos : nanos - (System.nanoTime() - start);
+        // Data that does not compress grows a little under gzip.
+        long maxCoded = Math.max(limits.maxBytes(), limits.maxBytes() + limits.maxBytes() / 100 + 1024);
+        return new HttpCall(
+                client.send(request.timeout(limits.timeout()).build(), unused -> new TimedBody(wait, maxCoded)),
+                limits.maxBytes());
+    }
+
+    /** The client must follow no redirects. */
+    public static Transport transport(HttpClient client) {
+        return (url, body, maxBytes, timeout) -> {
+            HttpRequest.Builder request = HttpRequest.newBuilder(url).header("Accept-Encoding", "gzip");
+            if (body != null) {
+                request.header("Content-Type", "text/plain").POST(BodyPublishers.ofByteArray(body));
+            }
+            try (HttpCall call = send(client, request, new Limits(timeout, false, maxBytes))) {
+                ByteArrayOutputStream out = new ByteArrayOutputStream();
+                if (call.status() == 200) {
+                    call.copyBody(out);
+                }
+                return new Transport.Reply(call.status(), out.toByteArray());
+            }
+        };
+    }
+
+    public int status() {
+        return response.statusCode();
+    }
+
+    /** Once the body has been decoded, without the fields that describe its coded form. */
+    public HttpHeaders headers() {
+        return HttpHeaders.of(
+                response.headers().map(),
+                (name, value) -> !wasDecoded
+                        || !(name.equalsIgnoreCase("Content-Encoding") || name.equalsIgnoreCase("Content-Length")));
+    }
+
+    /** Writes the body without its content coding. A 206 is no exception, since no proof covers the coding. */
+    public void copyBody(OutputStream out) throws IOException {
+        String coding = String.join(",", response.headers().allValues("Content-Encoding"))
+                .toLowerCase(Locale.ROOT);
+        TimedBody body = response.body();
+        wasDecoded = !List.of("", "identity").contains(coding) && !body.isAtEnd();
+        if (wasDecoded && !List.of("gzip", "x-gzip").contains(coding)) {
+            throw new IOException(
+                    "the body has the content coding " + Printable.of(coding) + ", and only gzip is read");
+        }
+        try (InputStream in = wasDecoded ? new ShallowGzip(body) : body) {
+            byte[] buffer = new byte[BUFFER_BYTES];
+            long total = 0;
+            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+                total += count;
+                if (total > maxBytes) {
+                    throw new TooLargeException(maxBytes);
+                }
+                out.write(buffer, 0, count);
+            }
+            if (!body.isAtEnd()) {
+                throw new IOException("the body has bytes after its gzip data");
+            }
+        }
+    }
+
+    /** Abandons what is left of the body. */
+    @Override
+    public void close() {
+        response.body().close();
+    }
+
+    /** The JDK's stream calls its own {@code read} for each empty member, and a run of them would exhaust the stack. */
+    private static final class ShallowGzip extends GZIPInputStream {
+        private static final int MAX_EMPTY_MEMBERS = 100;
+
+        private int depth;
+
+        ShallowGzip(InputStream in) throws IOException {
+            super(in, BUFFER_BYTES);
+        }
+
+        @Override
+        public int read(byte[] buffer, int offset, int length) throws IOException {
+            // One level more is for the end of the member before them.
+            if (depth > MAX_EMPTY_MEMBERS + 1) {
+                throw new IOException("the body has more than " + MAX_EMPTY_MEMBERS + " empty gzip members in a row");
+            }
+            depth++;
+            try {
+                return super.read(buffer, offset, length);
+            } finally {
+                depth--;
+            }
+        }
+    }
+}

@@ -1,0 +1,233 @@
+package dev.sporf.attest.internal.live;
+
+import static dev.sporf.attest.Cause.BAD_POLICY;
+import static dev.sporf.attest.Cause.UNAPPROVED_SOFTWARE;
+import static dev.sporf.attest.Cause.UNKNOWN_SERVER;
+
+import dev.sporf.attest.internal.check.Appraisals;
+import dev.sporf.attest.internal.check.BoundResponse;
+import dev.sporf.attest.internal.check.GoodEpoch;
+import dev.sporf.attest.internal.check.Missing;
+import dev.sporf.attest.internal.check.ReceivedProof;
+import dev.sporf.attest.internal.check.ReceivedResponse;
+import dev.sporf.attest.internal.check.Rejection;
+import dev.sporf.attest.internal.check.Rejection.Suspect;
+import dev.sporf.attest.internal.check.ResponseSteps;
+import dev.sporf.attest.internal.check.SentRequest;
+import dev.sporf.attest.internal.check.Timing;
+import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.PolicyFile;
+import dev.sporf.attest.internal.wire.Answer;
+import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.Id;
+import java.net.URI;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes live responses through {@link ResponseSteps}, and accepts nothing by itself. It gives the steps a policy, the
+ * time and the appraisals, and runs them again if a newer policy or a corrected clock could change a rejection.
+ * Thread-safe.
+ */
+public final class LiveVerifier {
+    private static final int NONCE_BYTES = 16;
+    private static final int MAX_HAVE = 4;
+    private static final int MAX_ORIGINS = 256;
+
+    /**
+     * A response that has passed step 5.
+     *
+     * @param arrival the uncorrected clock when its headers came, in milliseconds
+     * @param asked its follow-up proof, if that is on its way already
+     */
+    public record Screened(ReceivedProof proof, long arrival, @Nullable CompletableFuture<Answer> asked) {}
+
+    /** A response that has passed step 12. {@code signed} is empty unless it has the signed form. */
+    public record Checked(Optional<GoodEpoch> signed, CompletableFuture<Attested> attested) {}
+
+    /** A response that has passed step 16. */
+    public record Attested(GoodEpoch epoch, Exporter evidence) {}
+
+    /** Makes the evidence file of one response, given its body. */
+    @FunctionalInterface
+    public interface Exporter {
+        byte[] export(byte[] body) throws Rejection;
+    }
+
+    @FunctionalInterface
+    private interface UnderPolicy<T> {
+        T run(Appraiser appraiser) throws Rejection;
+    }
+
+    @FunctionalInterface
+    private interface Stage<T> {
+        T run(ResponseSteps steps, Appraisals appraisals) throws Rejection, Missing;
+    }
+
+    private final PolicySource policies;
+    private final Network network;
+    private final CorrectedClock clock;
+    private final NodeCache nodes = new NodeCache();
+    private final FollowUps followUps = new FollowUps();
+    /** For each origin, the latest good epoch of the nodes last heard from. */
+    private final Recent<Origin, Recent<Id, Epoch>> held = new Recent<>(MAX_ORIGINS);
+
+    private volatile @Nullable Appraiser latest;
+
+    public LiveVerifier(PolicySource policies, Network network, Clock clock) {
+        this.policies = policies;
+        this.network = network;
+        this.clock = new CorrectedClock(clock);
+    }
+
+    /** A request with a new nonce. A repeated one names no epochs. */
+    public SentRequest begin(String method, URI url, boolean isRepeat) {
+        List<Epoch> have = isRepeat ? List.of() : heldFor(Origin.of(url)).values();
+        return SentRequest.of(method, url, Bytes.base64url(Bytes.random(NONCE_BYTES)), have);
+    }
+
+    /** Steps 1 and 2, so that a client need not send a request whose answer could never pass. */
+    public void admit(SentRequest request) throws Rejection {
+        underPolicy(appraiser -> {
+            steps(appraiser, clock.uncorrected()).admit(request.origin());
+            return appraiser;
+        });
+    }
+
+    /**
+     * Steps 1 to 5, so that a client need not read a body that could never pass. Call this as the headers arrive: age
+     * is judged by that moment, however long the body takes. A response with a digest is complete at the server, whose
+     * proof would expire during a long download, so that proof is asked for now. With a {@code batch}, any response's
+     * ticket joins that instead.
+     */
+    public Screened screen(ReceivedResponse response, @Nullable HeldTickets batch) throws Rejection {
+        long arrival = clock.uncorrected();
+        ReceivedProof proof = underPolicy(appraiser -> steps(appraiser, arrival).screen(response));
+        if (batch != null) {
+            return new Screened(proof, arrival, batch.add(endpoint(proof), proof.ticket(), followUps));
+        }
+        return new Screened(proof, arrival, proof.digest() == null ? null : ask(proof));
+    }
+
+    /** Steps 6 to 12, which may wait for logs, and the start of the rest. The future fails with a {@link Rejection}. */
+    public Checked check(Screened response, byte[] bodySha256) throws Rejection {
+        BoundResponse bound = ResponseSteps.bind(response.proof(), bodySha256);
+        Optional<GoodEpoch> signed = run(response, (steps, appraisals) -> steps.signed(bound, appraisals))
+                .map(good -> hold(bound, good));
+        CompletableFuture<Answer> followUp = response.asked() == null ? ask(response.proof()) : response.asked();
+        return new Checked(signed, followUp.thenApply(answer -> {
+            try {
+                return attest(response, bound, signed, answer);
+            } catch (Rejection e) {
+                throw new CompletionException(e);
+            }
+        }));
+    }
+
+    private Attested attest(Screened response, BoundResponse bound, Optional<GoodEpoch> signed, Answer answer)
+            throws Rejection {
+        return run(response, (steps, appraisals) -> new Attested(
+                hold(bound, steps.attested(bound, signed, answer, appraisals)),
+                body -> EvidenceExport.of(steps.policy(), bound.response(), body, answer, endpoint(bound.proof()))));
+    }
+
+    /** Runs a stage, and once more if it found a time stale and the clock has had its chance of a correction. */
+    private <T> T run(Screened response, Stage<T> stage) throws Rejection {
+        Endpoint server = endpoint(response.proof());
+        UnderPolicy<T> once = appraiser -> {
+            ResponseSteps steps = steps(appraiser, response.arrival());
+            return appraiser.supply(server, steps.timing().now(), appraisals -> stage.run(steps, appraisals));
+        };
+        return underPolicy(appraiser -> {
+            try {
+                return once.run(appraiser);
+            } catch (Rejection e) {
+                if (e.suspect() != Suspect.CLOCK) {
+                    throw e;
+                }
+                clock.correct(server, appraiser);
+                return once.run(appraiser);
+            }
+        });
+    }
+
+    /**
+     * A correction that no longer holds can make a policy or a certificate seem expired. Nothing would then get as far
+     * as "stale", so the clock is corrected again from here.
+     */
+    private <T> T underPolicy(UnderPolicy<T> steps) throws Rejection {
+        long offset = clock.offset();
+        try {
+            return underNewestPolicy(steps);
+        } catch (Rejection e) {
+            Appraiser appraiser = latest;
+            if (appraiser == null || (e.reason() != BAD_POLICY && e.reason() != UNKNOWN_SERVER)) {
+                throw e;
+            }
+            clock.reconsider(appraiser);
+            if (clock.offset() >= offset) {
+                throw e;
+            }
+            return underNewestPolicy(steps);
+        }
+    }
+
+    /** A server that the policy refuses may have had a release, so a newer policy gets a chance. */
+    private <T> T underNewestPolicy(UnderPolicy<T> steps) throws Rejection {
+        Appraiser first = appraiserOf(policies.current(clock.now(), false));
+        try {
+            return steps.run(first);
+        } catch (Rejection e) {
+            if (e.reason() != UNAPPROVED_SOFTWARE && e.reason() != UNKNOWN_SERVER) {
+                throw e;
+            }
+            Appraiser second = appraiserOf(policies.current(clock.now(), true));
+            if (second == first) {
+                throw e;
+            }
+            return steps.run(second);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // See PolicySource; equals would compare every file.
+    private synchronized Appraiser appraiserOf(PolicyFile policy) {
+        if (latest == null || latest.policy().file() != policy) {
+            latest = new Appraiser(policy, nodes);
+        }
+        return latest;
+    }
+
+    private ResponseSteps steps(Appraiser appraiser, long arrival) {
+        return new ResponseSteps(appraiser.policy(), new Timing(clock.corrected(arrival), clock.now(), true));
+    }
+
+    /** Keeps a good epoch for later requests to name, and adds what this clock rests on to its verdict. */
+    private GoodEpoch hold(BoundResponse bound, GoodEpoch good) {
+        Epoch epoch = good.epoch();
+        Recent<Id, Epoch> known = heldFor(bound.response().request().origin());
+        Id node = epoch.statement().run().node();
+        Epoch other = known.get(node);
+        if (other == null || other.statement().time() <= epoch.statement().time()) {
+            known.put(node, epoch);
+        }
+        return new GoodEpoch(epoch, good.software() || clock.restsOnSoftware(), good.until());
+    }
+
+    private Recent<Id, Epoch> heldFor(Origin origin) {
+        return held.get(origin, () -> new Recent<>(MAX_HAVE));
+    }
+
+    private CompletableFuture<Answer> ask(ReceivedProof proof) {
+        return followUps.ask(endpoint(proof), proof.ticket());
+    }
+
+    /** Only for a proof that has passed step 5, which shows its endpoint to be the policy's. */
+    private Endpoint endpoint(ReceivedProof proof) {
+        return new Endpoint(network, proof.response().request().origin(), proof.endpoint());
+    }
+}

@@ -1,0 +1,81 @@
+package dev.sporf.attest.internal.live;
+
+import static dev.sporf.attest.Cause.PROOF_UNAVAILABLE;
+
+import dev.sporf.attest.Transport;
+import dev.sporf.attest.Transport.Reply;
+import dev.sporf.attest.internal.check.Rejection;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpTimeoutException;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a {@link Transport}, which may be a user's, to the deadline and the size limit. */
+public record Network(Transport transport, Duration timeout) {
+    /** The body of a 200. */
+    public byte[] get(URI url, int maxBytes) throws Rejection {
+        return bodyOf(url, fetch(url, null, maxBytes));
+    }
+
+    /** A GET that is sent again after a 503, for as long as {@link Retries} remain. */
+    Reply insist(URI url, int maxBytes) throws Rejection {
+        Retries retries = Retries.within(timeout);
+        Reply reply = fetch(url, null, maxBytes);
+        for (; reply.status() == 503 && retries.remain(); retries = retries.next()) {
+            LockSupport.parkNanos(Retries.pauseNanos());
+            reply = fetch(url, null, maxBytes);
+        }
+        return reply;
+    }
+
+    Reply fetch(URI url, byte @Nullable [] body, int maxBytes) throws Rejection {
+        Future<Reply> pending = Workers.POOL.submit(() -> fetchOrRetry(url, body, maxBytes));
+        try {
+            Reply reply = pending.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+            if (reply.body().length > maxBytes) {
+                throw unavailable(url, "the answer is longer than " + maxBytes + " bytes");
+            }
+            return reply;
+        } catch (TimeoutException e) {
+            throw unavailable(url, "no answer within " + timeout.toMillis() + " ms");
+        } catch (ExecutionException e) {
+            throw unavailable(url, String.valueOf(e.getCause()));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw unavailable(url, "interrupted");
+        } finally {
+            pending.cancel(true);
+        }
+    }
+
+    /** Every endpoint only reads, so a request that met a connection just as it closed can be sent again. */
+    private Reply fetchOrRetry(URI url, byte @Nullable [] body, int maxBytes) throws IOException, InterruptedException {
+        try {
+            return transport.send(url, body, maxBytes, timeout);
+        } catch (HttpTimeoutException | TooLargeException e) {
+            throw e;
+        } catch (IOException e) {
+            if (Thread.interrupted()) {
+                throw e;
+            }
+            return transport.send(url, body, maxBytes, timeout);
+        }
+    }
+
+    static byte[] bodyOf(URI url, Reply reply) throws Rejection {
+        if (reply.status() != 200) {
+            throw unavailable(url, "status " + reply.status());
+        }
+        return reply.body();
+    }
+
+    private static Rejection unavailable(URI url, String why) {
+        return new Rejection(PROOF_UNAVAILABLE, url + ": " + why);
+    }
+}

@@ -1,0 +1,27 @@
+package dev.sporf.attest.internal.live;
+
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** When to ask again. A node that cannot reach its farm's store says "not yet", and the next request may reach another. */
+record Retries(int left, long deadline) {
+    private static final int MAX_RETRIES = 8;
+    private static final long MAX_PAUSE_NANOS = Duration.ofMillis(200).toNanos();
+
+    static Retries within(Duration timeout) {
+        return new Retries(MAX_RETRIES, System.nanoTime() + timeout.toNanos());
+    }
+
+    /** Random, since two askers with the same pause can each meet the same node of a round robin every time. */
+    static long pauseNanos() {
+        return ThreadLocalRandom.current().nextLong(MAX_PAUSE_NANOS);
+    }
+
+    boolean remain() {
+        return left > 0 && System.nanoTime() - deadline < 0;
+    }
+
+    Retries next() {
+        return new Retries(left - 1, deadline);
+    }
+}

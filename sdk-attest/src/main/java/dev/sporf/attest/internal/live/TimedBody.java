@@ -1,0 +1,137 @@
+package dev.sporf.attest.internal.live;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.net.http.HttpResponse.BodySubscriber;
+import java.net.http.HttpTimeoutException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Flow.Subscription;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A response body as a stream whose reads time out, which the JDK's own does not: a request's timeout ends with the
+ * headers. It asks for one piece at a time, so memory is constant. For one reader.
+ */
+final class TimedBody extends InputStream implements BodySubscriber<TimedBody> {
+    private record Event(
+            List<ByteBuffer> data, boolean isLast, @Nullable Throwable failure) {}
+
+    private final LongSupplier nanosToWait;
+    private final long maxBytes;
+    private final CompletableFuture<Subscription> subscription = new CompletableFuture<>();
+    private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+    private final Queue<ByteBuffer> unread = new ArrayDeque<>();
+    private long received;
+    private boolean hasEnded;
+    private @Nullable IOException failure;
+
+    TimedBody(LongSupplier nanosToWait, long maxBytes) {
+        this.nanosToWait = nanosToWait;
+        this.maxBytes = maxBytes;
+    }
+
+    @Override
+    public CompletionStage<TimedBody> getBody() {
+        return CompletableFuture.completedStage(this);
+    }
+
+    @Override
+    public void onSubscribe(Subscription source) {
+        source.request(1);
+        subscription.complete(source);
+    }
+
+    @Override
+    public void onNext(List<ByteBuffer> data) {
+        events.add(new Event(data, false, null));
+    }
+
+    @Override
+    public void onError(Throwable error) {
+        events.add(new Event(List.of(), true, error));
+    }
+
+    @Override
+    public void onComplete() {
+        events.add(new Event(List.of(), true, null));
+    }
+
+    @Override
+    public int read() throws IOException {
+        return isAtEnd() ? -1 : unread.element().get() & 0xFF;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+        if (isAtEnd()) {
+            return -1;
+        }
+        int count = Math.min(length, unread.element().remaining());
+        unread.element().get(into, offset, count);
+        return count;
+    }
+
+    /** Waits, unlike other streams: gzip takes 0 to mean that no further member follows. */
+    @Override
+    public int available() throws IOException {
+        return isAtEnd() ? 0 : unread.element().remaining();
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Cancelling cannot fail.
+    public void close() {
+        if (!hasEnded) {
+            subscription.thenAccept(Subscription::cancel);
+        }
+    }
+
+    /** Waits for a byte or the end. A failure is thrown again at each call, since gzip swallows one at a member's end. */
+    boolean isAtEnd() throws IOException {
+        while (failure == null
+                && (unread.isEmpty() ? !hasEnded : !unread.element().hasRemaining())) {
+            if (unread.poll() == null) {
+                failure = awaitMore();
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return unread.isEmpty();
+    }
+
+    private @Nullable IOException awaitMore() {
+        Event event;
+        try {
+            long wait = nanosToWait.getAsLong();
+            event = wait <= 0 ? null : events.poll(wait, TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return new InterruptedIOException("interrupted while reading the body");
+        }
+        if (event == null) {
+            return new HttpTimeoutException("the body did not arrive in time");
+        }
+        hasEnded = event.isLast();
+        if (event.failure() != null) {
+            return new IOException("the body was cut short: " + event.failure(), event.failure());
+        }
+        for (ByteBuffer piece : event.data()) {
+            received += piece.remaining();
+            unread.add(piece);
+        }
+        if (!hasEnded) {
+            subscription.join().request(1);
+        }
+        return received > maxBytes ? new TooLargeException(maxBytes) : null;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.sporf.attest.internal.policy;
+
+import dev.sporf.attest.internal.log.LogEntry;
+import dev.sporf.attest.internal.log.LogKind;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Step 6 of an appraisal under one policy entry: the one rule for verifiers, {@code policy check} and the health check.
+ * An entry for another PCR than its log's is not bound to the quote, so it counts neither for a log nor against it.
+ * Compares by identity, so it can key a cache.
+ */
+public final class ApprovedSoftware {
+    private static final String BOOT_AGGREGATE = "boot_aggregate";
+    private static final Map<String, Integer> DIGEST_LENGTHS = Map.of("sha256", 32, "sha384", 48, "sha512", 64);
+
+    private final ServerEntry entry;
+
+    public ApprovedSoftware(ServerEntry entry) {
+        this.entry = entry;
+    }
+
+    public ServerEntry entry() {
+        return entry;
+    }
+
+    /** Whether a policy could approve this measurement by listing its digest. */
+    public static boolean isListable(LogEntry measured) {
+        return !measured.violation()
+                && DIGEST_LENGTHS.getOrDefault(measured.algorithm(), -1) == measured.digest().length;
+    }
+
+    /** All that is wrong with a log that the entry requires, on a machine that is in one of the boot states. */
+    public List<Finding> judgeAll(LogKind kind, List<LogEntry> log, List<BootState> bootStates) {
+        Set<Finding> findings = new LinkedHashSet<>();
+        judgeStart(kind, log, bootStates).ifPresent(findings::add);
+        log.subList(firstOrdinary(kind, log), log.size())
+                .forEach(measured -> judge(kind, measured).ifPresent(findings::add));
+        return List.copyOf(findings);
+    }
+
+    /** The rules for how a log begins. */
+    public Optional<Finding> judgeStart(LogKind kind, List<LogEntry> log, List<BootState> bootStates) {
+        int first = firstBound(kind, log);
+        if (kind == LogKind.APP) {
+            return first < log.size() ? Optional.empty() : Optional.of(new Finding(null, "the app log is empty"));
+        }
+        if (first == log.size() || !isBootAggregate(log.get(first))) {
+            return Optional.of(new Finding(null, "the ima log does not begin with " + BOOT_AGGREGATE));
+        }
+        LogEntry aggregate = log.get(first);
+        return bootStates.stream().anyMatch(boot -> fits(aggregate, boot))
+                ? Optional.empty()
+                : Optional.of(
+                        new Finding(BOOT_AGGREGATE, "is not that of an approved boot (" + aggregate.digestHex() + ")"));
+    }
+
+    /** Where the entries begin that {@link #judgeStart} leaves to {@link #judge}. */
+    public int firstOrdinary(LogKind kind, List<LogEntry> log) {
+        int first = firstBound(kind, log);
+        return kind == LogKind.IMA && first < log.size() && isBootAggregate(log.get(first)) ? first + 1 : first;
+    }
+
+    public Optional<Finding> judge(LogKind kind, LogEntry measured) {
+        LogRule rule = rule(kind);
+        if (measured.pcr() != rule.pcr()) {
+            return Optional.empty();
+        }
+        if (measured.violation()) {
+            return rule.allowViolations()
+                    ? Optional.empty()
+                    : Optional.of(new Finding(measured.path(), "is a violation: it was written while it was measured"));
+        }
+        if (!isListable(measured)) {
+            return Optional.of(new Finding(
+                    measured.path(), "is measured with " + measured.algorithm() + ", not SHA-256, SHA-384 or SHA-512"));
+        }
+        Digest digest = Digest.of(measured.digest());
+        return entry.files().containsKey(digest)
+                ? Optional.empty()
+                : Optional.of(Finding.unlisted(measured.path(), digest));
+    }
+
+    private boolean fits(LogEntry aggregate, BootState boot) {
+        if (!isListable(aggregate)) {
+            return false;
+        }
+        Optional<Digest> digest = Optional.of(Digest.of(aggregate.digest()));
+        Optional<Digest> ofTen = boot.aggregate(10);
+        return digest.equals(ofTen)
+                || digest.equals(boot.aggregate(8))
+                || (ofTen.isEmpty() && entry.files().containsKey(digest.get()));
+    }
+
+    private static boolean isBootAggregate(LogEntry measured) {
+        return !measured.violation() && measured.path().equals(BOOT_AGGREGATE);
+    }
+
+    private int firstBound(LogKind kind, List<LogEntry> log) {
+        int pcr = rule(kind).pcr();
+        int first = 0;
+        while (first < log.size() && log.get(first).pcr() != pcr) {
+            first++;
+        }
+        return first;
+    }
+
+    private LogRule rule(LogKind kind) {
+        return Objects.requireNonNull(entry.logs().get(kind), "the entry does not require this log");
+    }
+}

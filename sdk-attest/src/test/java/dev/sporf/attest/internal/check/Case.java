@@ -1,0 +1,210 @@
+package dev.sporf.attest.internal.check;
+
+import static dev.sporf.attest.testing.Scenario.base64;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sporf.SigningKey;
+import dev.sporf.attest.internal.policy.Json;
+import dev.sporf.attest.internal.policy.NodeCertificate;
+import dev.sporf.attest.internal.wire.ProofBundle;
+import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.attest.testing.Scenario;
+import dev.sporf.attest.testing.TestNode;
+import java.io.ByteArrayOutputStream;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/**
+ * Writes one vector, in three stages: {@link #given} sets up a server that the policy approves; {@link #then} and the
+ * policy's edits make them differ; the rest alter what is on the wire.
+ */
+final class Case {
+    static final SigningKey ENROLMENT_KEY = SigningKey.generate();
+
+    final Scenario scenario = new Scenario();
+    private final ObjectNode out;
+    private ObjectNode policy;
+    private boolean isPlayed;
+
+    Case(ArrayNode cases, String step, String name) {
+        out = cases.addObject().put("name", name).put("step", step);
+        out.putObject("expect");
+    }
+
+    Case given(Consumer<Scenario> setUp) {
+        assertThat(policy).isNull();
+        setUp.accept(scenario);
+        return this;
+    }
+
+    Case then(Consumer<Scenario> change) {
+        assertThat(isPlayed).isFalse();
+        policy();
+        change.accept(scenario);
+        return this;
+    }
+
+    Case policy(Consumer<ObjectNode> edit) {
+        edit.accept(policy());
+        return this;
+    }
+
+    Case webEntry(Consumer<ObjectNode> edit) {
+        return policy(root -> edit.accept(root.withObject("/servers/0")));
+    }
+
+    /** Replaces the web server's key in the policy by an enrolment key, and gives the server this certificate. */
+    Case enrolled(SigningKey issuer, Role role, TestNode subject, long expires) {
+        webEntry(entry -> entry.remove(List.of("keys"))
+                .putArray("enrolmentKeys")
+                .add(base64(ENROLMENT_KEY.verifyingKey().toDer())));
+        byte[] certificate =
+                new NodeCertificate(role, subject.key.getPublic(), Instant.ofEpochMilli(expires)).sign(issuer);
+        return wire(root -> root.withObjectProperty("certificates")
+                .put(scenario.web.run.node().toString(), base64(certificate)));
+    }
+
+    Case wire(Consumer<ObjectNode> edit) {
+        play();
+        edit.accept(out);
+        return this;
+    }
+
+    Case request(String member, String value) {
+        return wire(root -> root.withObjectProperty("request").put(member, value));
+    }
+
+    Case response(Consumer<ObjectNode> edit) {
+        return wire(root -> edit.accept(root.withObjectProperty("response")));
+    }
+
+    /** Null removes the field. */
+    Case header(String name, String value) {
+        return response(response -> {
+            ObjectNode headers = response.withObjectProperty("headers");
+            if (value == null) {
+                assertThat(headers.remove(name)).isNotNull();
+            } else {
+                headers.put(name, value);
+            }
+        });
+    }
+
+    Case editHeader(String name, String pattern, String replacement) {
+        play();
+        String before = out.at("/response/headers/" + name).textValue();
+        assertThat(before).containsPattern(pattern);
+        return header(name, before.replaceFirst(pattern, replacement));
+    }
+
+    Case editProofs(UnaryOperator<byte[]> edit) {
+        return wire(root -> root.put(
+                "proofs",
+                base64(edit.apply(Base64.getDecoder().decode(root.get("proofs").textValue())))));
+    }
+
+    Case after(String earlier) {
+        out.put("after", earlier);
+        return this;
+    }
+
+    Case attested() {
+        return expect(scenario.form == Scenario.Form.SIGNED, "ATTESTED")
+                .with("time", scenario.secondTime)
+                .software(false);
+    }
+
+    /** Rejected without having been SIGNED. */
+    Case rejected(String cause) {
+        return expect(false, cause);
+    }
+
+    Case signedThen(String cause) {
+        return expect(true, cause);
+    }
+
+    Case software(boolean software) {
+        out.withObjectProperty("expect").put("software", software);
+        return this;
+    }
+
+    Case path(String path) {
+        out.withObjectProperty("expect").put("path", path);
+        return this;
+    }
+
+    /** Turns the finished case into one about its evidence file. */
+    void asEvidence(Consumer<ObjectNode> edit) {
+        ObjectNode evidence = Json.newDocument("evidence");
+        evidence.setAll((ObjectNode) out.remove("request"));
+        evidence.setAll((ObjectNode) out.remove("response"));
+        evidence.set("proofs", out.remove("proofs"));
+        ObjectNode logs = evidence.putObject("logs");
+        out.remove("logs").properties().forEach(log -> {
+            ByteArrayOutputStream whole = new ByteArrayOutputStream();
+            log.getValue().forEach(entry -> whole.writeBytes(Base64.getDecoder().decode(entry.textValue())));
+            logs.put(log.getKey(), base64(whole.toByteArray()));
+        });
+        evidence.set("certificates", out.remove("certificates"));
+        edit.accept(evidence);
+        out.remove("now");
+        out.withObjectProperty("expect").remove("signed");
+        out.set("evidence", evidence);
+    }
+
+    void asEvidence() {
+        asEvidence(unchanged -> {});
+    }
+
+    private Case with(String member, long value) {
+        out.withObjectProperty("expect").put(member, value);
+        return this;
+    }
+
+    private Case expect(boolean signed, String result) {
+        return wire(
+                root -> root.withObjectProperty("expect").put("signed", signed).put("result", result));
+    }
+
+    private ObjectNode policy() {
+        if (policy == null) {
+            policy = scenario.policy(Scenario.ORIGIN);
+        }
+        return policy;
+    }
+
+    private void play() {
+        if (isPlayed) {
+            return;
+        }
+        isPlayed = true;
+        out.put("now", Scenario.NOW).set("policy", policy());
+        Scenario.Played played = scenario.play();
+        out.putObject("request")
+                .put("method", scenario.method)
+                .put("url", scenario.url)
+                .put("nonce", scenario.nonce);
+        ObjectNode response = out.putObject("response").put("status", scenario.status);
+        played.headers().forEach(response.putObject("headers")::put);
+        response.put("body", base64(scenario.body));
+        out.put("proofs", base64(new ProofBundle(List.of(played.answer())).toBytes()));
+        out.putObject("logs");
+        out.putObject("certificates");
+        serveLogs(scenario.web);
+        if (scenario.time != null) {
+            serveLogs(scenario.time);
+        }
+    }
+
+    private void serveLogs(TestNode node) {
+        node.logs.forEach((kind, log) -> {
+            ArrayNode entries = out.withObjectProperty("logs").putArray(node.logName(kind));
+            log.forEach(entry -> entries.add(base64(entry.toBytes())));
+        });
+    }
+}
