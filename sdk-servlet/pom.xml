@@ -14,7 +14,7 @@
   <description>The servlet filter that proves responses, and its endpoints.</description>
 
   <properties>
-    <!-- KernelTest boots a virtual machine: docs/guides/tpm.md says how to run it. -->
+    <!-- KernelTest boots a virtual machine: docs/contributing/README.md says how to run it. -->
     <excludedGroups>kernel</excludedGroups>
   </properties>
 

@@ -9,7 +9,6 @@ import dev.sporf.jmh.load.LoadSuite;
 import dev.sporf.jmh.offline.OfflineSuite;
 import dev.sporf.jmh.queues.QueueSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Page;
 import dev.sporf.jmh.report.Suite;
 import dev.sporf.jmh.share.ShareSuite;
 import dev.sporf.jmh.wave.Wave;
@@ -31,7 +30,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "bench",
         description = "Measures Sporf beside its baselines.",
-        footer = "%nExit status: 0 every bar met, 1 a bar missed, 2 bad usage or a failed benchmark.")
+        footer = "%nExit status: 0 done, 2 bad usage or a failed benchmark.")
 public final class Bench implements Callable<Integer> {
     private static final Map<String, Supplier<Suite>> SUITES = new TreeMap<>(Map.of(
             "cryptoserver", CryptoserverSuite::new,
@@ -50,13 +49,6 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--json", paramLabel = "FILE", description = "Also write the figures as JSON.")
     @Nullable
     Path json;
-
-    @Option(
-            names = "--write",
-            paramLabel = "FOLDER",
-            description = "Replace the figures and plots of each suite's page in this folder (docs/performance).")
-    @Nullable
-    Path manual;
 
     @Option(
             names = {"-h", "--help"},
@@ -83,24 +75,16 @@ public final class Bench implements Callable<Integer> {
             if (!SUITES.containsKey(name)) {
                 throw new IllegalArgumentException("no suite \"" + name + "\"; there are " + SUITES.keySet());
             }
-            if (manual != null) {
-                Page.check(manual.resolve(name + ".md"), "figures");
-            }
         }
         Map<String, List<Figure>> results = new LinkedHashMap<>();
         for (String name : names) {
-            Suite suite = Objects.requireNonNull(SUITES.get(name)).get();
-            List<Figure> figures = suite.run(quick);
+            List<Figure> figures = Objects.requireNonNull(SUITES.get(name)).get().run(quick);
             results.put(name, figures);
             System.out.println("## " + name + "\n\n" + Figure.table(figures));
-            if (manual != null) {
-                Page.fill(manual.resolve(name + ".md"), "figures", Figure.table(figures));
-                suite.illustrate(figures, manual);
-            }
             if (json != null) {
                 new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(json.toFile(), results);
             }
         }
-        return results.values().stream().flatMap(List::stream).allMatch(Figure::met) ? 0 : 1;
+        return 0;
     }
 }

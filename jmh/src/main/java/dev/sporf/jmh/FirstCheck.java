@@ -33,7 +33,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 
-/** Times a new JVM's first check of a server whose log has 50,000 entries, over loopback. */
+/**
+ * Times a new JVM's first check of a server whose log has 50,000 entries, over loopback. A check is one {@code send},
+ * to {@code SIGNED}; the first also fetches, replays and judges the log.
+ */
 public final class FirstCheck {
     private static final int ENTRIES = 50_000;
     private static final int ROUNDS = 5;

@@ -36,7 +36,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>A file is read when it is first asked for, and again when it has changed. Symbolic links and hidden
- * files are never served. Thread-safe.
+ * files are never served, not even a link that stays inside the folder. A hard link is a file like any other.
+ * Thread-safe.
  */
 public final class Origin extends HttpServlet implements AutoCloseable {
     private static final long serialVersionUID = 1;

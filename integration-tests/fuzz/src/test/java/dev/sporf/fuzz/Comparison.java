@@ -84,7 +84,12 @@ final class Comparison implements AutoCloseable {
         }
     }
 
-    /** Where Java is stricter, and JavaScript's answer is true all the same. docs/contributing/fuzzing.md gives the reasons. */
+    /**
+     * Java is stricter in two cases, and neither lets anything false through JavaScript. One is an enrolment key that is
+     * not a point of the curve: JavaScript has no curve arithmetic with which to tell, and no signature verifies under
+     * such a key. The other is evidence whose URL a browser takes and {@code java.net.URI} does not, such as one with
+     * {@code |} in its query.
+     */
     private static boolean isKnownDifference(Verdict java) {
         return !java.accepted() && KNOWN.matcher(java.text()).find();
     }

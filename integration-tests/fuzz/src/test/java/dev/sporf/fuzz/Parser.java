@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
  * <ul>
  *   <li>a crash: anything thrown but a declared refusal, or a refusal that has no message or hides a bug of ours;
  *   <li>a false acceptance: a reader's own {@link #check} fails, or one that {@link #authenticates} vouches for
- *       something that no seed says.
+ *       something that no seed says, though the fuzzer cannot sign.
  * </ul>
  */
 public final class Parser {

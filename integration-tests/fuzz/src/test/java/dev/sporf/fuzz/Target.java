@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 
-/** Parsers that are fuzzed together. docs/contributing/fuzzing.md lists what each target reaches. */
+/** Parsers that are fuzzed together. */
 @SuppressWarnings("ImmutableEnumChecker") // The parsers are made on first use.
 enum Target {
     SIGNATURES(CoreParsers::signatures),

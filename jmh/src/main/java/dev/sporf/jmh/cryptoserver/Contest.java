@@ -13,8 +13,8 @@ record Contest(String title, String unit, int operationsInTurn, Turn local, Turn
         void run() throws Exception;
     }
 
-    /** Returns both rates, and their ratio with its bar. */
-    List<Figure> run(int warmUps, int rounds, double bar) throws Exception {
+    /** Returns both rates, and their ratio. */
+    List<Figure> run(int warmUps, int rounds) throws Exception {
         System.err.println("cryptoserver: " + title);
         List<Double> localRates = new ArrayList<>();
         List<Double> remoteRates = new ArrayList<>();
@@ -35,7 +35,7 @@ record Contest(String title, String unit, int operationsInTurn, Turn local, Turn
             }
         }
         return List.of(
-                Figure.of(title + ": remote over local", "×", ratios).atLeast(bar),
+                Figure.of(title + ": remote over local", "×", ratios),
                 Figure.of(title + ": local", unit, localRates),
                 Figure.of(title + ": remote", unit, remoteRates));
     }

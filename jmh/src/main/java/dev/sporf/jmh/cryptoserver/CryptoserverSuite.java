@@ -31,7 +31,18 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
-/** What it costs to have the key on a server. Client and server share this process, and so its processors. */
+/**
+ * What it costs to have the key on a server. Client and server share this process and talk over mutual TLS on loopback,
+ * so the remote side pays for both ends on the processors that the local side has to itself. A real network adds its
+ * round trip to each array and each batch.
+ *
+ * <p>Local RSA is one thread for each processor on the provider's {@code Cipher}, without padding. Remote RSA is arrays
+ * of 32, a few at a time and not blinded, whose every result both the server and the client check. One result of each
+ * array is compared with the local one. Corretto's figures are left out where its library does not load.
+ *
+ * <p>A queue's turn signs 262,144 messages of 100 bytes with default settings, and ends by verifying the last. The
+ * remote key is on the {@code jdk} back end, and the client verifies each head's signature.
+ */
 public final class CryptoserverSuite implements Suite {
     /** Four times a queue's capacity, so that the queue cannot hide a slow key by buffering. */
     private static final int MESSAGES_IN_TURN = 1 << 18;
@@ -108,7 +119,7 @@ public final class CryptoserverSuite implements Suite {
         ExecutorService threads = Executors.newFixedThreadPool(RsaWork.THREADS);
         try {
             figures.addAll(
-                    new RsaWork(client, ciphers, key, threads).contest(title).run(warmUps, rounds, 0.85));
+                    new RsaWork(client, ciphers, key, threads).contest(title).run(warmUps, rounds));
         } finally {
             threads.shutdown();
         }
@@ -124,7 +135,7 @@ public final class CryptoserverSuite implements Suite {
                     MESSAGES_IN_TURN,
                     () -> flood(local, verifier),
                     () -> flood(remote, verifier));
-            figures.addAll(contest.run(warmUps, rounds, 0.8));
+            figures.addAll(contest.run(warmUps, rounds));
             figures.add(meanBatch("local", local.stats()));
             figures.add(meanBatch("remote", remote.stats()));
         }

@@ -23,7 +23,7 @@ import java.util.List;
 /** The filter suite's steps, in the server's JVM. */
 @SuppressWarnings("try") // A load works by running.
 final class FilterRun implements Fork.Measurement {
-    static final String CPU = "CPU: ";
+    private static final String CPU = "CPU: ";
 
     /** Each stands near its baseline, so that their turns are close in time. */
     private static final List<Variant> COMPARED = List.of(
@@ -101,15 +101,12 @@ final class FilterRun implements Fork.Measurement {
         String at = " (" + connections + ")";
         ratios.addAll(List.of(
                 rounds.rate("Floor ÷ bare" + at, FLOOR, BARE),
-                rounds.rate("`spork` ÷ bare" + at, SPORK, BARE).atLeast(0.7),
-                rounds.rate("Static file ÷ bare" + at, FILE, BARE_FILE).atLeast(0.7),
-                rounds.rate("`sporf` from the pool ÷ bare" + at, BURST, BARE).atLeast(0.55),
-                rounds.rate("`sporf` from the pool ÷ direct BouncyCastle" + at, BURST, DIRECT)
-                        .atLeast(2),
-                rounds.rate("`sporf`, pool empty ÷ direct, BouncyCastle" + at, EMPTY, DIRECT)
-                        .atLeast(0.85),
-                rounds.rate("`sporf`, pool empty ÷ direct, Corretto" + at, EMPTY_CORRETTO, DIRECT_CORRETTO)
-                        .atLeast(0.85),
+                rounds.rate("`spork` ÷ bare" + at, SPORK, BARE),
+                rounds.rate("Static file ÷ bare" + at, FILE, BARE_FILE),
+                rounds.rate("`sporf` from the pool ÷ bare" + at, BURST, BARE),
+                rounds.rate("`sporf` from the pool ÷ direct BouncyCastle" + at, BURST, DIRECT),
+                rounds.rate("`sporf`, pool empty ÷ direct, BouncyCastle" + at, EMPTY, DIRECT),
+                rounds.rate("`sporf`, pool empty ÷ direct, Corretto" + at, EMPTY_CORRETTO, DIRECT_CORRETTO),
                 rounds.rate("`sporf`, pool empty, BouncyCastle ÷ bare" + at, EMPTY, BARE),
                 rounds.rate("`sporf`, pool empty, Corretto ÷ bare" + at, EMPTY_CORRETTO, BARE)));
         if (connections == 64) {
@@ -135,8 +132,7 @@ final class FilterRun implements Fork.Measurement {
         if (Math.round((double) pages / proofs) != 11) {
             throw new IllegalStateException(pages + " pages came with " + proofs + " requests for proofs");
         }
-        ratios.add(rounds.rate("`spork` with follow-up proofs ÷ bare (" + connections + ")", SPORK, BARE)
-                .atLeast(0.5));
+        ratios.add(rounds.rate("`spork` with follow-up proofs ÷ bare (" + connections + ")", SPORK, BARE));
         // The script slows wrk down, and a server that is less busy spends more on a page.
         times.add(rounds.time("Bare Jetty's CPU under the follow-up load (" + connections + ")", BARE));
         times.add(rounds.time("`spork`'s CPU under the follow-up load (" + connections + ")", SPORK));

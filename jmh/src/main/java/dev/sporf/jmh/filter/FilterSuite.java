@@ -1,18 +1,38 @@
 package dev.sporf.jmh.filter;
 
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Page;
-import dev.sporf.jmh.report.Plot;
 import dev.sporf.jmh.report.Suite;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.text.MessageFormat;
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
 
-/** The filter beside bare Jetty, the hashing floor and direct signing. docs/performance/filter.md gives the method. */
+/**
+ * The filter beside bare Jetty, the hashing floor and direct signing. A ratio compares pages served for the same server
+ * CPU time, and its title has the number of connections in brackets. It needs wrk, and Linux on x86-64 for Corretto's
+ * provider.
+ *
+ * <ul>
+ *   <li>The server is one {@link Stage} in a new JVM. The static file has the page's size, and comes from Jetty's
+ *       {@code DefaultServlet} with its cache on.
+ *   <li>The load is one wrk thread on loopback. Requests have a {@code Sporf-Nonce} but no {@code Sporf-Have}, so every
+ *       signed response carries its whole epoch.
+ *   <li>CPU is that of Jetty's threads, in the kernel too, the collector's pauses, and the filter's threads with the
+ *       software attester's ten quotes a second. Compiling and filling the pool are left out.
+ *   <li>In a round each variant has two turns, in mirrored order. A slow machine's compiler outlasts the quick form's
+ *       warm-up.
+ *   <li>"From the pool" is a burst: the pool fills between turns, and a round in which it could have run empty is made
+ *       again.
+ *   <li>"Pool empty" is sustained load. It sets {@code precompute=false}, which takes the same path but leaves out the
+ *       few per cent of CPU that trying to fill a pool takes.
+ *   <li>With follow-up proofs, one request after every eleven pages asks for all eleven, waits for the quote, and is
+ *       charged to the pages. It holds its connection meanwhile, so with 64 connections the server is often idle and
+ *       wakes a thread for most requests. wrk's script also raises bare Jetty's cost, which flatters these ratios.
+ *   <li>Until {@code ATTESTED}, a response waits for half of the quote under way and all of the next, so 1.5 quotes is
+ *       the least possible mean.
+ * </ul>
+ *
+ * <p>Under load, {@code SporfClient} takes a response of each Sporf variant to {@code ATTESTED}, and the baselines'
+ * digests and signatures are verified. An error status or an unproved response fails the run.
+ */
 public final class FilterSuite implements Suite {
     @Override
     public List<Figure> run(boolean quick) throws IOException, InterruptedException {
@@ -21,44 +41,5 @@ public final class FilterSuite implements Suite {
         // These only shorten the warm-up: two optimizing compilers, which get their work early.
         String compiler = "-XX:CICompilerCount=3 -XX:CompileThresholdScaling=0.3 -XX:Tier4LoadFeedback=100";
         return Fork.run(FilterRun.class, quick, (memory + " " + compiler).split(" "));
-    }
-
-    @Override
-    public void illustrate(List<Figure> figures, Path folder) throws IOException {
-        List<Figure> times = figures.stream()
-                .filter(figure -> figure.title().startsWith(FilterRun.CPU))
-                .map(figure -> new Figure(
-                        figure.title().substring(FilterRun.CPU.length()).replace("`", ""),
-                        figure.unit(),
-                        figure.median(),
-                        figure.lowest(),
-                        figure.highest(),
-                        null))
-                .toList();
-        Files.writeString(folder.resolve("filter.svg"), Plot.bars("Server CPU for a page, 64 connections", times));
-
-        Object[] ours = Stream.of(
-                        "`sporf` from the pool ÷ bare (512)",
-                        "`sporf`, pool empty, BouncyCastle ÷ bare (512)",
-                        "`sporf`, pool empty, Corretto ÷ bare (512)",
-                        "`spork` with follow-up proofs ÷ bare (512)",
-                        "`spork` with follow-up proofs ÷ bare (64)")
-                .map(title -> figures.stream()
-                        .filter(figure -> figure.title().equals(title))
-                        .findFirst()
-                        .orElseThrow()
-                        .median())
-                .toArray();
-        String table = """
-                | Case | The paper | Here, with 512 connections |
-                |---|---|---|
-                | Signed with keys made in advance | Sporf: 0.25 (1,500 of 6,100 requests a second) | {0,number,0.00} |
-                | Signed under sustained load | Sporf: 0.08 (500 keys a second) | {1,number,0.00}; with Corretto {2,number,0.00} |
-                | One proof request for eleven objects | Spork, Table III: 0.66 with the full IMA list, 0.87 with a reduced \
-                and compressed one. Ten of the objects are static | {3,number,0.00}, which flatters (see above), and {4,number,0.00} with \
-                64 connections. All eleven are dynamic |
-                | One proof request for each page | Spork, Table I, dynamic pages of 10 KB: 0.15 | Not measured |
-                """;
-        Page.fill(folder.resolve("filter.md"), "papers", new MessageFormat(table, Locale.ROOT).format(ours));
     }
 }

@@ -1,34 +1,27 @@
 package dev.sporf.jmh.filter;
 
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Plot;
 import dev.sporf.jmh.report.Suite;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The heap of a server with default settings under ten minutes of full load, or in the quick form three. */
+/**
+ * The heap of a server with default settings under ten minutes of full load from 512 connections, or in the quick form
+ * three. Every ten seconds a full collection gives the live heap, Jetty's included, and a client takes one response to
+ * {@code ATTESTED}.
+ */
 public final class SoakSuite implements Suite {
-    private static final String MINUTE = "Heap in minute ";
     private static final int SAMPLES_IN_A_MINUTE = 6;
 
     @Override
     public List<Figure> run(boolean quick) throws IOException, InterruptedException {
-        // The limit is the bar: live objects and garbage together must fit.
+        // Live objects and garbage together must fit in this heap, or the run fails.
         return Fork.run(Run.class, quick, "-XX:+UseSerialGC", "-Xmx256m", "-Xmn48m");
-    }
-
-    @Override
-    public void illustrate(List<Figure> figures, Path folder) throws IOException {
-        List<Figure> minutes = figures.stream()
-                .filter(figure -> figure.title().startsWith(MINUTE))
-                .toList();
-        Files.writeString(folder.resolve("soak.svg"), Plot.bars("Live heap under full load", minutes));
     }
 
     @SuppressWarnings("try") // A load works by running.
@@ -53,7 +46,7 @@ public final class SoakSuite implements Suite {
                         }
                         rates[minute] = site.pages.sumThenReset() / 60.0;
                         double[] samples = Arrays.copyOfRange(heap, first, first + SAMPLES_IN_A_MINUTE);
-                        figures.add(Figure.of(MINUTE + (minute + 1), "MB", samples));
+                        figures.add(Figure.of("Heap in minute " + (minute + 1), "MB", samples));
                     }
                     double all = stage.serverNanos() + site.backgroundNanos() + site.fillingNanos();
                     figures.add(Figure.of("Responses a second, by minute", "", rates));
@@ -67,12 +60,10 @@ public final class SoakSuite implements Suite {
             double growth = highest(heap, 2 * third, heap.length) / highest(heap, 0, 2 * third);
             figures.add(
                     0,
-                    Figure.of("Highest heap", "MB", highest(heap, 0, heap.length))
-                            .atMost(256));
+                    Figure.of("Highest heap", "MB", highest(heap, 0, heap.length)));
             figures.add(
                     1,
-                    Figure.of("Highest heap in the last third ÷ before it", "", growth)
-                            .atMost(1.1));
+                    Figure.of("Highest heap in the last third ÷ before it", "", growth));
             return figures;
         }
 

@@ -5,10 +5,7 @@ import dev.sporf.Scheme;
 import dev.sporf.SigningKey;
 import dev.sporf.VerificationException;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Page;
 import dev.sporf.jmh.report.Suite;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -18,7 +15,20 @@ import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
-/** Tables 3 and 4 of the paper on spliced signatures. */
+/**
+ * Latency and batch size near overload, for each scheme and type of key, as in Tables 3 and 4 of the paper on spliced
+ * signatures. Run it with {@code JDK_JAVA_OPTIONS='-Xms2g -Xmx2g -XX:+AlwaysPreTouch'}, which keeps a growing heap's
+ * page faults out of the runs.
+ *
+ * <p>It finds the rate at which a queue answers a long burst, and then offers 20% and 80% of that, evenly spaced.
+ * Latency is the mean, from when a message was due. "Batch" is the messages for each public-key operation, and
+ * "waiting" is the mean number that are due and have no answer.
+ *
+ * <p>In signing, one thread submits 100-byte messages to a queue that has a thread of its own. In verifying, as in the
+ * paper, each message comes from a batch of its own and splices the one before, which is the worst case for Merkle
+ * signatures and the best for spliced ones. The same 400 messages go into one new queue after another, so a splice
+ * covers at most 400.
+ */
 public final class LoadSuite implements Suite {
     private static final String HEADING = """
             | Key | Scheme | Rate at 80%, /s | Latency, ms | Batch | Batch at 20% | Waiting: first half | second half |
@@ -26,21 +36,13 @@ public final class LoadSuite implements Suite {
             """;
 
     private final List<Figure> figures = new ArrayList<>();
-    private String signing = "";
-    private String verifying = "";
 
     @Override
     public List<Figure> run(boolean quick) throws VerificationException {
-        signing = table("signing", Target.Signing::new, quick ? 0.1 : 0.6);
-        verifying = table("verifying", Target.Verifying::new, quick ? 0.1 : 0.6);
+        String signing = table("signing", Target.Signing::new, quick ? 0.1 : 0.6);
+        String verifying = table("verifying", Target.Verifying::new, quick ? 0.1 : 0.6);
         System.out.println("Signing\n\n" + signing + "\nVerifying\n\n" + verifying);
         return figures;
-    }
-
-    @Override
-    public void illustrate(List<Figure> figures, Path folder) throws IOException {
-        Page.fill(folder.resolve("load.md"), "signing", signing);
-        Page.fill(folder.resolve("load.md"), "verifying", verifying);
     }
 
     private String table(String work, BiFunction<SigningKey, Scheme, Target> targets, double seconds)

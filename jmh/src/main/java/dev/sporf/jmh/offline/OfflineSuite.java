@@ -2,13 +2,9 @@ package dev.sporf.jmh.offline;
 
 import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Plot;
 import dev.sporf.jmh.report.Suite;
 import dev.sporf.prover.internal.signing.Engine;
-import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.Security;
 import java.util.ArrayList;
@@ -19,7 +15,15 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
-/** Both phases of each scheme, and its verification. The schemes take short turns on one thread. */
+/**
+ * Both phases of a precomputed signature, and its verification, beside {@link GhrDl}. The off-line phase is what limits
+ * a server under sustained load. The Sporf paper measured 1,964 µs for it, and about 20 µs on-line, on a 2.3 GHz
+ * Opteron.
+ *
+ * <p>The schemes take short turns on one thread, and are timed by its CPU clock. A turn signs 200 messages and verifies
+ * 20; GHR-DL prepares only 20 commitments for them, to keep its turn short. Its commitment always uses the JDK's {@code
+ * BigInteger}, also where Corretto's provider does the RSA.
+ */
 public final class OfflineSuite implements Suite {
     /** About a response's signature base. */
     private static final int MESSAGE_BYTES = 560;
@@ -65,14 +69,6 @@ public final class OfflineSuite implements Suite {
         figures.add(Figure.of("Signature: Sporf", "bytes", ours.signatureBytes));
         figures.add(Figure.of("Signature: GHR-DL", "bytes", paper.signatureBytes));
         return figures;
-    }
-
-    @Override
-    public void illustrate(List<Figure> figures, Path folder) throws IOException {
-        List<Figure> times = figures.stream()
-                .filter(figure -> figure.title().matches("O(ff|n)-line: .*"))
-                .toList();
-        Files.writeString(folder.resolve("offline.svg"), Plot.bars("CPU time for one signature", times));
     }
 
     private static void takeTurns(List<Entrant> entrants, int seconds) throws GeneralSecurityException {

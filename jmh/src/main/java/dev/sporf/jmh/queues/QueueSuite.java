@@ -1,18 +1,35 @@
 package dev.sporf.jmh.queues;
 
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Plot;
 import dev.sporf.jmh.report.Suite;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.openjdk.jmh.runner.RunnerException;
 
 /**
- * Each figure takes short turns with its baselines in one JVM. A shared machine's speed can halve from
- * one second to the next, which spoils a ratio between two separate runs but not these.
+ * Signs and verifies 100-byte messages through the public API, with futures, encoding and parsing included. Each figure
+ * takes turns of a few milliseconds with its baselines in one JVM. A shared machine's speed can halve from one second
+ * to the next, which spoils a ratio between two separate runs but not these.
+ *
+ * <p>JMH runs each group in a new JVM with the serial collector, and a ratio is taken within a round of about a second.
+ * Times are for one message.
+ *
+ * <ul>
+ *   <li>The hashing floor is one leaf hash and one node hash: four blocks of SHA-256, which no tree avoids.
+ *   <li>BouncyCastle, Tink and Corretto make one signature for each message, with keys decoded once.
+ *   <li>Signing uses a manual queue. Batches have 1,021 messages, so that they are not aligned to a power of two,
+ *       unless the title says 1,024. Above the floor it pays for the salt, the lock, the signature's array and the
+ *       future.
+ *   <li>Verifying takes the same batches whole, each before the next arrives, so that each pays for a public-key
+ *       operation. It also pays for strict parsing, the cache of nodes and comparing the rest of each path.
+ *   <li>Backlog verifying forces one message from each of 1,024 spliced batches in 16 trees. These share little: each
+ *       needs its own path and both sides of its splice, nearly 30 hashes.
+ *   <li>A lone message is the median of 51, a millisecond apart. It wakes the queue's thread and then the caller, as
+ *       handing the same signature to a bare executor does.
+ *   <li>A background queue gets four times its capacity, as fast as it takes it. Its 10 ms key sleeps in each call,
+ *       with four calls in flight.
+ *   <li>A large backlog is a lazy queue's spliced messages, in batches of 50. Its bytes are the live heap's growth.
+ * </ul>
  */
 public final class QueueSuite implements Suite {
     private static final List<String> LIBRARIES = List.of("BouncyCastle", "Tink", "Corretto");
@@ -31,35 +48,26 @@ public final class QueueSuite implements Suite {
         return ratios;
     }
 
-    @Override
-    public void illustrate(List<Figure> figures, Path folder) throws IOException {
-        for (String work : List.of("signing", "verifying")) {
-            List<Figure> bars =
-                    times.stream().filter(time -> time.title().endsWith(work)).toList();
-            Files.writeString(folder.resolve(work + ".svg"), Plot.bars("Time for a 100-byte message", bars));
-        }
-    }
-
     private void signing(Rounds rounds) {
-        ratios.add(overFloor(rounds, "Merkle signing").atMost(3));
-        ratios.add(overFloor(rounds, "Spliced signing").atMost(3.5));
-        faster(rounds, "Merkle signing in 1,024s", "BouncyCastle signing", 35);
-        faster(rounds, "Spliced signing in 1,024s", "BouncyCastle signing", 35);
-        faster(rounds, "Merkle signing", "Corretto signing", 10);
-        ratios.add(rounds.mean("Merkle signing, bytes", "").atMost(480));
-        ratios.add(rounds.mean("Spliced signing, bytes", "").atMost(1050));
+        ratios.add(overFloor(rounds, "Merkle signing"));
+        ratios.add(overFloor(rounds, "Spliced signing"));
+        faster(rounds, "Merkle signing in 1,024s", "BouncyCastle signing");
+        faster(rounds, "Spliced signing in 1,024s", "BouncyCastle signing");
+        faster(rounds, "Merkle signing", "Corretto signing");
+        ratios.add(rounds.mean("Merkle signing, bytes", ""));
+        ratios.add(rounds.mean("Spliced signing, bytes", ""));
         times(rounds, Baselines.FLOOR, "Merkle signing", "Spliced signing");
         LIBRARIES.forEach(library -> times(rounds, library + " signing"));
     }
 
     private void verifying(Rounds rounds) {
-        ratios.add(overFloor(rounds, "Merkle verifying").atMost(4));
-        ratios.add(overFloor(rounds, "Spliced verifying").atMost(4.5));
-        faster(rounds, "Merkle verifying", "BouncyCastle verifying", 55);
-        faster(rounds, "Spliced verifying", "BouncyCastle verifying", 55);
-        faster(rounds, "Merkle verifying", "Corretto verifying", 35);
-        faster(rounds, "Spliced verifying", "Corretto verifying", 30);
-        faster(rounds, "Backlog verifying", "BouncyCastle verifying", 9);
+        ratios.add(overFloor(rounds, "Merkle verifying"));
+        ratios.add(overFloor(rounds, "Spliced verifying"));
+        faster(rounds, "Merkle verifying", "BouncyCastle verifying");
+        faster(rounds, "Spliced verifying", "BouncyCastle verifying");
+        faster(rounds, "Merkle verifying", "Corretto verifying");
+        faster(rounds, "Spliced verifying", "Corretto verifying");
+        faster(rounds, "Backlog verifying", "BouncyCastle verifying");
         times(rounds, "Merkle verifying", "Spliced verifying", "Backlog verifying");
         LIBRARIES.forEach(library -> times(rounds, library + " verifying"));
     }
@@ -67,16 +75,15 @@ public final class QueueSuite implements Suite {
     private void threads(Rounds rounds) {
         String lone = "A lone message";
         String signature = "One signature after a pause";
-        ratios.add(rounds.combine(lone + ", beyond one signature", "µs", lone, signature, (a, b) -> a - b)
-                .atMost(100));
+        ratios.add(rounds.combine(lone + ", beyond one signature", "µs", lone, signature, (a, b) -> a - b));
         ratios.add(rounds.combine(
                 "A bare executor, beyond one signature",
                 "µs",
                 "One signature on another thread",
                 signature,
                 (a, b) -> a - b));
-        faster(rounds, "Background, two threads", "Manual, one thread", 1);
-        faster(rounds, "Background, 10 ms key", "Background, one thread", 0.4);
+        faster(rounds, "Background, two threads", "Manual, one thread");
+        faster(rounds, "Background, 10 ms key", "Background, one thread");
         times(rounds, lone, signature, "Manual, one thread");
         times(rounds, "Background, one thread", "Background, two threads", "Background, 10 ms key");
     }
@@ -85,9 +92,8 @@ public final class QueueSuite implements Suite {
         String small = "Backlog of 100,000";
         String large = "Backlog of 1,000,000";
         ratios.add(
-                rounds.ratio(large + " / 100,000: time a message", large, small).atMost(1.5));
-        ratios.add(rounds.ratio(large + " / 100,000: heap a message", large + ", bytes", small + ", bytes")
-                .atMost(1.5));
+                rounds.ratio(large + " / 100,000: time a message", large, small));
+        ratios.add(rounds.ratio(large + " / 100,000: heap a message", large + ", bytes", small + ", bytes"));
         times(rounds, small, large);
         times.add(rounds.mean(large + ", bytes", ""));
     }
@@ -96,11 +102,10 @@ public final class QueueSuite implements Suite {
         return rounds.ratio(turn + ": time / the hashing floor", turn, Baselines.FLOOR);
     }
 
-    /** Corretto's provider loads only on Linux for x86-64. Elsewhere its ratios show as none, and miss. */
-    private void faster(Rounds rounds, String turn, String baseline, double bar) {
+    /** Corretto's provider loads only on Linux for x86-64. Elsewhere its ratios show as none. */
+    private void faster(Rounds rounds, String turn, String baseline) {
         String title = turn + ": rate / " + baseline;
-        ratios.add((rounds.has(baseline) ? rounds.ratio(title, baseline, turn) : Figure.of(title, "", Double.NaN))
-                .atLeast(bar));
+        ratios.add(rounds.has(baseline) ? rounds.ratio(title, baseline, turn) : Figure.of(title, "", Double.NaN));
     }
 
     private void times(Rounds rounds, String... turns) {

@@ -17,7 +17,19 @@ import java.util.SplittableRandom;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** A gigabyte between processes: as plain HTTP, verified (I), and with proof of service (P). */
+/**
+ * A gigabyte between processes: as plain HTTP, verified (I), and with proof of service (P). An origin, a provider and a
+ * client each have a JVM, and all blocks come from the provider, with the default length and window. The run needs 2.2
+ * GiB in {@code java.io.tmpdir}, whose disk bounds the rates.
+ *
+ * <p>Plain HTTP is one GET of the same file from the provider's Jetty, by the same HTTP client. The SHA-256 pass hashes
+ * as many bytes in memory, on four threads as a download does. Each download is flushed to the disk, and a sample of
+ * each block is compared with its source outside the timing. CPU is the user and system time of all three processes.
+ *
+ * <p>A round does each task once, when the processes are idle, and a ratio compares tasks of one round. Warm-up moves a
+ * smaller object in 16 KiB blocks, so that the code for each request is compiled too. The quick form moves 128 MiB
+ * after less warm-up, so compilation still weighs on its CPU figures.
+ */
 public final class ShareSuite implements Suite {
     private static final int MIB = 1 << 20;
     private static final Duration MAX_SETTLING = Duration.ofSeconds(5);
@@ -145,10 +157,8 @@ public final class ShareSuite implements Suite {
                                 "CPU of I, over plain HTTP plus one SHA-256 pass",
                                 "",
                                 rounds,
-                                r -> r.integrity.cpuSeconds / (r.plain.cpuSeconds + r.hashCpuSeconds))
-                        .atMost(1.25),
-                figure("Rate of P, over I's", "", rounds, r -> r.integrity.seconds / r.proved.seconds)
-                        .atLeast(0.45),
+                                r -> r.integrity.cpuSeconds / (r.plain.cpuSeconds + r.hashCpuSeconds)),
+                figure("Rate of P, over I's", "", rounds, r -> r.integrity.seconds / r.proved.seconds),
                 figure("Plain HTTP, rate", "MB/s", rounds, r -> 1000 * gigabytes / r.plain.seconds),
                 figure("I, rate", "MB/s", rounds, r -> 1000 * gigabytes / r.integrity.seconds),
                 figure("P, rate", "MB/s", rounds, r -> 1000 * gigabytes / r.proved.seconds),

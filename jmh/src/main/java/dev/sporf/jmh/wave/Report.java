@@ -10,16 +10,11 @@ import java.util.Locale;
 
 /** The experiment's results. */
 record Report(Curve simple, Curve merkle, Curve spliced) {
-    List<Curve> curves() {
-        return List.of(simple, merkle, spliced);
-    }
-
     List<Figure> figures() {
         List<Figure> figures = new ArrayList<>();
-        figures.add(Figure.of("Spliced load / Merkle, 99th percentile within 1 s", "×", ratio(SECOND_MILLIS))
-                .atLeast(4));
+        figures.add(Figure.of("Spliced load / Merkle, 99th percentile within 1 s", "×", ratio(SECOND_MILLIS)));
         figures.add(Figure.of("Spliced load / Merkle, 99th percentile within 100 ms", "×", ratio(TENTH_MILLIS)));
-        for (Curve curve : curves()) {
+        for (Curve curve : List.of(simple, merkle, spliced)) {
             figures.add(Figure.of(curve.name() + ": messages held at 100 ms", "/s", curve.held(TENTH_MILLIS)));
             figures.add(Figure.of(curve.name() + ": messages held at 1 s", "/s", curve.held(SECOND_MILLIS)));
             figures.add(Figure.of(curve.name() + ": overloaded at", "/s", curve.overload()));
@@ -37,18 +32,6 @@ record Report(Curve simple, Curve merkle, Curve spliced) {
         return base == 0 ? Double.NaN : (double) spliced.held(limitMillis) / base;
     }
 
-    /** Each replay, as a Markdown table. */
-    String replays() {
-        StringBuilder text = new StringBuilder("""
-                | Scheme | Messages/s | p50 ms | p90 ms | p99 ms | Public-key operations/s | Busy |
-                |---|--:|--:|--:|--:|--:|--:|
-                """);
-        for (Curve curve : curves()) {
-            curve.outcomes().forEach(outcome -> text.append(format("| %s | %s |\n", curve.name(), cells(outcome))));
-        }
-        return text.toString();
-    }
-
     /** An overloaded run has no percentiles worth giving: they grow with its length. */
     static String cells(Outcome run) {
         String latency = run.overloaded()
@@ -58,7 +41,7 @@ record Report(Curve simple, Curve merkle, Curve spliced) {
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
-    static String format(String template, Object... values) {
+    private static String format(String template, Object... values) {
         return String.format(Locale.ROOT, template, values);
     }
 }

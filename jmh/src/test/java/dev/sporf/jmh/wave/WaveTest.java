@@ -4,10 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.Scheme;
 import dev.sporf.jmh.report.Figure;
-import java.io.StringReader;
-import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
-import org.xml.sax.InputSource;
 
 class WaveTest {
     /** Real signatures, on a pretend processor where only public-key operations take time. */
@@ -51,19 +48,12 @@ class WaveTest {
     }
 
     @Test
-    void reportsBothRatiosAndSaysWhenTheBarIsMissed() throws Exception {
-        Curve simple = curve(Scheme.SIMPLE, 2_500, 2_500);
-        Curve merkle = curve(Scheme.MERKLE, 5_000, 5_000);
-        Report met = new Report(simple, merkle, curve(Scheme.SPLICED, 10_000, 20_000));
-        Report missed = new Report(simple, merkle, curve(Scheme.SPLICED, 5_000, 10_000));
+    void reportsBothRatios() {
+        Report report = new Report(
+                curve(Scheme.SIMPLE, 2_500, 2_500),
+                curve(Scheme.MERKLE, 5_000, 5_000),
+                curve(Scheme.SPLICED, 10_000, 20_000));
 
-        assertThat(Figure.table(met.figures())).containsSubsequence("1 s | 4 ×", "4, met", "100 ms | 2 ×");
-        assertThat(Figure.table(missed.figures())).contains("4, **missed**");
-        assertThat(DocumentBuilderFactory.newInstance()
-                        .newDocumentBuilder()
-                        .parse(new InputSource(new StringReader(CurvePlot.of(met.curves()))))
-                        .getElementsByTagName("polyline")
-                        .getLength())
-                .isEqualTo(3);
+        assertThat(Figure.table(report.figures())).containsSubsequence("1 s | 4 ×", "100 ms | 2 ×");
     }
 }

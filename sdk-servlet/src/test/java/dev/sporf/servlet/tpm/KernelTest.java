@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Boots Linux with IMA under QEMU, with the files in deploy/linux-tpm/ and the filter inside. The policy comes from the disk's
- * files, not from what the server says. docs/guides/tpm.md has the command that runs this.
+ * files, not from what the server says. docs/contributing/README.md has the command that runs this.
  */
 @Tag("kernel")
 class KernelTest {

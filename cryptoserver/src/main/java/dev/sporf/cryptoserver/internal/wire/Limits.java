@@ -1,6 +1,6 @@
 package dev.sporf.cryptoserver.internal.wire;
 
-/** What one request may hold. docs/guides/cryptoserver.md lists these too. */
+/** What one request may hold. docs/formats/cryptoserver.md lists these too. */
 public final class Limits {
     public static final int MODULUS_BITS = 8192;
 

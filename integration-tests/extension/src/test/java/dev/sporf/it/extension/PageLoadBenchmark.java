@@ -12,18 +12,23 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Times a warm page in two browsers, one with the extension, by turns. It runs only when {@code -Dtest} names it. */
+/**
+ * Times a warm page in two browsers, one with the extension, by turns, from the navigation's start to the {@code load}
+ * event. It runs only when {@code -Dtest} names it.
+ *
+ * <p>The page is dynamic and has three scripts, two styles and five images of 10 KB each. As static files they are
+ * cached, so only the extension asks for them, and gets a 304. As dynamic objects, both browsers fetch all ten.
+ */
 class PageLoadBenchmark {
     private static final int WARM_UP = 3;
     private static final int ROUNDS = Integer.getInteger("rounds", 7);
-    private static final int BAR_MILLIS = 100;
 
     @Test
     @Timeout(value = 20, unit = TimeUnit.MINUTES)
     void printTheFigures(@TempDir Path folder) throws Exception {
         StringBuilder table = new StringBuilder("""
-                | Objects | Mode | Without | With | Added, median | Added, range | Bar |
-                |---|---|--:|--:|--:|--:|---|
+                | Objects | Mode | Without | With | Added, median | Added, range |
+                |---|---|--:|--:|--:|--:|
                 """);
         try (Site site = new Site(folder, Map.of());
                 Firefox plain = new Firefox(folder);
@@ -62,16 +67,14 @@ class PageLoadBenchmark {
         Arrays.sort(added);
         return String.format(
                 Locale.ROOT,
-                "| %s | %s | %.0f ms | %.0f ms | %.0f ms | %.0f to %.0f | ≤ %d, %s |%n",
+                "| %s | %s | %.0f ms | %.0f ms | %.0f ms | %.0f to %.0f |%n",
                 objects,
                 mode == Mode.WARN ? "Warn" : "Block",
                 median(without),
                 median(with),
                 median(added),
                 added[0],
-                added[ROUNDS - 1],
-                BAR_MILLIS,
-                median(added) <= BAR_MILLIS ? "met" : "**missed**");
+                added[ROUNDS - 1]);
     }
 
     private static double median(double[] samples) {

@@ -48,7 +48,7 @@ final class Checkout {
     /** The names that the pages for users show as code. */
     static Set<String> shownNames() throws IOException {
         return pages().stream()
-                .filter(page -> !page.startsWith("docs/contributing/") && !page.startsWith("docs/performance"))
+                .filter(page -> !page.startsWith("docs/contributing/"))
                 .flatMap(page -> namesIn(read(page)).stream())
                 .collect(toSet());
     }

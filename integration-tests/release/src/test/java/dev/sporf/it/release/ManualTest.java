@@ -75,15 +75,9 @@ class ManualTest {
         Path from = Checkout.ROOT.resolve(page);
         return LINK.matcher(Checkout.read(page))
                 .results()
-                .filter(link -> !isPlot(page, link.group(1)))
                 .filter(link ->
                         !exists(link.group(1).isEmpty() ? from : from.resolveSibling(link.group(1)), link.group(2)))
                 .map(link -> page + ": " + link.group());
-    }
-
-    /** {@code bin/bench --write} draws these, when it fills in a page's figures. */
-    private static boolean isPlot(String page, String target) {
-        return page.startsWith("docs/performance/") && target.endsWith(".svg");
     }
 
     private static boolean exists(Path file, String anchor) {
