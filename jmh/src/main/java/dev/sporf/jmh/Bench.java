@@ -78,7 +78,8 @@ public final class Bench implements Callable<Integer> {
         }
         Map<String, List<Figure>> results = new LinkedHashMap<>();
         for (String name : names) {
-            List<Figure> figures = Objects.requireNonNull(SUITES.get(name)).get().run(quick);
+            List<Figure> figures =
+                    Objects.requireNonNull(SUITES.get(name)).get().run(quick);
             results.put(name, figures);
             System.out.println("## " + name + "\n\n" + Figure.table(figures));
             if (json != null) {

@@ -58,12 +58,8 @@ public final class SoakSuite implements Suite {
             }
             int third = heap.length / 3;
             double growth = highest(heap, 2 * third, heap.length) / highest(heap, 0, 2 * third);
-            figures.add(
-                    0,
-                    Figure.of("Highest heap", "MB", highest(heap, 0, heap.length)));
-            figures.add(
-                    1,
-                    Figure.of("Highest heap in the last third ÷ before it", "", growth));
+            figures.add(0, Figure.of("Highest heap", "MB", highest(heap, 0, heap.length)));
+            figures.add(1, Figure.of("Highest heap in the last third ÷ before it", "", growth));
             return figures;
         }
 

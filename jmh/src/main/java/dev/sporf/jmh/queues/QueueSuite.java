@@ -91,8 +91,7 @@ public final class QueueSuite implements Suite {
     private void backlogs(Rounds rounds) {
         String small = "Backlog of 100,000";
         String large = "Backlog of 1,000,000";
-        ratios.add(
-                rounds.ratio(large + " / 100,000: time a message", large, small));
+        ratios.add(rounds.ratio(large + " / 100,000: time a message", large, small));
         ratios.add(rounds.ratio(large + " / 100,000: heap a message", large + ", bytes", small + ", bytes"));
         times(rounds, small, large);
         times.add(rounds.mean(large + ", bytes", ""));

@@ -154,10 +154,10 @@ public final class ShareSuite implements Suite {
         double gigabytes = (double) mib * MIB / 1e9;
         return List.of(
                 figure(
-                                "CPU of I, over plain HTTP plus one SHA-256 pass",
-                                "",
-                                rounds,
-                                r -> r.integrity.cpuSeconds / (r.plain.cpuSeconds + r.hashCpuSeconds)),
+                        "CPU of I, over plain HTTP plus one SHA-256 pass",
+                        "",
+                        rounds,
+                        r -> r.integrity.cpuSeconds / (r.plain.cpuSeconds + r.hashCpuSeconds)),
                 figure("Rate of P, over I's", "", rounds, r -> r.integrity.seconds / r.proved.seconds),
                 figure("Plain HTTP, rate", "MB/s", rounds, r -> 1000 * gigabytes / r.plain.seconds),
                 figure("I, rate", "MB/s", rounds, r -> 1000 * gigabytes / r.integrity.seconds),

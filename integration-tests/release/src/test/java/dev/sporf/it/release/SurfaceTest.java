@@ -87,7 +87,10 @@ class SurfaceTest {
         withoutConnectors.setHandler(application);
         List<String> filter = settingsNamedBy(withoutConnectors::start);
         List<String> timeServer = settingsNamedBy(() -> TimeServer.start(unknown));
-        assertThat(shown).as("settings, which only the manual explains").containsAll(filter).containsAll(timeServer);
+        assertThat(shown)
+                .as("settings, which only the manual explains")
+                .containsAll(filter)
+                .containsAll(timeServer);
         assertKept("settings", lines("filter ", filter) + lines("timeserver ", timeServer));
     }
 
