@@ -36,7 +36,7 @@ export class MessageVerifier {
   #keys;
   #context;
   /** @type {Lru<true>} whole heads that a splice from an authentic head names */
-  #vouchedFor = new Lru(CACHED_HEADS);
+  #splicedHeads = new Lru(CACHED_HEADS);
   /** @type {Lru<Promise<boolean>>} by the hash of a head with its signature */
   #checked = new Lru(CACHED_HEADS);
   #publicKeyOperations = 0;
@@ -85,7 +85,7 @@ export class MessageVerifier {
         refuse(position, error);
       }
     }
-    // A splice names a smaller head, so in this order each head comes after all that could vouch for it.
+    // A splice names a smaller head, so in this order each head comes after all that could be spliced to it.
     for (const candidate of candidates.sort((a, b) => b.size - a.size)) {
       try {
         results[candidate.position] = { ok: true, keyId: await this.#decide(candidate) };
@@ -99,8 +99,8 @@ export class MessageVerifier {
   /** @param {Candidate} candidate */
   async #decide(candidate) {
     const { key, head, splicedHead } = candidate;
-    conclude(candidate, this.#vouchedFor.get(toLatin1(head)) ?? (await this.#isSigned(candidate)));
-    if (splicedHead instanceof Uint8Array) this.#vouchedFor.set(toLatin1(splicedHead), true);
+    conclude(candidate, this.#splicedHeads.get(toLatin1(head)) ?? (await this.#isSigned(candidate)));
+    if (splicedHead instanceof Uint8Array) this.#splicedHeads.set(toLatin1(splicedHead), true);
     return key.id();
   }
 

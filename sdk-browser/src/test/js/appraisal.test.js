@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Client, Policy } from '../../main/js/sporf.js';
 import { ZEROS, bytes, logEntry, newKey, sha256, signedDocument } from './support/formats.js';
-import { Machine } from './support/machine.js';
+import { FakeNode } from './support/fake-node.js';
 import { Site } from './support/site.js';
 
 /** Gives a function that fetches through one client, with one appraisal for each call. */
@@ -122,7 +122,7 @@ test('boot_aggregate must be that of the pinned PCRs', async (t) => {
 
 test('an RSA key, an own clock and a software attester show in the verdict', async (t) => {
   const site = await Site.start(t);
-  site.web = new Machine('web', 'rsa');
+  site.web = new FakeNode('web', 'rsa');
   site.time = undefined;
   const verdict = await attester(site, { attester: 'software' })();
   assert.deepEqual([verdict.ownClock, verdict.attester], [true, 'software']);

@@ -12,7 +12,7 @@ const MIB = 1024 * 1024;
   return Object.assign(ends, { promise: new Promise((resolve, reject) => Object.assign(ends, { resolve, reject })) });
 };
 const { Page } = await importExtension('background/page.js');
-const { Body } = await importExtension('background/body.js');
+const { HeldBody } = await importExtension('background/held-body.js');
 const { StaticFiles } = await importExtension('background/caching.js');
 
 /** @param {import('node:test').TestContext} t */
@@ -91,12 +91,12 @@ test('a body fails as it passes 64 MiB, before its end', async () => {
   const nothing = () => undefined;
   const data = new ArrayBuffer(64 * MIB);
 
-  const largest = new Body('1', nothing, nothing);
+  const largest = new HeldBody('1', nothing, nothing);
   filter.ondata({ data });
   filter.onstop();
   assert.equal((await largest.whole).length, 64 * MIB);
 
-  const larger = new Body('2', nothing, nothing);
+  const larger = new HeldBody('2', nothing, nothing);
   filter.ondata({ data });
   filter.ondata({ data: new ArrayBuffer(1) });
   await assert.rejects(larger.whole, /larger than 64 MiB/);

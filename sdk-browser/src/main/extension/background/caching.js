@@ -25,7 +25,7 @@ export const AFRESH = { 'Cache-Control': 'no-cache', 'If-None-Match': '"sporf"',
 export const REVALIDATE = { 'Cache-Control': 'max-age=0', 'If-None-Match': undefined, 'If-Modified-Since': undefined };
 
 /** @param {HeaderList | undefined} headers a response's, not yet checked */
-export function claimsStatic(headers) {
+export function hasStaticProof(headers) {
   return /\bstatic\b/.test(header(headers, 'sporf-proof')?.slice(0, 16) ?? '');
 }
 
@@ -34,7 +34,7 @@ export function claimsStatic(headers) {
  * @param {boolean} mayKeep whether Firefox may store it, if it is a static file
  */
 export function limitReuse(headers, mayKeep) {
-  const isStorable = mayKeep && claimsStatic(headers) && !/no-store/i.test(header(headers, 'cache-control') ?? '');
+  const isStorable = mayKeep && hasStaticProof(headers) && !/no-store/i.test(header(headers, 'cache-control') ?? '');
   return withHeaders(headers, { 'Cache-Control': isStorable ? 'no-cache' : 'no-store' });
 }
 

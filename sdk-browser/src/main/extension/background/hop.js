@@ -2,8 +2,8 @@ import { equal } from '/lib/bytes.js';
 import { fail, hasCause } from '/lib/errors.js';
 import { isRedirect } from '/lib/exchange.js';
 import { withoutFragment } from './addresses.js';
-import { Body } from './body.js';
-import { AFRESH, MAX_FILE_BYTES, REVALIDATE, claimsStatic, limitReuse } from './caching.js';
+import { HeldBody } from './held-body.js';
+import { AFRESH, MAX_FILE_BYTES, REVALIDATE, hasStaticProof, limitReuse } from './caching.js';
 import { header, withHeaders } from './headers.js';
 import { within } from './waiting.js';
 
@@ -46,7 +46,7 @@ export class Hop {
   /** @type {ResponseDetails | undefined} the latest: a 304 and a challenge to log in are each followed by another */
   #response;
   #receivedAt = 0;
-  /** @type {Body | undefined} */
+  /** @type {HeldBody | undefined} */
   #body;
   /** @type {PromiseWithResolvers<boolean>} */
   #completed = Promise.withResolvers();
@@ -107,7 +107,7 @@ export class Hop {
     const isDocument = DOCUMENT_TYPES.includes(type);
     if (!details.fromCache && statusCode !== 304) {
       this.#site.staticFiles.forget(this.#cacheKey);
-      this.#slot = !isDocument && claimsStatic(headers) ? this.#site.staticFiles.replace(this.#cacheKey) : undefined;
+      this.#slot = !isDocument && hasStaticProof(headers) ? this.#site.staticFiles.replace(this.#cacheKey) : undefined;
     }
     const isRevalidation = statusCode === 304 && this.#stored !== undefined;
     // No proof covers Link, and on a document it can bring a whole style sheet.
@@ -129,8 +129,8 @@ export class Hop {
     }
     if (!endsHere && !this.#body) {
       const isStreamed = !this.#blocks && STREAMED_TYPES.includes(type);
-      /** @type {Body} */
-      const body = new Body(
+      /** @type {HeldBody} */
+      const body = new HeldBody(
         details.requestId,
         () => isStreamed && body.release(),
         (bytes) => meters.forEach((count) => count(bytes)),
@@ -173,7 +173,7 @@ export class Hop {
   }
 
   /**
-   * @param {Body} body
+   * @param {HeldBody} body
    * @returns {Promise<Begun | undefined>} undefined if it is a download, or broke off before the page got any of it
    */
   async #checkBody(body) {
@@ -210,7 +210,7 @@ export class Hop {
    * stop reading the body. That is the copy that was attested, since any other would have taken its slot. Its bytes
    * are then checked anew, if they start with all that did come.
    *
-   * @param {Body} body
+   * @param {HeldBody} body
    * @returns {Promise<Bytes>}
    */
   async #bytesInUse(body) {
@@ -294,7 +294,7 @@ function pointsElsewhere({ statusCode: status, responseHeaders }) {
   return status >= 300 && status < 400 && status !== 304 && Boolean(header(responseHeaders, 'location'));
 }
 
-/** @param {Body} body */
+/** @param {HeldBody} body */
 function pass(body) {
   body.release();
   body.close();

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { runInBrowser } from '../support/browser.js';
-import { Machine } from '../support/machine.js';
+import { FakeNode } from '../support/fake-node.js';
 import { Site } from '../support/site.js';
 
 async function visit({ Client, Policy, checkEvidence }, policyText) {
@@ -30,7 +30,7 @@ async function visit({ Client, Policy, checkEvidence }, policyText) {
 for (const browser of ['chromium', 'firefox']) {
   test(`the library works in ${browser}`, async (t) => {
     const site = await Site.start(t);
-    site.time = new Machine('time', 'rsa');
+    site.time = new FakeNode('time', 'rsa');
     site.intercept = (reply, { url }) => {
       if (url === '/cached') reply.headers['cache-control'] = 'private, max-age=600';
       if (url.endsWith('/changed')) reply.body = 'changed';

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { Policy } from '../../../main/js/sporf.js';
 import { bytes, newKey, pathOf, proofs, sha256, vec16 } from './formats.js';
-import { Machine } from './machine.js';
+import { FakeNode } from './fake-node.js';
 
 export const BASE = '/.well-known/sporf/';
 
@@ -14,8 +14,8 @@ export const BASE = '/.well-known/sporf/';
  * only, with no digest), /public…, /redirect?STATUS (to /target) and /plain (none). Any other is signed.
  */
 export class Site {
-  web = new Machine('web');
-  time = new Machine('time');
+  web = new FakeNode('web');
+  time = new FakeNode('time');
   clock = Date.now;
   /** Every request so far: `{method, url, headers, body}`. */
   requests = [];

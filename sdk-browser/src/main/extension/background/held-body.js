@@ -7,7 +7,7 @@ import { VerificationError } from '/lib/sporf.js';
 const MAX_BYTES = 64 * MIB;
 
 /** A response's decoded body on its way to the page, which gets none of it before `release`. */
-export class Body {
+export class HeldBody {
   /** Whether the page has got any of it. */
   shown = false;
   /** Whether Firefox stopped passing it through the extension. */

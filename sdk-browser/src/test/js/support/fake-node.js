@@ -5,7 +5,7 @@ import { ZEROS, bytes, logEntry, newKey, quote, rootOf, sha256, uint, vec16 } fr
 const PCRS = { ima: 10, app: 13 };
 
 /** A node with a pretend TPM. Its `ima` log is in use once something has been measured into it. */
-export class Machine {
+export class FakeNode {
   boot = randomBytes(16);
   run = randomBytes(8);
   resetCount = 1;
