@@ -23,6 +23,14 @@ export default [
       ],
     },
   },
+  {
+    // The checks are pure: they reach neither the network nor a clock.
+    files: ['sdk-browser/src/main/js/check/**'],
+    rules: {
+      'no-restricted-globals': ['error', 'fetch', 'Date', 'performance', 'setTimeout', 'setInterval', 'globalThis'],
+      'no-restricted-imports': ['error', { patterns: ['../live/*'] }],
+    },
+  },
   { ignores: NODE, languageOptions: { globals: globals.browser } },
   { files: ['sdk-browser/src/main/extension/**'], languageOptions: { globals: { browser: 'readonly' } } },
   { files: NODE, languageOptions: { globals: globals.nodeBuiltin } },

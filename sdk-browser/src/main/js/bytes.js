@@ -143,3 +143,16 @@ export function vec16(data) {
   if (bytes.length > 0xffff) fail('malformed', 'a field is longer than 65,535 bytes');
   return concat(bigEndian(bytes.length, 2), bytes);
 }
+
+/**
+ * Grows by half, so that many small appends take linear time.
+ *
+ * @param {Bytes} bytes
+ * @param {number} length
+ */
+export function withRoom(bytes, length) {
+  if (length <= bytes.length) return bytes;
+  const larger = new Uint8Array(Math.max(length, Math.ceil(1.5 * bytes.length)));
+  larger.set(bytes);
+  return larger;
+}

@@ -1,12 +1,12 @@
 import { EMPTY, MIB } from './bytes.js';
 import { VerificationError, fail, hasCause } from './errors.js';
-import { isRedirect } from './exchange.js';
-import { discard, readBody, unlessAborted, withDeadline } from './http.js';
+import { isRedirect } from './check/exchange.js';
+import { discard, readBody, unlessAborted, withDeadline } from './live/http.js';
 import { failedVerdict } from './verdict.js';
 import { Verifier } from './verifier.js';
 
 /** @import { Bytes } from './bytes.js' */
-/** @import { SentRequest } from './exchange.js' */
+/** @import { SentRequest } from './check/exchange.js' */
 /** @import { FailedVerdict, Verdict } from './verdict.js' */
 /** @import { Check, VerifierSettings } from './verifier.js' */
 
@@ -75,7 +75,7 @@ export class Client {
     // A Request follows redirects by default, so only plain options can show that the caller chose to.
     const follow = init.redirect === 'follow' && !(init instanceof Request);
     const { signal } = template;
-    if (!this.#reportOnly) await unlessAborted(signal, () => this.#verifier.checkListed(template.url));
+    if (!this.#reportOnly) await unlessAborted(signal, () => this.#verifier.admit(template.url));
     const attempt = async (/** @type {boolean} */ fresh) => {
       const received = await this.#receive(template, follow, fresh);
       return { received, outcome: await unlessAborted(signal, () => this.#judge(received, follow, level)) };

@@ -1,8 +1,7 @@
-import { EMPTY, MIB, concat, sha256, toHex, toLatin1 } from './bytes.js';
+import { EMPTY, MIB, toLatin1, withRoom } from './bytes.js';
 import { Reader } from './reader.js';
 
 /** @import { Bytes } from './bytes.js' */
-/** @import { LogRule } from './policy.js' */
 
 /** @typedef {{pcr: number, violation: boolean, algorithm: string, digest: Bytes, path: Bytes}} LogEntry */
 
@@ -15,19 +14,15 @@ const TEMPLATES = [
   { name: 'ima-buf', hasThirdField: true },
 ];
 const VIOLATION = '\0'.repeat(20);
-/** How many entries are hashed at a time, ahead of the chain that must go one by one. */
-const STRIDE = 512;
 
 /**
- * A measurement log as far as it has been fetched. It only grows, and each entry is replayed once under each rule.
- * Entries stay in their binary form, since objects would take several times the memory. Calls must not overlap.
+ * A measurement log, which only grows. Entries stay in their binary form, since objects would take several times the
+ * memory.
  */
 export class MeasurementLog {
   #bytes = EMPTY;
   /** Where each entry starts, and then where the last one ends. */
   #offsets = [0];
-  /** @type {Map<string, {length: number, values: Bytes}>} by rule: the PCR after 0, 1, … `length` entries */
-  #replays = new Map();
 
   get length() {
     return this.#offsets.length - 1;
@@ -75,45 +70,12 @@ export class MeasurementLog {
   }
 
   /**
-   * @param {LogRule} rule
-   * @param {number} length at most the log's
-   * @returns {Promise<Bytes>} the PCR after that many entries
-   */
-  async replay(rule, length) {
-    const key = `${rule.pcr} ${rule.sha1Padded} ${toHex(rule.start)}`;
-    const replay = this.#replays.get(key) ?? { length: 0, values: rule.start.slice() };
-    this.#replays.set(key, replay);
-    replay.values = withRoom(replay.values, 32 * (length + 1));
-
-    const { values } = replay;
-    const pair = new Uint8Array(64);
-    let pcr = values.subarray(32 * replay.length, 32 * replay.length + 32);
-    while (replay.length < length) {
-      const stride = { length: Math.min(STRIDE, length - replay.length) };
-      for (const value of await Promise.all(Array.from(stride, (_, i) => this.#extension(replay.length + i, rule)))) {
-        if (value) {
-          pair.set(pcr);
-          pair.set(value, 32);
-          pcr = await sha256(pair);
-        }
-        values.set(pcr, 32 * ++replay.length);
-      }
-    }
-    return values.subarray(32 * length, 32 * length + 32);
-  }
-
-  /**
    * @param {number} index
-   * @param {LogRule} rule
-   * @returns {Promise<Bytes> | Bytes | undefined} what the entry extends into the rule's PCR, if it belongs there
+   * @returns {{pcr: number, violation: boolean, data: Bytes}} what a replay needs of an entry
    */
-  #extension(index, { pcr: ownPcr, sha1Padded }) {
-    const { pcr, violation, data: start } = this.#locate(index);
-    if (pcr !== ownPcr) return undefined;
-    if (violation) return new Uint8Array(32).fill(0xff, 0, sha1Padded ? 20 : 32);
-    const data = this.#bytes.subarray(start, this.#offsets[index + 1]);
-    if (!sha1Padded) return sha256(data);
-    return crypto.subtle.digest('SHA-1', data).then((hash) => concat(new Uint8Array(hash), new Uint8Array(12)));
+  measurement(index) {
+    const { pcr, violation, data } = this.#locate(index);
+    return { pcr, violation, data: this.#bytes.subarray(data, this.#offsets[index + 1]) };
   }
 
   /** @param {number} index */
@@ -168,17 +130,4 @@ function spells(bytes, start, end, text) {
     if (bytes[start + i] !== text.charCodeAt(i)) return false;
   }
   return true;
-}
-
-/**
- * Grows by half, so that many small appends take linear time.
- *
- * @param {Bytes} bytes
- * @param {number} length
- */
-function withRoom(bytes, length) {
-  if (length <= bytes.length) return bytes;
-  const larger = new Uint8Array(Math.max(length, Math.ceil(1.5 * bytes.length)));
-  larger.set(bytes);
-  return larger;
 }

@@ -12,7 +12,7 @@ import { openSignedDocument } from './signed-document.js';
  * @param {string} node
  * @param {ServerEntry} entry
  * @param {number} now
- * @returns the attestation key that the certificate vouches for, and until when
+ * @returns the attestation key in the certificate, and when that expires
  */
 export async function checkCertificate(bytes, node, entry, now) {
   try {

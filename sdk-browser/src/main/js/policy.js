@@ -1,3 +1,4 @@
+import { ApprovedSoftware } from './approved-software.js';
 import { MIB, fromHex } from './bytes.js';
 import { VerificationError, fail } from './errors.js';
 import { Json } from './json.js';
@@ -13,6 +14,7 @@ import { openSignedDocument } from './signed-document.js';
 
 /**
  * @typedef {object} ServerEntry
+ * @property {number} index its place in the policy
  * @property {'web' | 'time'} role
  * @property {string[]} origins in lower case, with no default port
  * @property {string} endpoint
@@ -23,7 +25,7 @@ import { openSignedDocument } from './signed-document.js';
  * @property {BootState[]} bootStates never none: an empty one stands for no pinned PCR
  * @property {LogRule[]} logs
  * @property {number[]} pcrs the selection that a quote must have, in rising order
- * @property {Set<string>} files digests in lower-case hex
+ * @property {ApprovedSoftware} approved
  */
 
 /**
@@ -152,9 +154,10 @@ function refuse(error) {
 
 /**
  * @param {Json} json
+ * @param {number} index
  * @returns {ServerEntry}
  */
-function readEntry(json) {
+function readEntry(json, index) {
   const role = json.get('role').oneOf('web', 'time');
   json.only(...ENTRY_MEMBERS, ...(role === 'web' ? WEB_MEMBERS : []));
 
@@ -178,6 +181,7 @@ function readEntry(json) {
   if (files.size > 0 && logs.length === 0) json.refuse('has "files", but no log in "logs" to hold to them');
 
   return {
+    index,
     role,
     origins: role === 'web' ? json.get('origins').items(1).map(readOrigin) : [],
     endpoint: readEndpoint(json.optional('endpoint')),
@@ -188,7 +192,7 @@ function readEntry(json) {
     bootStates,
     logs: logs.sort((a, b) => b.kind.localeCompare(a.kind)), // ima first
     pcrs,
-    files,
+    approved: new ApprovedSoftware(files),
   };
 }
 

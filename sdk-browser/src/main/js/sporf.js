@@ -2,8 +2,8 @@
 
 export { Client } from './client.js';
 export { VerificationError } from './errors.js';
-export { checkEvidence } from './evidence.js';
-export { FetchedPolicy } from './fetched-policy.js';
+export { checkEvidence } from './check/evidence-file.js';
+export { FetchedPolicy } from './live/fetched-policy.js';
 export { Gate } from './gate.js';
 export { keyIdOf } from './keys.js';
 export { MessageVerifier } from './messages.js';

@@ -1,7 +1,6 @@
-/** @import { Appraisal } from './appraiser.js' */
-/** @import { Epoch } from './epoch.js' */
+/** @import { Exchange } from './check/exchange.js' */
+/** @import { GoodEpoch } from './check/good-epoch.js' */
 /** @import { Cause, VerificationError } from './errors.js' */
-/** @import { Exchange } from './exchange.js' */
 
 /**
  * @typedef {object} Verdict
@@ -30,11 +29,11 @@
 /**
  * @param {Verdict['level']} level
  * @param {Exchange} exchange
- * @param {Epoch} epoch
- * @param {Appraisal} appraisal
+ * @param {GoodEpoch} good
  * @returns {Verdict}
  */
-export function verdictOf(level, { url, bodyIsKnown }, { node, time, timeEpoch }, { attester, filesMeasured }) {
+export function verdictOf(level, { url, bodyIsKnown }, { epoch, attester, filesMeasured }) {
+  const { node, time, timeEpoch } = epoch;
   return Object.freeze({
     level,
     url,

@@ -1,9 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Client, Policy } from '../../main/js/sporf.js';
+import { AppraisalSteps } from '../../main/js/check/appraisal-steps.js';
+import { Missing } from '../../main/js/check/missing.js';
+import { parseEpoch } from '../../main/js/epoch.js';
+import { FetchedRecords } from '../../main/js/live/fetched-records.js';
+import { NodeCache } from '../../main/js/live/node-cache.js';
+import { Client, Policy, Verifier } from '../../main/js/sporf.js';
 import { ZEROS, bytes, logEntry, newKey, sha256, signedDocument } from './support/formats.js';
 import { FakeNode } from './support/fake-node.js';
-import { Site } from './support/site.js';
+import { Site, exchange } from './support/site.js';
 
 /** Gives a function that fetches through one client, with one appraisal for each call. */
 function attester(site, webChanges) {
@@ -176,4 +181,62 @@ test('a cached log that the server refuses to continue is fetched afresh', async
   site.web.load('/opt/lib/1.jar');
   site.intercept = (_, { url }) => (url.endsWith('from=1') ? { status: 400, headers: {} } : undefined);
   await assert.rejects(attest(), { cause: 'unapproved software', path: '/opt/lib/1.jar' });
+});
+
+test('an appraisal says what it lacks, but only for a quote with a good signature', async (t) => {
+  const site = await Site.start(t);
+  const cache = new NodeCache();
+  const epoch = await parseEpoch(site.quote().bytes);
+  const boot = `${epoch.node}/${epoch.boot}`;
+  const records = new FetchedRecords(boot, cache, { log: async (_, from) => site.web.log('app', from) });
+  const appraise = (copy) => AppraisalSteps.appraise(copy, site.policy().webEntries(site.origin), records, epoch.time);
+
+  const signature = epoch.signature.map((byte, i, all) => (i === all.length - 1 ? byte ^ 1 : byte));
+  await assert.rejects(appraise({ ...epoch, signature }), { cause: 'bad signature' });
+  assert.deepEqual(cache.boots.values(), []);
+
+  const missing = await appraise(epoch).catch((error) => error);
+  assert.ok(missing instanceof Missing);
+  assert.deepEqual(missing.need, { what: 'logs', boot, extent: 'hinted', hints: { app: 1 } });
+  await records.fetch(missing.need);
+  assert.equal((await appraise(epoch)).filesMeasured, 1);
+});
+
+test('a good epoch does not pass for a copy with another signature', async (t) => {
+  const site = await Site.start(t);
+  const verifier = new Verifier({ policy: site.policy() });
+  const [request, response] = await exchange(site, verifier, '/page');
+  assert.equal((await verifier.verify(request, response)).verdict.level, 'SIGNED');
+
+  const [, text] = /epoch=:(.*?):/.exec(response.headers['sporf-proof']);
+  const copy = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const { signature } = await parseEpoch(copy);
+  signature[signature.length - 1] ^= 1; // It is a view of the copy.
+  const changed = response.headers['sporf-proof'].replace(text, bytes(copy).toString('base64'));
+  const headers = { ...response.headers, 'sporf-proof': changed };
+  await assert.rejects(verifier.verify(request, { ...response, headers }), { cause: 'bad signature' });
+});
+
+test('a good epoch lasts no longer than its certificate, which is fetched again only then', async (t) => {
+  const site = await Site.start(t);
+  const enrolment = newKey();
+  const certifyUntil = (expires) => {
+    const content = { role: 'web', key: site.web.key.base64, expires };
+    site.documents[`certificate/${site.web.node}`] = signedDocument('node-certificate', enrolment, content);
+  };
+  let now = Date.parse('2020-01-01T00:00:00Z');
+  site.clock = () => now;
+  const policy = site.policy({ keys: [], enrolmentKeys: [enrolment.base64] });
+  const verifier = new Verifier({ policy, clock: site.clock });
+  const level = async () => (await verifier.verify(...(await exchange(site, verifier, '/page')))).verdict.level;
+
+  certifyUntil('2020-01-01T00:00:10Z');
+  assert.equal(await level(), 'SIGNED');
+  site.quote();
+  assert.equal(await level(), 'SIGNED');
+  assert.equal(site.requestsFor('/certificate/').length, 1);
+  now += 11_000;
+  await assert.rejects(level(), { cause: 'unknown server', message: /expired/ });
+  certifyUntil('2020-01-02T00:00:00Z');
+  assert.equal(await level(), 'SIGNED');
 });

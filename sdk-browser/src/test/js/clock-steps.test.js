@@ -79,3 +79,18 @@ for (const attester of ['tpm', 'software']) {
     assert.deepEqual([attested.ownClock, attested.attester], [true, attester]);
   });
 }
+
+for (const [age, expected] of [
+  [0, 'ATTESTED'],
+  [HOUR, 'stale'],
+]) {
+  test(`a response that is ${age} ms old by the clock that its follow-up corrects is ${expected}`, async (t) => {
+    const site = await Site.start(t);
+    const verifier = new Verifier({ policy: site.policy(), clock: () => NOW - HOUR });
+    site.clock = () => NOW - age;
+    const check = await verifier.begin(...(await exchange(site, verifier, '/stream')));
+    site.clock = () => NOW;
+    const { level, cause } = await check.attest().catch((error) => error);
+    assert.equal(level ?? cause, expected);
+  });
+}

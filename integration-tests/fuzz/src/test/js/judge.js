@@ -2,11 +2,11 @@
 import { Buffer } from 'node:buffer';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
-import { readClaim } from '../../../../../sdk-browser/src/main/js/claim.js';
+import { COVERED_FIELDS, toExchange } from '../../../../../sdk-browser/src/main/js/check/exchange.js';
+import { parseReceivedProof } from '../../../../../sdk-browser/src/main/js/check/received-proof.js';
+import { ResponseSteps } from '../../../../../sdk-browser/src/main/js/check/response-steps.js';
 import { parseEpoch } from '../../../../../sdk-browser/src/main/js/epoch.js';
-import { COVERED_FIELDS, toExchange } from '../../../../../sdk-browser/src/main/js/exchange.js';
 import { MeasurementLog } from '../../../../../sdk-browser/src/main/js/log.js';
-import { parseProofHeaders } from '../../../../../sdk-browser/src/main/js/proof-headers.js';
 import { parseProofs } from '../../../../../sdk-browser/src/main/js/proofs.js';
 import { parseQuote } from '../../../../../sdk-browser/src/main/js/quote.js';
 import * as sporf from '../../../../../sdk-browser/src/main/js/sporf.js';
@@ -18,7 +18,7 @@ globalThis.setTimeout = (action, millis) => (millis < 1000 ? setImmediate(action
 const bytes = (base64) => Uint8Array.from(Buffer.from(base64, 'base64'));
 const latin1 = (data) => Buffer.from(data).toString('latin1');
 
-/** Each reader returns all that it vouches for, or throws. */
+/** Each reader returns all that it has verified, or throws. */
 const readers = {
   async signature({ keys, parts }) {
     const verifier = new sporf.MessageVerifier({ keys: keys.map(bytes), context: 'orders' });
@@ -36,7 +36,7 @@ const readers = {
   'signed policy': ({ input, releaseKey }) => sporf.Policy.parseSigned(bytes(input), { releaseKey, name: 'shop' }),
   async headers({ request, status, headers, body }) {
     const exchange = toExchange(request, { status, headers, body: bytes(body) });
-    await readClaim(exchange, await parseProofHeaders(exchange));
+    await ResponseSteps.bind(await parseReceivedProof(exchange));
   },
   'attested response': (question) => verify(question, (check) => check.attest()),
   'signed response': (question) => verify(question, (check) => check.verdict ?? check.attest()),

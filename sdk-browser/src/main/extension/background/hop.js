@@ -1,6 +1,6 @@
 import { equal } from '/lib/bytes.js';
 import { fail, hasCause } from '/lib/errors.js';
-import { isRedirect } from '/lib/exchange.js';
+import { isRedirect } from '/lib/check/exchange.js';
 import { withoutFragment } from './addresses.js';
 import { HeldBody } from './held-body.js';
 import { AFRESH, MAX_FILE_BYTES, REVALIDATE, hasStaticProof, limitReuse } from './caching.js';
@@ -8,7 +8,7 @@ import { header, withHeaders } from './headers.js';
 import { within } from './waiting.js';
 
 /** @import { Bytes } from '/lib/bytes.js' */
-/** @import { SentRequest } from '/lib/exchange.js' */
+/** @import { SentRequest } from '/lib/check/exchange.js' */
 /** @import { Check, Verdict } from '/lib/sporf.js' */
 /** @import { Page } from './page.js' */
 /** @import { Site } from './sites.js' */

@@ -38,7 +38,7 @@ export async function runInBrowser(browser, site, script) {
   const result = new Promise((resolve) => {
     site.intercept = async (reply, request) => {
       const serve = (type, body) => ({ status: 200, headers: { 'content-type': type }, body });
-      const module = /^\/js\/([\w-]+\.js)$/.exec(request.url)?.[1];
+      const module = /^\/js\/((?:[\w-]+\/)?[\w-]+\.js)$/.exec(request.url)?.[1];
       if (module) return serve('text/javascript', await readFile(new URL(module, MODULES)));
       if (request.url === '/result') resolve(JSON.parse(request.body));
       return request.url === '/' ? serve('text/html', page) : intercept(reply, request);

@@ -1,7 +1,7 @@
 // Every request of the library has a deadline and a cap on its answer's size.
 
-import { EMPTY, join } from './bytes.js';
-import { VerificationError, fail, messageOf } from './errors.js';
+import { EMPTY, join } from '../bytes.js';
+import { VerificationError, fail, messageOf } from '../errors.js';
 
 /** @typedef {(input: string | Request, init?: RequestInit) => Promise<Response>} Fetch */
 

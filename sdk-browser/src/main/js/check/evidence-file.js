@@ -1,19 +1,19 @@
-import { Appraiser } from './appraiser.js';
-import { EMPTY, MIB, toBase64 } from './bytes.js';
-import { checkInclusion, checkRequest, entriesFor, readClaim } from './claim.js';
-import { fail } from './errors.js';
+import { MIB, toBase64 } from '../bytes.js';
+import { fail } from '../errors.js';
+import { Json, WRAPPER_TOKENS } from '../json.js';
+import { Policy } from '../policy.js';
+import { parseProofs, proved, writeProofs } from '../proofs.js';
+import { verdictOf } from '../verdict.js';
 import { COVERED_FIELDS, toExchange } from './exchange.js';
-import { Json, WRAPPER_TOKENS } from './json.js';
-import { Policy } from './policy.js';
-import { parseProofHeaders } from './proof-headers.js';
-import { parseProofs, proved, writeProofs } from './proofs.js';
-import { verdictOf } from './verdict.js';
+import { emptyLogs, entriesOf } from './node-records.js';
+import { ResponseSteps } from './response-steps.js';
 
-/** @import { Appraisal, Source } from './appraiser.js' */
-/** @import { Bytes } from './bytes.js' */
+/** @import { Bytes } from '../bytes.js' */
+/** @import { Proved } from '../proofs.js' */
+/** @import { Verdict } from '../verdict.js' */
 /** @import { Exchange } from './exchange.js' */
-/** @import { Proved } from './proofs.js' */
-/** @import { Verdict } from './verdict.js' */
+/** @import { GoodEpoch } from './good-epoch.js' */
+/** @import { BootLogs, NodeRecords } from './node-records.js' */
 
 /**
  * @typedef {object} CheckedEvidence
@@ -32,9 +32,9 @@ const MEMBERS = ['method', 'url', 'nonce', 'status', 'headers', 'body', 'proofs'
 /**
  * @param {Exchange} exchange
  * @param {Proved} answer
- * @param {Appraisal} appraisal
+ * @param {GoodEpoch} good the answer's epoch
  */
-export function writeEvidence({ method, url, nonce, status, fields, body, bodyIsKnown }, answer, appraisal) {
+export function writeEvidence({ method, url, nonce, status, fields, body, bodyIsKnown }, answer, good) {
   if (!bodyIsKnown) throw new TypeError('evidence needs the body, which was not read');
   if (body.length > MAX_BODY_BYTES) throw new RangeError('evidence holds a body of at most 64 MiB');
   const evidence = {
@@ -47,8 +47,8 @@ export function writeEvidence({ method, url, nonce, status, fields, body, bodyIs
     headers: Object.fromEntries(fields),
     body: toBase64(body),
     proofs: toBase64(writeProofs(answer)),
-    logs: inBase64(appraisal.logs),
-    certificates: inBase64(appraisal.certificates),
+    logs: inBase64(good.logs),
+    certificates: inBase64(good.certificates),
   };
   return `${JSON.stringify(evidence, null, 2)}\n`;
 }
@@ -64,24 +64,15 @@ export async function checkEvidence(source, policy) {
   if (!(policy instanceof Policy)) throw new TypeError('policy must be a Policy');
   const json = Json.parse(source, 'evidence', MAX_BYTES, WRAPPER_TOKENS).document('evidence', MEMBERS);
   const exchange = readExchange(json);
-  const attachments = readAttachments(json);
+  const records = savedRecords(json);
   const answer = proved((await parseProofs(json.get('proofs').base64(), 1))[0]);
-  const { epoch } = answer;
+  const { proof, good } = await ResponseSteps.saved(policy, exchange, answer, records);
 
-  policy.checkExpiry(epoch.time);
-  policy.webEntries(exchange.origin);
-  const proof = await parseProofHeaders(exchange);
-  const entries = entriesFor(policy, exchange, proof);
-  const claim = await readClaim(exchange, proof);
-  checkRequest(claim);
-  await checkInclusion(claim, answer);
-  const appraisal = await new Appraiser().appraise(epoch, entries, { policy, source: attachments, now: epoch.time });
-
-  // The file's writer chose its other parts, and nothing vouches for them.
+  // The file's writer chose its other parts, and no proof covers them.
   const { method, origin, path, query, status, fields, body } = exchange;
   const url = origin + path + (proof.form === 'static' || query === '?' ? '' : query);
   const headers = Object.fromEntries([...fields].filter(([name]) => COVERED_FIELDS.includes(name)));
-  const verdict = verdictOf('ATTESTED', { ...exchange, url }, epoch, appraisal);
+  const verdict = verdictOf('ATTESTED', { ...exchange, url }, good);
   return { verdict, method, url, status, headers, body };
 }
 
@@ -105,9 +96,9 @@ function readExchange(json) {
 
 /**
  * @param {Json} json
- * @returns {Source}
+ * @returns {NodeRecords} the file has all that there is, so nothing is ever `Missing`
  */
-function readAttachments(json) {
+function savedRecords(json) {
   const [logs, certificates] = ['logs', 'certificates'].map(
     (member) =>
       new Map(
@@ -117,11 +108,22 @@ function readAttachments(json) {
           .map(([name, value]) => [name, value.base64()]),
       ),
   );
+  /** @type {Map<string, BootLogs>} */
+  const parsed = new Map();
   return {
-    // The first fetch takes the whole log.
-    log: async (name, from) =>
-      from > 0 ? EMPTY : (logs.get(name) ?? fail('proof unavailable', `the evidence lacks the log ${name}`)),
-    certificate: async (node) => certificates.get(node),
+    heldLogs: (boot) => parsed.get(boot),
+    logs(boot, extent, hints) {
+      const copies = parsed.get(boot) ?? emptyLogs();
+      parsed.set(boot, copies);
+      for (const [kind, hint] of entriesOf(hints)) {
+        if (copies[kind].length > 0 || (extent === 'hinted' && hint === 0)) continue;
+        const name = `${boot}/${kind}`;
+        copies[kind].append(logs.get(name) ?? fail('proof unavailable', `the evidence lacks the log ${name}`));
+      }
+      return copies;
+    },
+    heldCertificate: () => undefined,
+    certificate: (node) => certificates.get(node),
   };
 }
 

@@ -1,13 +1,10 @@
-import { toBase64Url } from './bytes.js';
-import { fail, hasCause } from './errors.js';
+import { fail } from '../errors.js';
+import { MAX_ANSWERS, MAX_PROOFS_BYTES, parseProofs, proved } from '../proofs.js';
 import { download } from './http.js';
-import { MAX_LOG_BYTES } from './log.js';
-import { MAX_ANSWERS, MAX_PROOFS_BYTES, parseProofs, proved } from './proofs.js';
-import { MAX_DOCUMENT_BYTES } from './signed-document.js';
+import { patiently } from './retries.js';
 
-/** @import { Bytes } from './bytes.js' */
 /** @import { Fetch } from './http.js' */
-/** @import { Answer } from './proofs.js' */
+/** @import { Answer } from '../proofs.js' */
 
 /**
  * @typedef {object} FollowUp
@@ -28,14 +25,9 @@ const MAX_WAITING = 16_384;
 const SEQUENCE_HINT = /^(?:[^.]*\.){3}([0-9]{1,15})-/;
 /** Only so many of a run's newest epochs can lack their quotes. */
 const UNQUOTED_EPOCHS = 2;
-const MAX_RETRIES = 8;
-/** A pause is random, since two askers with the same one can each meet the same node of a round robin every time. */
-const MAX_PAUSE_MILLIS = 200;
-/** No retry starts later than this, so a server that waited its 20 s for a quote is not asked again. */
-const RETRY_WINDOW_MILLIS = 10_000;
 
-/** The endpoints of one server, whose address comes from the policy alone. */
-export class Endpoints {
+/** Asks one server for follow-up proofs, with as few requests as it can. */
+export class FollowUps {
   #base;
   #fetch;
   /** @type {FollowUp[]} */
@@ -43,8 +35,6 @@ export class Endpoints {
   #gathering = false;
   /** @type {string[]} the run of each request */
   #inFlight = [];
-  /** @type {Map<string, Promise<Bytes | undefined>>} those being fetched, by node */
-  #certificates = new Map();
 
   /**
    * @param {string} base the origin and the policy's `endpoint`
@@ -55,48 +45,9 @@ export class Endpoints {
     this.#fetch = fetch;
   }
 
-  /**
-   * @param {string} name NODE/BOOT/KIND
-   * @param {number} from
-   */
-  log(name, from) {
-    return this.#get(`log/${name}?from=${from}`, MAX_LOG_BYTES);
-  }
-
-  /** @param {string} node */
-  certificate(node) {
-    const fetching =
-      this.#certificates.get(node) ??
-      this.#get(`certificate/${node}`, MAX_DOCUMENT_BYTES)
-        .catch((error) =>
-          hasCause(error, 'proof unavailable') && error.status === 404 ? undefined : Promise.reject(error),
-        )
-        .finally(() => this.#certificates.delete(node));
-    this.#certificates.set(node, fetching);
-    return fetching;
-  }
-
-  /**
-   * @param {Bytes} nonce
-   * @param {number} millis the deadline
-   */
-  async time(nonce, millis) {
-    const url = `${this.#base}time/${toBase64Url(nonce)}`;
-    const [answer] = await parseProofs(await download(this.#fetch, url, {}, { maxBytes: MAX_PROOFS_BYTES, millis }), 1);
-    return answer;
-  }
-
   /** @param {string} ticket */
   proof(ticket) {
     return patiently(async () => proved(await this.#enqueue(ticket)));
-  }
-
-  /**
-   * @param {string} path
-   * @param {number} maxBytes
-   */
-  #get(path, maxBytes) {
-    return patiently(() => download(this.#fetch, this.#base + path, {}, { maxBytes }));
   }
 
   /**
@@ -167,23 +118,4 @@ function soonest(followUps) {
   const sequences = followUps.map(({ sequence }) => sequence).filter((sequence) => sequence > 0);
   const last = Math.max(sequences[0] ?? 0, Math.max(0, ...sequences) - UNQUOTED_EPOCHS);
   return followUps.filter(({ sequence }) => sequence <= last);
-}
-
-/**
- * Asks again after a 503: in a farm, the next request may reach a node that has the answer.
- *
- * @template T
- * @param {() => Promise<T>} ask
- */
-async function patiently(ask) {
-  const start = performance.now();
-  for (let retries = 0; ; retries++) {
-    try {
-      return await ask();
-    } catch (error) {
-      const isBusy = hasCause(error, 'proof unavailable') && error.status === 503;
-      if (!isBusy || retries === MAX_RETRIES || performance.now() - start > RETRY_WINDOW_MILLIS) throw error;
-    }
-    await new Promise((resolve) => setTimeout(resolve, Math.random() * MAX_PAUSE_MILLIS));
-  }
 }

@@ -1,16 +1,16 @@
-// Steps 3 and 4: a response's proof headers, parsed but not yet believed.
+// The parsing behind steps 3 and 4. It runs once for a response.
 
-import { fromBase64Url, toBase64Url } from './bytes.js';
-import { parseEpoch } from './epoch.js';
-import { fail } from './errors.js';
-import { parseDictionary } from './structured-fields.js';
-import { splitHashes } from './tree.js';
+import { fromBase64Url, toBase64Url } from '../bytes.js';
+import { parseEpoch } from '../epoch.js';
+import { fail } from '../errors.js';
+import { parseDictionary } from '../structured-fields.js';
+import { splitHashes } from '../tree.js';
 
-/** @import { Bytes } from './bytes.js' */
-/** @import { Epoch } from './epoch.js' */
+/** @import { Bytes } from '../bytes.js' */
+/** @import { Epoch } from '../epoch.js' */
 /** @import { Exchange } from './exchange.js' */
-/** @import { Item } from './structured-fields.js' */
-/** @import { Inclusion } from './tree.js' */
+/** @import { Item } from '../structured-fields.js' */
+/** @import { Inclusion } from '../tree.js' */
 
 /** @typedef {{node: string, boot: string, run: string, salt: Bytes}} Ticket */
 
@@ -22,7 +22,8 @@ import { splitHashes } from './tree.js';
 
 /**
  * @typedef {object} Common
- * @property {string} endpoint
+ * @property {Exchange} exchange
+ * @property {string} endpoint after step 5, it is the policy's
  * @property {string} ticketText
  * @property {string | undefined} digestField the one that applies; none for HEAD
  * @property {Bytes | undefined} digest as that field states it
@@ -30,15 +31,16 @@ import { splitHashes } from './tree.js';
  * @property {Item | undefined} signature
  */
 
-/** @typedef {Common & Form} ProofHeaders */
+/** @typedef {Common & Form} ReceivedProof a response's proof headers, parsed but not yet believed */
 
 const MAX_FIELD_LENGTH = 4096;
 
 /**
  * @param {Exchange} exchange
- * @returns {Promise<ProofHeaders>}
+ * @returns {Promise<ReceivedProof>}
  */
-export async function parseProofHeaders({ method, status, fields }) {
+export async function parseReceivedProof(exchange) {
+  const { method, status, fields } = exchange;
   for (const name of ['Sporf-Proof', 'X-Attest-URL']) {
     if (!fields.has(name.toLowerCase())) fail('no proof', `the response (status ${status}) has no ${name}`, { status });
   }
@@ -59,6 +61,7 @@ export async function parseProofHeaders({ method, status, fields }) {
   const hasDigest = digestField !== undefined && fields.has(digestField);
   return {
     ...(await parseForm(dictionary('sporf-proof'), ticketText)),
+    exchange,
     endpoint,
     ticketText,
     digestField,

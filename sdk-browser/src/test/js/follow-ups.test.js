@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { Endpoints } from '../../main/js/endpoints.js';
+import { FollowUps } from '../../main/js/live/follow-ups.js';
 import { proofs } from './support/formats.js';
 
 const EXPIRED = 2;
@@ -11,7 +11,7 @@ async function requestsFor(...groups) {
   const requests = [];
   let answer;
   const answering = new Promise((resolve) => (answer = resolve));
-  const endpoints = new Endpoints('http://localhost/', async (url, { body }) => {
+  const followUps = new FollowUps('http://localhost/', async (url, { body }) => {
     const positions = body.split('\n').map((ticket) => ticket.split('.')[3] ?? 'static');
     requests.push(positions);
     await answering;
@@ -20,7 +20,7 @@ async function requestsFor(...groups) {
   const outcomes = [];
   for (const group of groups) {
     const tickets = group.map((position) => (position === 'static' ? 's.leaf' : `node.boot.run.${position}.salt`));
-    outcomes.push(...tickets.map((ticket) => assert.rejects(endpoints.proof(ticket), { status: 410 })));
+    outcomes.push(...tickets.map((ticket) => assert.rejects(followUps.proof(ticket), { status: 410 })));
     await setTimeout(20); // Timers fire in order, so the gathering has ended.
   }
   answer();

@@ -1,12 +1,12 @@
-import { equal } from './bytes.js';
-import { fail } from './errors.js';
+import { equal } from '../bytes.js';
+import { fail } from '../errors.js';
 import { download } from './http.js';
-import { Policy, readReleaseKey } from './policy.js';
-import { MAX_DOCUMENT_BYTES } from './signed-document.js';
+import { Policy, readReleaseKey } from '../policy.js';
+import { MAX_DOCUMENT_BYTES } from '../signed-document.js';
 
-/** @import { Bytes } from './bytes.js' */
+/** @import { Bytes } from '../bytes.js' */
 /** @import { Fetch } from './http.js' */
-/** @import { PolicyPin } from './policy.js' */
+/** @import { PolicyPin } from '../policy.js' */
 
 /**
  * @typedef {object} SerialStorage

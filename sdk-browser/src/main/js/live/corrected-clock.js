@@ -1,17 +1,18 @@
-import { concat, randomBytes } from './bytes.js';
-import { VerificationError, fail } from './errors.js';
-import { includes } from './tree.js';
+import { concat, randomBytes } from '../bytes.js';
+import { VerificationError } from '../errors.js';
+import { includes } from '../tree.js';
 
-/** @import { Appraisal } from './appraiser.js' */
+/** @import { GoodEpoch } from '../check/good-epoch.js' */
+/** @import { Timing } from '../check/response-steps.js' */
+/** @import { Epoch } from '../epoch.js' */
+/** @import { Policy } from '../policy.js' */
 /** @import { Endpoints } from './endpoints.js' */
-/** @import { Epoch } from './epoch.js' */
-/** @import { Policy } from './policy.js' */
 
 const MAX_ROUND_TRIP_MILLIS = 5000;
 const MIN_INTERVAL_MILLIS = 30_000;
 
 /** The local clock, corrected only by a time server's quote over a nonce of our own. */
-export class Clock {
+export class CorrectedClock {
   #local;
   /** @type {{startedAt: number, done: Promise<void>} | undefined} */
   #correction;
@@ -33,37 +34,23 @@ export class Clock {
     return this.#local() + this.offset;
   }
 
-  /** Whether the correction in force, and so every judgement of age, rests on a software attester. */
-  get restsOnSoftware() {
-    return this.#basis?.attester === 'software';
-  }
-
   /** Where to ask again, if the clock has been put forward. */
   get advancedBy() {
     return this.offset > 0 ? this.#basis?.source : undefined;
   }
 
   /**
-   * @param {Policy} policy
-   * @param {number} time
    * @param {number} receivedAt by the local clock
-   * @param {string} what
+   * @returns {Timing}
    */
-  checkAge(policy, time, receivedAt, what) {
-    // The clock may have been stepped forward since, and the offset that makes up for that would turn receivedAt back.
-    const age = Math.max(receivedAt + this.offset, this.#basis?.time ?? -Infinity) - time;
-    if (age > 1000 * (policy.maxAgeSeconds + policy.skewSeconds)) fail('stale', `${what} is ${seconds(age)} old`);
-  }
-
-  /**
-   * @param {Policy} policy
-   * @param {Epoch} epoch
-   * @param {number} receivedAt by the local clock
-   */
-  checkEpoch(policy, { time }, receivedAt) {
-    this.checkAge(policy, time, receivedAt, 'the attested time');
-    const lead = time - this.now();
-    if (lead > 1000 * policy.skewSeconds) fail('stale', `the attested time is ${seconds(lead)} ahead of this clock`);
+  timing(receivedAt) {
+    return {
+      // The clock may have been stepped forward since, and the offset that makes up for that would turn receivedAt back.
+      arrival: Math.max(receivedAt + this.offset, this.#basis?.time ?? -Infinity),
+      now: this.now(),
+      isLive: true,
+      restsOnSoftware: this.#basis?.attester === 'software',
+    };
   }
 
   /**
@@ -71,7 +58,7 @@ export class Clock {
    *
    * @param {Policy} policy
    * @param {Endpoints} endpoints
-   * @param {(epoch: Epoch, now: number) => Promise<Appraisal>} appraise rejects a time epoch that is not good
+   * @param {(epoch: Epoch, now: number) => Promise<GoodEpoch>} appraise rejects a time epoch that is not good
    */
   correct(policy, endpoints, appraise) {
     const startedAt = this.#local();
@@ -87,7 +74,7 @@ export class Clock {
   /**
    * @param {Policy} policy
    * @param {Endpoints} endpoints
-   * @param {(epoch: Epoch, now: number) => Promise<Appraisal>} appraise
+   * @param {(epoch: Epoch, now: number) => Promise<GoodEpoch>} appraise
    */
   async #ask(policy, endpoints, appraise) {
     const nonce = randomBytes(16);
@@ -108,9 +95,4 @@ export class Clock {
       this.#basis = { time, source: endpoints, attester };
     }
   }
-}
-
-/** @param {number} millis */
-function seconds(millis) {
-  return `${Math.ceil(millis / 1000)} s`;
 }

@@ -1,9 +1,9 @@
 // A request and its response, in the terms that a proof covers.
 
-import { EMPTY, toBytes } from './bytes.js';
-import { fail } from './errors.js';
+import { EMPTY, toBytes } from '../bytes.js';
+import { fail } from '../errors.js';
 
-/** @import { Bytes } from './bytes.js' */
+/** @import { Bytes } from '../bytes.js' */
 
 /**
  * @typedef {object} SentRequest
@@ -27,6 +27,7 @@ import { fail } from './errors.js';
  * @property {string} method
  * @property {string} url
  * @property {string | undefined} nonce
+ * @property {boolean} hasRange whether the request asked for one
  * @property {string} origin
  * @property {string} path
  * @property {string} query from the question mark on
@@ -64,7 +65,7 @@ export function isRedirect(status) {
  * @param {ReceivedResponse} response
  * @returns {Exchange}
  */
-export function toExchange({ method, url, nonce }, { status, headers, body }) {
+export function toExchange({ method, url, nonce, range }, { status, headers, body }) {
   // On a 401, a browser asks for a password before it reads the body.
   const mayBeUnread = isRedirect(status) || status === 401;
   if (typeof body === 'string' || body === undefined || (body === null && !mayBeUnread)) {
@@ -79,6 +80,7 @@ export function toExchange({ method, url, nonce }, { status, headers, body }) {
     method,
     url: withoutFragment,
     nonce,
+    hasRange: Boolean(range),
     origin: new URL(url).origin,
     path,
     query,

@@ -1,0 +1,292 @@
+// The steps of "Verifying" in docs/formats/responses.md, in their order and by their numbers there.
+
+import { concat, equal, sha256, toBase64 } from '../bytes.js';
+import { fail } from '../errors.js';
+import { PublicKey } from '../keys.js';
+import { Lru } from '../lru.js';
+import { proved } from '../proofs.js';
+import { parseQuote } from '../quote.js';
+import { hashLeaf, includes } from '../tree.js';
+import { AppraisalSteps } from './appraisal-steps.js';
+import { signatureBase, staticLeaf } from './bound-response.js';
+import { COVERED_FIELDS } from './exchange.js';
+import { restingOn } from './good-epoch.js';
+import { parseReceivedProof } from './received-proof.js';
+
+/** @import { Bytes } from '../bytes.js' */
+/** @import { Epoch } from '../epoch.js' */
+/** @import { Policy, ServerEntry } from '../policy.js' */
+/** @import { Answer, Proved } from '../proofs.js' */
+/** @import { BoundResponse } from './bound-response.js' */
+/** @import { Exchange } from './exchange.js' */
+/** @import { Appraisals, GoodEpoch } from './good-epoch.js' */
+/** @import { NodeRecords } from './node-records.js' */
+/** @import { ReceivedProof, Ticket } from './received-proof.js' */
+
+/**
+ * @typedef {object} Timing
+ * @property {number} arrival of the response's headers, in milliseconds since 1970
+ * @property {number} now
+ * @property {boolean} isLive false for saved evidence, which has no test of age or of Range
+ * @property {boolean} restsOnSoftware whether a software attester corrected these times
+ */
+
+/** @typedef {{bound: BoundResponse, signed: GoodEpoch | undefined, answer: Proved}} Included has passed step 15 */
+
+/** @type {Lru<PublicKey>} A server signs many responses with one key. To be here says nothing of a key's worth. */
+const SIGNING_KEYS = new Lru(64);
+
+/**
+ * Each method returns, rejects with a `VerificationError`, or throws `Missing`. The static ones depend on neither the
+ * policy nor the time. The others repeat the earlier steps that do, since either may have changed in between.
+ */
+export class ResponseSteps {
+  #policy;
+  #timing;
+
+  /**
+   * @param {Policy} policy
+   * @param {Timing} timing
+   */
+  constructor(policy, timing) {
+    this.#policy = policy;
+    this.#timing = timing;
+  }
+
+  /**
+   * Steps 1 and 2, which need no response.
+   *
+   * @param {string} origin
+   */
+  admit(origin) {
+    // 1
+    this.#policy.checkExpiry(this.#timing.now);
+    // 2
+    return this.#policy.webEntries(origin);
+  }
+
+  /**
+   * Steps 1 to 5, which need no body.
+   *
+   * @param {Exchange} exchange
+   */
+  async screen(exchange) {
+    this.admit(exchange.origin);
+    // 3 and 4
+    const proof = await parseReceivedProof(exchange);
+    this.#entriesFor(proof);
+    return proof;
+  }
+
+  /** @param {ReceivedProof} proof */
+  #entriesFor({ exchange, endpoint }) {
+    // 5
+    const entries = this.admit(exchange.origin).filter((entry) => entry.endpoint === endpoint);
+    return entries.length > 0 ? entries : fail('unknown server', "x-attest-url is not under the policy's endpoint");
+  }
+
+  /**
+   * Steps 6 and 7: is the proof about this very exchange?
+   *
+   * @param {ReceivedProof} proof
+   * @returns {Promise<BoundResponse>}
+   */
+  static async bind(proof) {
+    const { exchange, digestField } = proof;
+    // 6
+    const digest = !exchange.bodyIsKnown && proof.digest ? proof.digest : await sha256(exchange.body);
+    if (proof.digest && !equal(proof.digest, digest)) fail('body changed', `the body does not match ${digestField}`);
+    if (!digestField && exchange.body.length > 0) fail('body changed', 'the answer to HEAD has a body');
+    if (proof.form === 'static') return bindStatic(proof, digest);
+
+    // 7
+    if (proof.form === 'follow-up') checkUnsigned(proof);
+    const { base, parameters } = signatureBase(proof, digest);
+    if (parameters.key) {
+      if (digestField && !proof.digest) fail('bad signature', `the signed response has no ${digestField}`);
+      const signature = proof.signature?.value;
+      const name = toBase64(parameters.key);
+      const key = SIGNING_KEYS.get(name) ?? SIGNING_KEYS.set(name, PublicKey.ed25519(parameters.key));
+      if (!(signature instanceof Uint8Array && (await key.verifies('ed25519', signature, base)))) {
+        fail('bad signature', 'the signature does not match the request and the response');
+      }
+    }
+    return { proof, parameters, leaf: concat('sporf/response\0', proof.ticket.salt, base) };
+  }
+
+  /**
+   * Steps 8 and 9: is it a recent answer to this request? A static file's proof is the same for all requests.
+   *
+   * @param {BoundResponse} bound
+   */
+  #checkRequest({ proof: { exchange }, parameters }) {
+    // 8
+    if (parameters) this.#checkAge(parameters.created, 'the response');
+    // 9
+    if (parameters?.isPublic) {
+      if (exchange.method !== 'GET') fail('wrong request', `a public proof cannot answer ${exchange.method}`);
+    } else if (parameters && (parameters.nonce === undefined || parameters.nonce !== exchange.nonce)) {
+      fail('wrong request', "the proof does not carry this request's nonce");
+    }
+    // No proof covers the request's fields, so anyone on the path can add a Range.
+    if (this.#timing.isLive && exchange.status === 206 && !exchange.hasRange) {
+      fail('wrong request', 'the response is a slice (206), and the request asked for no range');
+    }
+  }
+
+  /**
+   * Steps 8 to 12.
+   *
+   * @param {BoundResponse} bound
+   * @param {Appraisals} appraisals
+   * @param {(id: string) => Epoch | undefined} heldEpoch
+   * @returns {Promise<GoodEpoch | undefined>} what makes the response SIGNED; undefined if it has no signature
+   */
+  async signed(bound, appraisals, heldEpoch) {
+    const { proof, parameters } = bound;
+    const entries = this.#entriesFor(proof);
+    this.#checkRequest(bound);
+    if (proof.form !== 'signed') return undefined;
+
+    // 10
+    const epoch = typeof proof.epoch === 'string' ? heldEpoch(proof.epoch) : proof.epoch;
+    if (!epoch) fail('stale', 'the response relies on an epoch that this client does not hold');
+    // 11
+    checkIssuer(epoch, proof.ticket);
+    const key = parameters?.key;
+    if (!(key && epoch.trees.keys && (await includes(epoch.trees.keys, concat('sporf/key\0', key), proof.key)))) {
+      fail('bad signature', 'the quote does not cover the signing key');
+    }
+    // 12
+    return this.#checkEpoch(epoch, entries, appraisals);
+  }
+
+  /**
+   * Steps 13 to 15: does the follow-up's epoch hold this response?
+   *
+   * @param {BoundResponse} bound
+   * @param {GoodEpoch | undefined} signed
+   * @param {Answer} followUp
+   * @returns {Promise<Included>}
+   */
+  static async included(bound, signed, followUp) {
+    const { proof, leaf } = bound;
+    // 13
+    const answer = proved(followUp);
+    // 14
+    checkIssuer(answer.epoch, proof.form === 'static' ? undefined : proof.ticket);
+    if (signed && parseQuote(signed.epoch).startUp !== parseQuote(answer.epoch).startUp) {
+      fail('bad signature', 'the TPM was reset between the two quotes');
+    }
+    // 15
+    const tree = answer.epoch.trees[proof.form === 'static' ? 'files' : 'responses'];
+    if (!(tree && (await includes(tree, leaf, answer)))) {
+      const cause = proof.digestField && !proof.digest ? 'body changed' : 'bad signature';
+      fail(cause, 'the quote does not cover this response');
+    }
+    return { bound, signed, answer };
+  }
+
+  /**
+   * Step 16.
+   *
+   * @param {Included} included
+   * @param {Appraisals} appraisals
+   * @returns {Promise<GoodEpoch>} what makes the response ATTESTED
+   */
+  async attested({ bound, signed, answer }, appraisals) {
+    const entries = this.#entriesFor(bound.proof);
+    this.#checkRequest(bound);
+    // 16
+    return restingOn(await this.#checkEpoch(answer.epoch, entries, appraisals), signed?.attester === 'software');
+  }
+
+  /**
+   * Saved evidence takes the same steps but for 10 to 12, at the time of its epoch.
+   *
+   * @param {Policy} policy
+   * @param {Exchange} exchange
+   * @param {Proved} answer
+   * @param {NodeRecords} records
+   */
+  static async saved(policy, exchange, answer, records) {
+    const { time } = answer.epoch;
+    const steps = new ResponseSteps(policy, { arrival: time, now: time, isLive: false, restsOnSoftware: false });
+    const proof = await steps.screen(exchange);
+    const bound = await ResponseSteps.bind(proof);
+    steps.#checkRequest(bound);
+    const included = await ResponseSteps.included(bound, undefined, answer);
+    /** @type {Appraisals} */
+    const appraisals = (epoch, entries) => AppraisalSteps.appraise(epoch, entries, records, time);
+    return { proof, good: await steps.attested(included, appraisals) };
+  }
+
+  /**
+   * Steps 12 and 16.
+   *
+   * @param {Epoch} epoch
+   * @param {ServerEntry[]} entries
+   * @param {Appraisals} appraisals
+   */
+  async #checkEpoch(epoch, entries, appraisals) {
+    const { now, restsOnSoftware } = this.#timing;
+    this.#checkAge(epoch.time, 'the attested time');
+    if (epoch.time - now > 1000 * this.#policy.skewSeconds) {
+      fail('stale', `the attested time is ${seconds(epoch.time - now)} ahead of this clock`);
+    }
+    return restingOn(await AppraisalSteps.withTime(epoch, entries, this.#policy, appraisals), restsOnSoftware);
+  }
+
+  /**
+   * @param {number} time
+   * @param {string} what
+   */
+  #checkAge(time, what) {
+    const { arrival, isLive } = this.#timing;
+    const limit = 1000 * (this.#policy.maxAgeSeconds + this.#policy.skewSeconds);
+    if (isLive && arrival - time > limit) fail('stale', `${what} is ${seconds(arrival - time)} old`);
+  }
+}
+
+/**
+ * A static file's table, in place of step 7.
+ *
+ * @param {ReceivedProof & {form: 'static'}} proof
+ * @param {Bytes} digest the body's
+ * @returns {Promise<BoundResponse>}
+ */
+async function bindStatic(proof, digest) {
+  const { method, status, fields } = proof.exchange;
+  if (method !== 'GET' || status !== 200) fail('wrong request', "a static file's proof holds only for GET and 200");
+  checkUnsigned(proof);
+  const uncovered = COVERED_FIELDS.find((name) => name !== 'content-type' && fields.has(name));
+  if (uncovered) fail('bad signature', `a static file's proof does not cover ${uncovered}`);
+  const leaf = staticLeaf(proof.exchange, digest);
+  if (!equal(await hashLeaf(leaf), proof.leafHash)) {
+    fail(proof.digest ? 'wrong request' : 'body changed', 'the proof is for another file');
+  }
+  return { proof, leaf };
+}
+
+/** @param {ReceivedProof} proof */
+function checkUnsigned({ signature, signatureInput }) {
+  if (signature || signatureInput) {
+    fail('bad signature', 'the response has a signature that its proof does not explain');
+  }
+}
+
+/**
+ * @param {Epoch} epoch
+ * @param {Ticket | undefined} ticket none for a static file, which any node may prove
+ */
+function checkIssuer(epoch, ticket) {
+  if (epoch.role !== 'web') fail('bad signature', "the epoch is not a web server's");
+  if (ticket && (epoch.node !== ticket.node || epoch.boot !== ticket.boot || epoch.run !== ticket.run)) {
+    fail('bad signature', 'the epoch is from another node, boot or run than the response');
+  }
+}
+
+/** @param {number} millis */
+function seconds(millis) {
+  return `${Math.ceil(millis / 1000)} s`;
+}

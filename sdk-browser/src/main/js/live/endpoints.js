@@ -1,0 +1,69 @@
+import { toBase64Url } from '../bytes.js';
+import { hasCause } from '../errors.js';
+import { MAX_LOG_BYTES } from '../log.js';
+import { MAX_PROOFS_BYTES, parseProofs } from '../proofs.js';
+import { MAX_DOCUMENT_BYTES } from '../signed-document.js';
+import { FollowUps } from './follow-ups.js';
+import { download } from './http.js';
+import { patiently } from './retries.js';
+
+/** @import { Bytes } from '../bytes.js' */
+/** @import { Fetch } from './http.js' */
+
+/** The endpoints of one server, whose address comes from the policy alone. What they give is trusted for nothing. */
+export class Endpoints {
+  #fetch;
+  /** @type {Map<string, Promise<Bytes | undefined>>} those being fetched, by node */
+  #certificates = new Map();
+
+  /**
+   * @param {string} base the origin and the policy's `endpoint`
+   * @param {Fetch} fetch
+   */
+  constructor(base, fetch) {
+    /** @readonly */
+    this.base = base;
+    /** @readonly */
+    this.followUps = new FollowUps(base, fetch);
+    this.#fetch = fetch;
+  }
+
+  /**
+   * @param {string} name NODE/BOOT/KIND
+   * @param {number} from
+   */
+  log(name, from) {
+    return this.#get(`log/${name}?from=${from}`, MAX_LOG_BYTES);
+  }
+
+  /** @param {string} node */
+  certificate(node) {
+    const fetching =
+      this.#certificates.get(node) ??
+      this.#get(`certificate/${node}`, MAX_DOCUMENT_BYTES)
+        .catch((error) =>
+          hasCause(error, 'proof unavailable') && error.status === 404 ? undefined : Promise.reject(error),
+        )
+        .finally(() => this.#certificates.delete(node));
+    this.#certificates.set(node, fetching);
+    return fetching;
+  }
+
+  /**
+   * @param {Bytes} nonce
+   * @param {number} millis the deadline
+   */
+  async time(nonce, millis) {
+    const url = `${this.base}time/${toBase64Url(nonce)}`;
+    const [answer] = await parseProofs(await download(this.#fetch, url, {}, { maxBytes: MAX_PROOFS_BYTES, millis }), 1);
+    return answer;
+  }
+
+  /**
+   * @param {string} path
+   * @param {number} maxBytes
+   */
+  #get(path, maxBytes) {
+    return patiently(() => download(this.#fetch, this.base + path, {}, { maxBytes }));
+  }
+}

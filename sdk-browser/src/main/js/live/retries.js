@@ -1,0 +1,26 @@
+import { hasCause } from '../errors.js';
+
+const MAX_RETRIES = 8;
+/** A pause is random, since two askers with the same one can each meet the same node of a round robin every time. */
+const MAX_PAUSE_MILLIS = 200;
+/** No retry starts later than this, so a server that waited its 20 s for a quote is not asked again. */
+const RETRY_WINDOW_MILLIS = 10_000;
+
+/**
+ * Asks again after a 503: in a farm, the next request may reach a node that has the answer.
+ *
+ * @template T
+ * @param {() => Promise<T>} ask
+ */
+export async function patiently(ask) {
+  const start = performance.now();
+  for (let retries = 0; ; retries++) {
+    try {
+      return await ask();
+    } catch (error) {
+      const isBusy = hasCause(error, 'proof unavailable') && error.status === 503;
+      if (!isBusy || retries === MAX_RETRIES || performance.now() - start > RETRY_WINDOW_MILLIS) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, Math.random() * MAX_PAUSE_MILLIS));
+  }
+}
