@@ -97,7 +97,7 @@ export class ResponseSteps {
     const digest = !exchange.bodyIsKnown && proof.digest ? proof.digest : await sha256(exchange.body);
     if (proof.digest && !equal(proof.digest, digest)) fail('body changed', `the body does not match ${digestField}`);
     if (!digestField && exchange.body.length > 0) fail('body changed', 'the answer to HEAD has a body');
-    if (proof.form === 'static') return bindStatic(proof, digest);
+    if (proof.form === 'static') return checkStaticFile(proof, digest);
 
     // 7
     if (proof.form === 'follow-up') checkUnsigned(proof);
@@ -255,7 +255,7 @@ export class ResponseSteps {
  * @param {Bytes} digest the body's
  * @returns {Promise<BoundResponse>}
  */
-async function bindStatic(proof, digest) {
+async function checkStaticFile(proof, digest) {
   const { method, status, fields } = proof.exchange;
   if (method !== 'GET' || status !== 200) fail('wrong request', "a static file's proof holds only for GET and 200");
   checkUnsigned(proof);
