@@ -10,7 +10,7 @@ public final class PublicVectors {
 
     public static Path path(String name) {
         String folder = System.getProperty("sporf.vectors", "");
-        assumeTrue(!folder.isEmpty(), "sporf.vectors is not set");
+        assumeTrue(!folder.isEmpty(), "needs -Dsporf.vectors=FOLDER");
         return Path.of(folder, name);
     }
 }
