@@ -7,15 +7,23 @@ module dev.sporf {
     requires transitive org.jspecify;
     requires com.google.protobuf;
     requires org.bouncycastle.provider;
+    requires static com.fasterxml.jackson.databind;
 
     exports dev.sporf;
     exports dev.sporf.tree;
+    exports dev.sporf.internal.codec to
+            dev.sporf.attest,
+            dev.sporf.cryptoserver,
+            dev.sporf.prover,
+            dev.sporf.servlet,
+            dev.sporf.share;
     exports dev.sporf.internal.hash to
             dev.sporf.attest,
             dev.sporf.prover,
             dev.sporf.share;
     exports dev.sporf.internal.keys to
-            dev.sporf.cryptoserver;
+            dev.sporf.cryptoserver,
+            dev.sporf.prover;
     exports dev.sporf.internal.format to
             dev.sporf.cryptoserver;
     exports dev.sporf.internal.reserved to

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.Digest;
-import dev.sporf.attest.internal.policy.Json;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.codec.Json;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

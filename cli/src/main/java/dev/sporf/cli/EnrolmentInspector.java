@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sporf.attest.internal.policy.Json;
-import dev.sporf.attest.internal.policy.Printable;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.codec.Json;
+import dev.sporf.internal.codec.Printable;
 import dev.sporf.prover.internal.enrol.Challenge;
 import dev.sporf.prover.internal.enrol.EnrolmentReply;
 import dev.sporf.prover.internal.enrol.EnrolmentRequest;

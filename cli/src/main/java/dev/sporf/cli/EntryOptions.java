@@ -14,7 +14,6 @@ import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.cli.SoftwareSources.Software;
-import dev.sporf.prover.internal.tpm.Pem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.PublicKey;
@@ -99,7 +98,7 @@ final class EntryOptions {
         }
         Map<Id, PublicKey> keys = new LinkedHashMap<>(base.keys());
         for (Path file : keyFiles) {
-            PublicKey key = ParsedFiles.read(file, pem -> AttestationKeys.parse(Pem.decode("PUBLIC KEY", pem)));
+            PublicKey key = ParsedFiles.read(file, ParsedFiles::attestationKey);
             keys.put(AttestationKeys.nodeId(key), key);
         }
         Set<VerifyingKey> enrolmentKeys = new LinkedHashSet<>(base.enrolmentKeys());

@@ -3,7 +3,7 @@ package dev.sporf.cli;
 import dev.sporf.attest.Evidence;
 import dev.sporf.attest.Policy;
 import dev.sporf.attest.RejectedException;
-import dev.sporf.attest.internal.policy.Printable;
+import dev.sporf.internal.codec.Printable;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.sporf.cli;
 
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogParser;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.attester.AppLogHeader;
 import java.util.List;
 

@@ -3,7 +3,7 @@ package dev.sporf.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.attest.internal.log.LogEntry;
-import dev.sporf.attest.internal.policy.Printable;
+import dev.sporf.internal.codec.Printable;
 import java.nio.file.Path;
 
 final class LogInspector implements Inspector {

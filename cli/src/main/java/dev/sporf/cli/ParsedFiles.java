@@ -1,11 +1,16 @@
 package dev.sporf.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogParser;
-import dev.sporf.attest.internal.policy.Printable;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.attest.internal.tpm.AttestationKeys;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.codec.Printable;
+import dev.sporf.internal.keys.Pem;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.PublicKey;
 import java.util.List;
 import java.util.function.Function;
 
@@ -17,6 +22,14 @@ final class ParsedFiles {
 
     static <T> T read(Path file, Function<byte[], T> parser) throws IOException {
         return read(file, MAX_BYTES, parser);
+    }
+
+    static PublicKey attestationKey(byte[] pem) {
+        try {
+            return AttestationKeys.parse(Pem.publicKey(new String(pem, UTF_8)));
+        } catch (IllegalArgumentException e) {
+            throw new FormatException(String.valueOf(e.getMessage()), e);
+        }
     }
 
     /** Rejects a log that was changed after it was written. */

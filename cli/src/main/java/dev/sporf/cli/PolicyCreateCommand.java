@@ -5,6 +5,7 @@ import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.cli.SoftwareSources.Software;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -69,9 +70,7 @@ final class PolicyCreateCommand implements Callable<Integer> {
         servers.set(index, entry);
 
         Long serial = base.serial() == null ? null : base.serial() + 1;
-        byte[] json = new PolicyFile(
-                        base.name(), serial, base.expires(), base.maxAgeSeconds(), base.skewSeconds(), servers)
-                .toBytes();
+        byte[] json = PolicyWriter.toBytes(new PolicyFile(                        base.name(), serial, base.expires(), base.maxAgeSeconds(), base.skewSeconds(), servers));
         PolicyFile.parse(json);
         if (software.server() != null) {
             warn("the server's logs were taken on trust; review the files before you sign");

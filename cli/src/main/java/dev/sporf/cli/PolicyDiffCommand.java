@@ -1,8 +1,8 @@
 package dev.sporf.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sporf.attest.internal.policy.PolicyWriter;
-import dev.sporf.attest.internal.policy.Printable;
+import dev.sporf.internal.codec.Printable;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -3,7 +3,8 @@ package dev.sporf.cli;
 import dev.sporf.SigningKey;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.SignedPolicy;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,7 +80,7 @@ final class PolicySignCommand implements Callable<Integer> {
         if (policy.isExpiredAt(now)) {
             throw new IllegalArgumentException("the policy expired at " + policy.expires() + ": give --days");
         }
-        byte[] signed = SignedPolicy.sign(policy, key);
+        byte[] signed = PolicyWriter.sign(policy, key);
         if (out != null) {
             requireNewer(SignedPolicy.unverified(signed), out);
         }

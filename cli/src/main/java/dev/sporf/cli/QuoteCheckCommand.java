@@ -3,11 +3,9 @@ package dev.sporf.cli;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sporf.attest.internal.log.LogEntry;
-import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.tpm.Quote;
-import dev.sporf.attest.internal.wire.FormatException;
-import dev.sporf.prover.internal.tpm.Pem;
+import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.tpm.PublicArea;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -114,7 +112,7 @@ final class QuoteCheckCommand implements Callable<Integer> {
 
     private static PublicKey parseKey(byte[] file) {
         if (new String(file, US_ASCII).contains("-----BEGIN")) {
-            return AttestationKeys.parse(Pem.decode("PUBLIC KEY", file));
+            return ParsedFiles.attestationKey(file);
         }
         boolean sized = file.length > 2 && ByteBuffer.wrap(file).getShort() == file.length - 2;
         try {

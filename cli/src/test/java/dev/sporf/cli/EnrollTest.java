@@ -2,6 +2,7 @@ package dev.sporf.cli;
 
 import static dev.sporf.cli.QuoteAndLogTest.assertFails;
 import static dev.sporf.cli.Run.sporf;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.VerifyingKey;
@@ -9,11 +10,11 @@ import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.SignedDocument;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.attest.testing.Swtpm;
+import dev.sporf.internal.keys.Pem;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.enrol.EndorsementCertificates;
 import dev.sporf.prover.internal.enrol.EnrolmentRequest;
-import dev.sporf.prover.internal.tpm.Pem;
 import dev.sporf.prover.internal.tpm.PublicArea;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -57,7 +58,7 @@ class EnrollTest {
     void enrolsTheKeyThatTheServerWillUse(String type) throws IOException {
         save("request", sporf("enroll", "request", "--tpm", genuine.address(), "--attestation-key", type));
         challengeAndAnswer(genuine);
-        assertThat(Pem.decode("PUBLIC KEY", finish().bytes()))
+        assertThat(Pem.publicKey(new String(finish().bytes(), UTF_8)))
                 .isEqualTo(keyOf(genuine, type).getEncoded());
         for (String name : List.of("request", "challenge", "pending", "answer")) {
             assertThat(sporf("inspect", folder.resolve(name)).out()).contains("enrolment-" + name);
@@ -97,7 +98,7 @@ class EnrollTest {
                 "request",
                 sporf("enroll", "request", "--tpm", other.address(), "--ek-cert", certifyOther("2.23.133.8.1")));
         challengeAndAnswer(other);
-        assertThat(Pem.decode("PUBLIC KEY", finish().bytes()))
+        assertThat(Pem.publicKey(new String(finish().bytes(), UTF_8)))
                 .isEqualTo(keyOf(other, "p256").getEncoded());
     }
 

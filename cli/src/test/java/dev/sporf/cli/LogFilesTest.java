@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.attest.internal.log.LogEntry;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.testing.Logs;
+import dev.sporf.internal.codec.FormatException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.internal.keys.Pem;
 import dev.sporf.prover.internal.attester.LogWriter;
-import dev.sporf.prover.internal.tpm.Pem;
 import dev.sporf.prover.internal.tpm.SignedQuote;
 import dev.sporf.prover.internal.tpm.SoftwareQuoter;
 import java.io.IOException;

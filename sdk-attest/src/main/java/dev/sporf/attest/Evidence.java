@@ -5,7 +5,7 @@ import static dev.sporf.attest.Cause.MALFORMED;
 import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.policy.WholeFiles;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.attest.internal.policy.WholeFiles;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Supplier;

@@ -87,7 +87,7 @@ public final class PreparedRequest {
     public Optional<PreparedRequest> repeatAfter(RejectedException failure) {
         return !isRepeat && request.method().equals("GET") && failure.isWorthRepeating()
                 ? Optional.of(new PreparedRequest(
-                        live, live.begin("GET", request.url(), true).withRange(request.hasRange()), reportOnly, true))
+                        live, live.prepare("GET", request.url(), true).withRange(request.hasRange()), reportOnly, true))
                 : Optional.empty();
     }
 

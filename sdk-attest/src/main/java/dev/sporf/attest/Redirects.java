@@ -1,8 +1,8 @@
 package dev.sporf.attest;
 
 import dev.sporf.attest.internal.policy.Origin;
-import dev.sporf.attest.internal.policy.Printable;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.codec.Printable;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpHeaders;

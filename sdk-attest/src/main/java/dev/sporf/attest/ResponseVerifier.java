@@ -6,7 +6,7 @@ import dev.sporf.attest.internal.live.Network;
 import dev.sporf.attest.internal.live.PolicyFetcher;
 import dev.sporf.attest.internal.live.PolicySource;
 import dev.sporf.attest.internal.policy.Origin;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.time.Clock;
@@ -68,7 +68,7 @@ public final class ResponseVerifier {
     PreparedRequest prepare(String method, URI url, boolean hasRange) throws RejectedException {
         requireWebUrl(url);
         PreparedRequest request =
-                new PreparedRequest(live, live.begin(method, url, false).withRange(hasRange), reportOnly, false);
+                new PreparedRequest(live, live.prepare(method, url, false).withRange(hasRange), reportOnly, false);
         request.admit();
         return request;
     }

@@ -6,9 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.testing.LiveSite;
+import dev.sporf.internal.codec.ByteWriter;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpTimeoutException;

@@ -1,9 +1,9 @@
 package dev.sporf.servlet;
 
 import dev.sporf.attest.internal.wire.Exchange;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.SignatureBase;
+import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.server.OpenProof;
 import dev.sporf.prover.internal.server.RequestHints;
 import jakarta.servlet.http.HttpServletRequest;

@@ -6,13 +6,13 @@ import dev.sporf.KeyAlgorithm;
 import dev.sporf.KeyId;
 import dev.sporf.KeyRing;
 import dev.sporf.SigningKey;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.ShareException.Reason;
 import dev.sporf.share.internal.http.Link;
 import dev.sporf.share.internal.peer.Terms;
 import dev.sporf.share.internal.wire.Ack;
 import dev.sporf.share.internal.wire.Failure.Code;
 import dev.sporf.share.internal.wire.Op;
-import dev.sporf.share.internal.wire.Out;
 import dev.sporf.share.internal.wire.Peer;
 import dev.sporf.share.internal.wire.Signed;
 import dev.sporf.share.internal.wire.Ticket;
@@ -62,7 +62,7 @@ class AccessTest extends Rig {
         assertFails(() -> get(stranger), Reason.DENIED, "may not have");
     }
 
-    private static void assertNeedsAKey(Link link, Op op, Out payload) throws IOException {
+    private static void assertNeedsAKey(Link link, Op op, ByteWriter payload) throws IOException {
         byte[] answer = new byte[BLOCK];
         assertFails(() -> link.anonymous().callUpTo(op, payload, answer, BLOCK), Code.UNAUTHENTICATED, "401");
         assertThat(link.callUpTo(op, payload, answer, BLOCK)).isPositive();
@@ -73,7 +73,7 @@ class AccessTest extends Rig {
         Files.write(shared.resolve("other"), content);
         publish(Mode.A);
         assertThat(terms(bob).offer().path()).isEqualTo("/share/data");
-        Out forOther = new Out().bytes(new byte[32]).text("/share/other");
+        ByteWriter forOther = new ByteWriter().bytes(new byte[32]).text("/share/other");
         assertFails(() -> toOrigin(bob).call(Op.OFFER, forOther, 0), Code.DENIED, "another path");
     }
 
@@ -83,7 +83,7 @@ class AccessTest extends Rig {
         publish(settings(Mode.A).allow((key, name) -> !revoked.contains(key.id())));
         Site provider = provider(alice);
         Terms terms = terms(bob);
-        Out block = about(terms).u32(0);
+        ByteWriter block = about(terms).u32(0);
         Link link = toOrigin(bob);
         link.call(Op.BLOCK, block, BLOCK);
         revoked.add(id(bob));
@@ -108,7 +108,7 @@ class AccessTest extends Rig {
                 Signed.by(originKey, Signed.Kind.OFFER, wish.encode()).encode();
         origin.close();
 
-        Out block = about(terms).u32(0);
+        ByteWriter block = about(terms).u32(0);
         assertThat(toProvider(provider, alice, bob, ticket).call(Op.BLOCK, block, BLOCK))
                 .isEqualTo(Arrays.copyOf(content, BLOCK));
         assertFails(
@@ -223,8 +223,8 @@ class AccessTest extends Rig {
         Site provider = provider(alice);
         Terms terms = terms(bob);
         byte[] token = new byte[32];
-        Out atAnothersPort = about(terms).u16(provider.port).keyId(id(bob)).bytes(token);
-        Out withAnothersKey = about(terms).u16(provider.port).keyId(id(alice)).bytes(token);
+        ByteWriter atAnothersPort = about(terms).u16(provider.port).bytes(id(bob).toBytes()).bytes(token);
+        ByteWriter withAnothersKey = about(terms).u16(provider.port).bytes(id(alice).toBytes()).bytes(token);
         assertFails(() -> toOrigin(bob).call(Op.ANNOUNCE, atAnothersPort, 0), Code.DENIED, "cannot reach");
         assertFails(() -> toOrigin(bob).call(Op.ANNOUNCE, withAnothersKey, 0), Code.DENIED, "its own key");
         toOrigin(bob).call(Op.WITHDRAW, about(terms).bytes(token), 0);

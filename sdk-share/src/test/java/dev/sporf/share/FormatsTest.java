@@ -159,7 +159,7 @@ class FormatsTest {
     void anotherVersionIsNamed() throws Exception {
         byte[] manifest = ObjectRecord.parse(sample("P.record")).manifest().encode();
         manifest[0] = 2;
-        assertThatThrownBy(() -> Manifest.parse(manifest)).hasMessage("malformed manifest: unknown version 2");
+        assertThatThrownBy(() -> Manifest.parse(manifest)).hasMessage("malformed manifest: it has the unknown version 2");
     }
 
     private static void assertCanonical(byte[] good, Reader roundTrip) throws IOException {

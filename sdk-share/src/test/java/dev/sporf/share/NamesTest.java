@@ -3,13 +3,13 @@ package dev.sporf.share;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.ShareException.Reason;
 import dev.sporf.share.internal.http.Link;
 import dev.sporf.share.internal.wire.Call;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Op;
-import dev.sporf.share.internal.wire.Out;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ class NamesTest extends Rig {
         Files.createSymbolicLink(shared.resolve("up"), dir);
         Files.createSymbolicLink(shared.resolve("alias"), shared.resolve("data"));
         publish(Mode.I);
-        Out nonce = new Out().bytes(new byte[32]);
+        ByteWriter nonce = new ByteWriter().bytes(new byte[32]);
         List<String> names = List.of(
                 "../secret",
                 "sub/../../secret",
@@ -53,7 +53,7 @@ class NamesTest extends Rig {
             Link link = new Link(TRANSPORT, origin.url("/share/" + name), id(originKey), null);
             assertThatThrownBy(
                             () -> link.call(
-                                    Op.OFFER, new Out().bytes(nonce.toBytes()).text("/share/" + name), 0),
+                                    Op.OFFER, new ByteWriter().bytes(nonce.toBytes()).text("/share/" + name), 0),
                             "%s",
                             name)
                     .hasMessageMatching(".* answered 40[045].*");

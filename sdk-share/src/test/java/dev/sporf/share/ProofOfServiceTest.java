@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.SigningKey;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.BlockLock;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.http.Link;
@@ -14,7 +15,6 @@ import dev.sporf.share.internal.wire.Ack;
 import dev.sporf.share.internal.wire.Failure.Code;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Op;
-import dev.sporf.share.internal.wire.Out;
 import dev.sporf.share.internal.wire.Signed;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -57,7 +57,7 @@ class ProofOfServiceTest extends Rig {
         await(() -> !origin.calls(Op.CREDIT).isEmpty());
         assertThat(credits()).isEqualTo(Map.of(id(alice), (long) SIZE));
         assertThat(origin.calls(Op.CREDIT)).hasSize(1);
-        Out proof = new Out().bytes(origin.calls(Op.CREDIT).get(0).payload());
+        ByteWriter proof = new ByteWriter().bytes(origin.calls(Op.CREDIT).get(0).payload());
 
         publish(Mode.AIP);
         assertThat(present(alice, proof)).isZero();
@@ -68,9 +68,9 @@ class ProofOfServiceTest extends Rig {
 
     @Test
     void aProofStaysGoodAcrossARestartAndEarlierOnesAddNothing() throws Exception {
-        Out early = receive(0);
-        Out late = receive(1);
-        Out last = receive(2);
+        ByteWriter early = receive(0);
+        ByteWriter late = receive(1);
+        ByteWriter last = receive(2);
         Files.setLastModifiedTime(shared.resolve("data"), FileTime.fromMillis(0));
         publish(Mode.AIP);
         assertThat(present(alice, late)).isEqualTo(2 * BLOCK);
@@ -192,7 +192,7 @@ class ProofOfServiceTest extends Rig {
         Ack spoiled = ack.then(Ack.Receipt.of(0, Site.flipped(first), BLOCK), manifest);
         assertFails(() -> key(signed(bob, spoiled)), Code.BAD_PROOF, "not for block 0");
         assertFails(() -> key(signed(carol, ack.then(receipt, manifest))), Code.BAD_PROOF, "not signed by");
-        Out proper = signed(bob, ack.then(receipt, manifest));
+        ByteWriter proper = signed(bob, ack.then(receipt, manifest));
         new BlockLock(key(proper)).apply(first, BLOCK);
         assertThat(first).isEqualTo(Arrays.copyOf(content, BLOCK));
         assertFails(() -> key(proper), Code.BAD_PROOF, "does not follow");
@@ -210,7 +210,7 @@ class ProofOfServiceTest extends Rig {
         assertThat(credits()).isEqualTo(Map.of(id(alice), (long) BLOCK));
 
         publish(Mode.AIP);
-        Out again = signed(bob, ack.then(Ack.Receipt.of(5, locked(5), BLOCK), manifest));
+        ByteWriter again = signed(bob, ack.then(Ack.Receipt.of(5, locked(5), BLOCK), manifest));
         assertFails(() -> toOrigin(bob).call(Op.RECOVER, again, 32), Code.DENIED, "once for each provider");
         assertFails(() -> toOrigin(carol).call(Op.RECOVER, again, 32), Code.BAD_PROOF, "another recipient");
     }
@@ -224,7 +224,7 @@ class ProofOfServiceTest extends Rig {
 
     @Test
     void copiedAcknowledgments() throws Exception {
-        Out proof = receive(0);
+        ByteWriter proof = receive(0);
         assertFails(() -> present(carol, proof), Code.BAD_PROOF, "another provider");
         Ack forCarol = new Ack(ack.objectId(), id(carol), id(bob), ack.session(), 1, BLOCK, ack.receipts());
         assertFails(() -> present(carol, signed(bob, forCarol)), Code.BAD_PROOF, "not for block 0");
@@ -243,7 +243,7 @@ class ProofOfServiceTest extends Rig {
     @Test
     void aSessionIsItsRecipientsAlone() throws Exception {
         Link other = toProvider(provider, alice, carol, terms(carol).offer().ticket());
-        Out block = about(terms).bytes(ack.session()).u32(0);
+        ByteWriter block = about(terms).bytes(ack.session()).u32(0);
         assertFails(() -> other.call(Op.LOCKED_BLOCK, block, BLOCK), Code.NOT_FOUND, "no such session");
     }
 
@@ -253,7 +253,7 @@ class ProofOfServiceTest extends Rig {
     }
 
     /** A proof of the whole object, made by Alice and the recipient without sending anything. */
-    private Out invented(SigningKey recipient) throws IOException {
+    private ByteWriter invented(SigningKey recipient) throws IOException {
         byte[] secret = terms(alice).secret();
         Ack all = Ack.start(manifest, id(alice), id(recipient), Secrets.random(Ack.SESSION_BYTES));
         for (int index = 0; index < manifest.blocks(); index++) {
@@ -268,22 +268,22 @@ class ProofOfServiceTest extends Rig {
         return link.call(Op.LOCKED_BLOCK, about(terms).bytes(ack.session()).u32(index), BLOCK);
     }
 
-    private Out receive(int index) throws IOException {
+    private ByteWriter receive(int index) throws IOException {
         ack = ack.then(Ack.Receipt.of(index, locked(index), BLOCK), manifest);
-        Out proof = signed(bob, ack);
+        ByteWriter proof = signed(bob, ack);
         key(proof);
         return proof;
     }
 
-    private byte[] key(Out proof) throws IOException {
+    private byte[] key(ByteWriter proof) throws IOException {
         return link.anonymous().call(Op.ACK, proof, 32);
     }
 
-    private Out signed(SigningKey key, Ack what) throws IOException {
+    private ByteWriter signed(SigningKey key, Ack what) throws IOException {
         return about(terms).vec16(Signed.by(key, Signed.Kind.ACK, what.encode()).encode());
     }
 
-    private long present(SigningKey by, Out proof) throws IOException {
+    private long present(SigningKey by, ByteWriter proof) throws IOException {
         ((Origin) origin.servlet).prepare("data");
         return ByteBuffer.wrap(toOrigin(by).call(Op.CREDIT, proof, 8)).getLong();
     }

@@ -3,12 +3,12 @@ package dev.sporf.share;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.http.Link;
 import dev.sporf.share.internal.peer.Terms;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Failure.Code;
 import dev.sporf.share.internal.wire.Op;
-import dev.sporf.share.internal.wire.Out;
 import dev.sporf.share.internal.wire.Signed;
 import dev.sporf.share.internal.wire.Ticket;
 import java.io.IOException;
@@ -66,8 +66,8 @@ class ProviderTest extends Rig {
     @Test
     void anAddressHasOneCallBackAtATimeAndARenewalNeedsNone() throws Exception {
         start(settings(Mode.A));
-        Out renewal = new Out().bytes(origin.calls(Op.ANNOUNCE).get(0).payload());
-        Out newcomer = about(terms).u16(provider.port).keyId(id(bob)).bytes(new byte[32]);
+        ByteWriter renewal = new ByteWriter().bytes(origin.calls(Op.ANNOUNCE).get(0).payload());
+        ByteWriter newcomer = about(terms).u16(provider.port).bytes(id(bob).toBytes()).bytes(new byte[32]);
         Link ofAlice = toOrigin(alice);
         Link ofBob = toOrigin(bob);
         ofAlice.call(Op.ANNOUNCE, renewal, 0);
@@ -111,7 +111,7 @@ class ProviderTest extends Rig {
     }
 
     /** Why a call fails; empty if it does not. */
-    private static String refusal(Link link, Op op, Out payload, int length) {
+    private static String refusal(Link link, Op op, ByteWriter payload, int length) {
         try {
             link.call(op, payload, length);
             return "";

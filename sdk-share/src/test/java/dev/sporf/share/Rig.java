@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sporf.KeyId;
 import dev.sporf.KeyRing;
 import dev.sporf.SigningKey;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Mailbox;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.http.Link;
@@ -14,7 +15,6 @@ import dev.sporf.share.internal.peer.Terms;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Offer;
 import dev.sporf.share.internal.wire.Op;
-import dev.sporf.share.internal.wire.Out;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -154,13 +154,13 @@ abstract class Rig {
         Mailbox mailbox = new Mailbox(Secrets.random(32));
         byte[] buffer = new byte[Offer.MAX_BYTES];
         int length = toOrigin(key)
-                .callUpTo(Op.OFFER, new Out().bytes(mailbox.address()).text(url.getPath()), buffer, buffer.length);
+                .callUpTo(Op.OFFER, new ByteWriter().bytes(mailbox.address()).text(url.getPath()), buffer, buffer.length);
         return Terms.verified(
                 Arrays.copyOf(buffer, length), originKey.verifyingKey(), url.getPath(), mailbox, id(key), 0);
     }
 
-    static Out about(Terms terms) {
-        return new Out().bytes(terms.offer().manifest().id());
+    static ByteWriter about(Terms terms) {
+        return new ByteWriter().bytes(terms.offer().manifest().id());
     }
 
     static void assertFails(org.assertj.core.api.ThrowableAssert.ThrowingCallable action, Object kind, String cause) {

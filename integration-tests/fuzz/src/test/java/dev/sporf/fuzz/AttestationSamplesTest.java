@@ -11,11 +11,9 @@ import dev.sporf.attest.Policy;
 import dev.sporf.attest.RejectedException;
 import dev.sporf.attest.ResponseVerifier;
 import dev.sporf.attest.Transport;
-import dev.sporf.attest.internal.policy.CertificateFile;
 import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
-import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.ProofBundle;
@@ -31,6 +29,8 @@ import dev.sporf.prover.internal.enrol.EnrolmentReply;
 import dev.sporf.prover.internal.enrol.EnrolmentRequest;
 import dev.sporf.prover.internal.enrol.Pending;
 import dev.sporf.prover.internal.ledger.FarmStore;
+import dev.sporf.prover.internal.policy.CertificateFile;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -73,7 +73,7 @@ class AttestationSamplesTest {
         }
         PolicyFile older = PolicyFile.parse(Samples.read("web/policy.json"))
                 .released("shop", 6, PolicyParsers.NOW.plusSeconds(60));
-        byte[] rollback = SignedPolicy.sign(older, SigningKey.fromPem(Samples.path("keys/ed25519.key")));
+        byte[] rollback = PolicyWriter.sign(older, SigningKey.fromPem(Samples.path("keys/ed25519.key")));
         assertThatThrownBy(() -> fetching(rollback, folder).prepare("GET", PAGE))
                 .hasMessageContaining("has seen 7");
         assertThat(fetching(Samples.read("web/signed-policy.json"), folder)

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sporf.attest.internal.policy.Json;
+import dev.sporf.internal.codec.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.time.Duration;

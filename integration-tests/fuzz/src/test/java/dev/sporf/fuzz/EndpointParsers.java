@@ -2,9 +2,9 @@ package dev.sporf.fuzz;
 
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Exchange;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Ticket;
+import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.node.EndpointReply;

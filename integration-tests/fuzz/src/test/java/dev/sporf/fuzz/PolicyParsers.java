@@ -8,14 +8,15 @@ import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.policy.SignedPolicy;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.enrol.Challenge;
 import dev.sporf.prover.internal.enrol.EndorsementCertificates;
 import dev.sporf.prover.internal.enrol.EnrolmentException;
 import dev.sporf.prover.internal.enrol.EnrolmentReply;
 import dev.sporf.prover.internal.enrol.EnrolmentRequest;
 import dev.sporf.prover.internal.enrol.Pending;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import dev.sporf.prover.internal.tpm.PublicArea;
 import java.io.IOException;
 import java.security.cert.X509Certificate;
@@ -52,7 +53,7 @@ final class PolicyParsers {
                                 "signed policy",
                                 List.of(Samples.read("web/signed-policy.json")),
                                 input -> new String(
-                                        SignedPolicy.verify(input, key).policy().toBytes(), UTF_8))
+                                        PolicyWriter.toBytes(SignedPolicy.verify(input, key).policy()), UTF_8))
                         .refusesWith(FormatException.class)
                         .authenticates()
                         .inJavaScript((input, json) -> json.put("input", input).put("releaseKey", key.toPem())),
@@ -66,10 +67,10 @@ final class PolicyParsers {
     }
 
     private static String policy(byte[] input) {
-        byte[] written = PolicyFile.parse(input).toBytes();
+        byte[] written = PolicyWriter.toBytes(PolicyFile.parse(input));
         try {
             Parser.check(
-                    Arrays.equals(written, PolicyFile.parse(written).toBytes()), "it is read back as another policy");
+                    Arrays.equals(written, PolicyWriter.toBytes(PolicyFile.parse(written))), "it is read back as another policy");
         } catch (FormatException e) {
             throw new AssertionError("a policy cannot be read back", e);
         }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sporf.attest.internal.log.LogEntry;
-import dev.sporf.attest.internal.policy.Json;
+import dev.sporf.internal.codec.Json;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;

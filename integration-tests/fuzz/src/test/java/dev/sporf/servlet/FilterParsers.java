@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.fuzz.Parser;
 import dev.sporf.fuzz.Parts;
 import dev.sporf.fuzz.Samples;
+import dev.sporf.internal.codec.FormatException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -3,7 +3,6 @@ package dev.sporf.attest.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sporf.attest.internal.policy.Json;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Bytes;
@@ -15,6 +14,7 @@ import dev.sporf.attest.internal.wire.SignatureBase;
 import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.attest.internal.wire.TreeHead;
+import dev.sporf.internal.codec.Json;
 import dev.sporf.tree.MerkleTree;
 import java.net.URI;
 import java.util.Base64;

@@ -12,6 +12,7 @@ import dev.sporf.attest.testing.Swtpm;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import dev.sporf.servlet.SporfFilter;
 import jakarta.servlet.DispatcherType;
 import java.io.IOException;
@@ -88,8 +89,7 @@ class TpmOutageTest {
     /** A second attester on the host sees the filter's log. */
     private static Policy policy(Map<String, String> settings) throws IOException {
         try (Attester attester = Attester.open(AttesterSettings.parse(settings::get))) {
-            return Policy.parse(MatchingPolicy.web(attester, List.of("http://localhost:*"), ENDPOINT, true)
-                    .toBytes());
+            return Policy.parse(PolicyWriter.toBytes(MatchingPolicy.web(attester, List.of("http://localhost:*"), ENDPOINT, true)));
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.sporf.cryptoserver.internal.server;
 
+import static dev.sporf.cryptoserver.internal.server.SettingsFile.integer;
+import static dev.sporf.cryptoserver.internal.server.SettingsFile.members;
+import static dev.sporf.cryptoserver.internal.server.SettingsFile.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sporf.cryptoserver.internal.backend.Backend;
@@ -8,6 +11,7 @@ import dev.sporf.cryptoserver.internal.backend.Dispatcher;
 import dev.sporf.cryptoserver.internal.backend.HeldKey;
 import dev.sporf.cryptoserver.internal.backend.Token;
 import dev.sporf.cryptoserver.internal.wire.Limits;
+import dev.sporf.internal.codec.Json;
 import dev.sporf.internal.keys.Pem;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,22 +50,22 @@ record Config(
             String alias) {}
 
     static Config read(Path directory) throws IOException {
-        return Json.read(directory.resolve(FILE), root -> {
-            root.allow(
+        return SettingsFile.read(directory.resolve(FILE), root -> {
+            root.only(
                     "version", "host", "port", "connections", "queue", "check", "patienceSeconds", "backends", "keys");
             Map<String, BackendEntry> backends = new LinkedHashMap<>();
-            root.get("backends").members().forEach((name, json) -> backends.put(name, backend(json, directory)));
+            members(root, "backends").forEach((name, json) -> backends.put(name, backend(json, directory)));
             root.get("backends").require(!backends.isEmpty() && backends.size() <= 16, "must have 1 to 16 members");
             Map<String, KeyEntry> keys = new LinkedHashMap<>();
-            root.get("keys").members().forEach((name, json) -> keys.put(name, key(json, directory)));
+            members(root, "keys").forEach((name, json) -> keys.put(name, key(json, directory)));
             return new Config(
-                    root.get("host").isPresent() ? root.get("host").text() : "127.0.0.1",
-                    root.get("port").integer(0, 65_535, 7443),
-                    root.get("connections").integer(1, 65_536, 256),
+                    root.find("host").map(SettingsFile::text).orElse("127.0.0.1"),
+                    integer(root, "port", 0, 65_535, 7443),
+                    integer(root, "connections", 1, 65_536, 256),
                     new Dispatcher.Settings(
-                            root.get("queue").integer(Limits.ARRAY_LENGTH, 65_536, 4096),
-                            root.get("check").fraction(0.01),
-                            Duration.ofSeconds(root.get("patienceSeconds").integer(1, 3600, 5))),
+                            integer(root, "queue", Limits.ARRAY_LENGTH, 65_536, 4096),
+                            root.find("check").map(Json::fraction).orElse(0.01),
+                            Duration.ofSeconds(integer(root, "patienceSeconds", 1, 3600, 5))),
                     backends,
                     keys);
         });
@@ -70,34 +74,37 @@ record Config(
     private static BackendEntry backend(Json json, Path directory) {
         String type = json.get("type").oneOf("jdk", "corretto", "pkcs11");
         int processors = Math.min(Runtime.getRuntime().availableProcessors(), MAX_WORKERS);
-        int workers = json.get("workers").integer(1, MAX_WORKERS, processors);
+        int workers = integer(json, "workers", 1, MAX_WORKERS, processors);
         if (!type.equals("pkcs11")) {
-            json.allow("type", "workers");
+            json.only("type", "workers");
             return new BackendEntry(type, workers, null);
         }
-        json.allow("type", "workers", "config", "pinFile", "accelerator");
+        json.only("type", "workers", "config", "pinFile", "accelerator");
         return new BackendEntry(
                 type,
                 workers,
                 new TokenEntry(
-                        directory.resolve(json.get("config").text()),
-                        directory.resolve(json.get("pinFile").text()),
-                        json.get("accelerator").flag()));
+                        path(json.get("config"), directory),
+                        path(json.get("pinFile"), directory),
+                        json.find("accelerator").map(Json::bool).orElse(false)));
     }
 
     private static KeyEntry key(Json json, Path directory) {
         boolean isForBatches = json.get("use").oneOf("batch", "raw").equals("batch");
-        if (json.get("alias").isPresent()) {
-            json.allow("use", "alias");
-            return new KeyEntry(isForBatches, null, null, json.get("alias").text());
+        if (json.find("alias").isPresent()) {
+            json.only("use", "alias");
+            return new KeyEntry(isForBatches, null, null, text(json.get("alias")));
         }
-        json.allow("use", "file", "passphraseFile");
-        Json passphrase = json.get("passphraseFile");
+        json.only("use", "file", "passphraseFile");
         return new KeyEntry(
                 isForBatches,
-                directory.resolve(json.get("file").text()),
-                passphrase.isPresent() ? directory.resolve(passphrase.text()) : null,
+                path(json.get("file"), directory),
+                json.find("passphraseFile").map(file -> path(file, directory)).orElse(null),
                 "");
+    }
+
+    private static Path path(Json json, Path directory) {
+        return json.convert(text(json), directory::resolve);
     }
 
     List<Backend> openBackends() throws IOException {

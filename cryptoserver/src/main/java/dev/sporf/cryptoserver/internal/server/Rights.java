@@ -1,5 +1,10 @@
 package dev.sporf.cryptoserver.internal.server;
 
+import static dev.sporf.cryptoserver.internal.server.SettingsFile.elements;
+import static dev.sporf.cryptoserver.internal.server.SettingsFile.members;
+import static dev.sporf.cryptoserver.internal.server.SettingsFile.text;
+
+import dev.sporf.internal.codec.Json;
 import dev.sporf.internal.format.Head;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -9,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * What {@code access.json} allows one client. Each check throws PERMISSION_DENIED, in the same words
@@ -40,18 +44,18 @@ record Rights(String client, Set<String> operations, Map<String, Grant> keys) {
 
     /** Returns each client's rights, under its name. */
     static Map<String, Rights> read(Path directory, Config config) throws IOException {
-        return Json.read(directory.resolve(FILE), root -> {
-            root.allow("version", "clients");
+        return SettingsFile.read(directory.resolve(FILE), root -> {
+            root.only("version", "clients");
             Map<String, Rights> clients = new HashMap<>();
-            root.get("clients").members().forEach((name, json) -> clients.put(name, client(name, json, config)));
+            members(root, "clients").forEach((name, json) -> clients.put(name, client(name, json, config)));
             return clients;
         });
     }
 
     private static Rights client(String name, Json json, Config config) {
-        json.allow("operations", "keys");
+        json.only("operations", "keys");
         Map<String, Grant> keys = new HashMap<>();
-        json.get("keys").members().forEach((key, grant) -> {
+        members(json, "keys").forEach((key, grant) -> {
             Config.KeyEntry entry = config.keys().get(key);
             grant.require(entry != null, "is not a key in " + Config.FILE);
             keys.put(key, entry != null && entry.isForBatches() ? batchGrant(grant) : rawGrant(grant));
@@ -60,21 +64,23 @@ record Rights(String client, Set<String> operations, Map<String, Grant> keys) {
     }
 
     private static Grant batchGrant(Json json) {
-        json.allow("operations", "contexts");
+        json.only("operations", "contexts");
         List<String> contexts =
-                json.get("contexts").elements().stream().map(Rights::pattern).toList();
+                json.get("contexts").list(Rights::pattern);
         json.get("contexts").require(!contexts.isEmpty(), "must name a context, since the key is for batches");
         return new Grant(operations(json, HEADS, MERGE), contexts);
     }
 
     private static Grant rawGrant(Json json) {
-        json.allow("operations");
+        json.only("operations");
         return new Grant(operations(json, SIGN, RSA), List.of());
     }
 
     private static String pattern(Json json) {
-        String pattern = json.text();
-        Head.checkContext(pattern);
+        String pattern = json.convert(text(json), context -> {
+            Head.checkContext(context);
+            return context;
+        });
         json.require(!stem(pattern).contains("*"), "may have * only at its end");
         json.require(!(pattern.startsWith(RESERVED) && pattern.endsWith("*")), "must name a reserved context in full");
         return pattern;
@@ -85,9 +91,7 @@ record Rights(String client, Set<String> operations, Map<String, Grant> keys) {
     }
 
     private static Set<String> operations(Json json, String... choices) {
-        return json.get("operations").elements().stream()
-                .map(each -> each.oneOf(choices))
-                .collect(Collectors.toSet());
+        return Set.copyOf(elements(json, "operations", each -> each.oneOf(choices)));
     }
 
     void check(String operation) {

@@ -1,5 +1,6 @@
 package dev.sporf.cryptoserver.internal.server;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -75,15 +76,23 @@ class FilesTest {
         assertThat(List.of(Config.read(dir), read())).isEqualTo(clean);
     }
 
+    @Test
+    void aFileInUtf16ReadsTheSame() throws IOException {
+        Config clean = Config.read(dir);
+        Path file = dir.resolve(Config.FILE);
+        Files.writeString(file, "\uFEFF" + Files.readString(file), UTF_16LE);
+        assertThat(Config.read(dir)).isEqualTo(clean);
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             server.json | "version": 1   | "version": 2         | version must be 1
-            server.json | "queue"        | "qeue"               | qeue is not a setting here
+            server.json | "queue"        | "qeue"               | has the unknown member "qeue"
             server.json | "queue"        | "port"               | Duplicate field
             server.json | 0.25           | 25                   | check must be a number from 0 to 1
             server.json | "workers": 4   | "workers": 0         | backends.native.workers must be a whole number
             server.json | "batch"        | "both"               | keys.orders.use must be one of [batch, raw]
-            server.json | "alias"        | "file": "k", "alias" | keys.orders.file is not a setting here
+            server.json | "alias"        | "file": "k", "alias" | keys.orders has the unknown member "file"
             access.json | "heads"        | "sign"               | operations[0] must be one of [heads, merge]
             access.json | "sign"         | "heads"              | operations[0] must be one of [sign, rsa]
             access.json | sporf/kafka | sporf/*              | must name a reserved context in full

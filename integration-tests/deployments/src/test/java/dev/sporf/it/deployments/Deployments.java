@@ -15,6 +15,7 @@ import dev.sporf.attest.VerifiedResponse;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.testing.Programs;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import dev.sporf.timeserver.TimeServer;
 import java.io.IOException;
 import java.net.URI;
@@ -149,7 +150,7 @@ abstract class Deployments {
         }
         return Files.write(
                 Files.createTempFile(scratch, "policy", ".json"),
-                MatchingPolicy.merge(policies).toBytes());
+                PolicyWriter.toBytes(MatchingPolicy.merge(policies)));
     }
 
     SporfClient newClient() throws IOException {

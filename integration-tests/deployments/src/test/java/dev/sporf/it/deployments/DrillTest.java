@@ -14,6 +14,7 @@ import dev.sporf.attest.testing.Swtpm;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -254,7 +255,7 @@ class DrillTest extends Farms {
                 MAX_AGE_SECONDS,
                 SKEW_SECONDS,
                 MatchingPolicy.merge(approved).servers());
-        Traffic traffic = closeLater(new Traffic(Policy.parse(policy.toBytes()), site));
+        Traffic traffic = closeLater(new Traffic(Policy.parse(PolicyWriter.toBytes(policy)), site));
         traffic.awaitService("start");
         return traffic;
     }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.SigningKey;
 import dev.sporf.attest.internal.policy.PolicyFile;
-import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.it.extension.Extension.Mode;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,7 +30,7 @@ class OptionsTest extends InFirefox {
             Instant expiry = Instant.now().plus(Duration.ofDays(1)).truncatedTo(ChronoUnit.SECONDS);
             PolicyFile policy =
                     PolicyFile.parse(Files.readAllBytes(site.policy)).released("shop", 1, expiry);
-            site.wire.publish("/.well-known/sporf/policy", SignedPolicy.sign(policy, release));
+            site.wire.publish("/.well-known/sporf/policy", PolicyWriter.sign(policy, release));
 
             extension.inOptions(() -> {
                 firefox.find("#origin").sendKeys(site.url("/about"), Keys.TAB, Keys.ARROW_DOWN);

@@ -4,7 +4,6 @@ import static dev.sporf.attest.Cause.PROOF_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sporf.attest.internal.policy.Json;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Bytes;
@@ -12,6 +11,7 @@ import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Ticket;
+import dev.sporf.internal.codec.Json;
 import java.net.URI;
 import java.util.Base64;
 import java.util.Collections;

@@ -9,6 +9,7 @@ import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.Finding;
 import dev.sporf.attest.internal.policy.LogRule;
 import dev.sporf.attest.internal.tpm.Bank;
+import dev.sporf.internal.codec.ByteWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -50,6 +51,13 @@ public final class LogCopy {
         });
         entries.addAll(parsed);
         bytes += more.length;
+    }
+
+    /** The bytes that were appended. */
+    public synchronized byte[] toBytes() {
+        ByteWriter out = new ByteWriter();
+        entries.forEach(entry -> out.bytes(entry.toBytes()));
+        return out.toBytes();
     }
 
     /** The PCR's value after the first {@code length} entries. The caller must not change it. */

@@ -3,12 +3,12 @@ package dev.sporf.attest.internal.check;
 import static dev.sporf.attest.internal.wire.Bytes.HASH_LENGTH;
 
 import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.SignatureBase;
 import dev.sporf.attest.internal.wire.SignatureBase.Parameters;
 import dev.sporf.attest.internal.wire.Ticket;
+import dev.sporf.internal.codec.FormatException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Set;

@@ -5,8 +5,8 @@ import static dev.sporf.attest.Cause.STALE;
 import static dev.sporf.attest.Cause.WRONG_REQUEST;
 
 import dev.sporf.attest.Cause;
-import dev.sporf.attest.internal.policy.Printable;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.codec.Printable;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

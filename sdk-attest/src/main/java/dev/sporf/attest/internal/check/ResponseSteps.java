@@ -20,7 +20,6 @@ import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Exchange;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Leaves;
 import dev.sporf.attest.internal.wire.SignatureBase;
@@ -28,6 +27,7 @@ import dev.sporf.attest.internal.wire.SignatureBase.Parameters;
 import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.attest.internal.wire.TreeHead;
+import dev.sporf.internal.codec.FormatException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -38,11 +38,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The steps of docs/formats/responses.md under one policy and at one time, in that page's order and with its numbers.
- * A live response goes through {@link #screen}, {@link #bind}, {@link #signed} and {@link #attested}, as its headers,
- * its body and its follow-up proof arrive. The policy and the clock may change meanwhile, so the later stages repeat
- * the steps that rest on them. Evidence goes through {@link #saved}.
+ * A live response goes through {@link #screen}, {@link #bind}, {@link #signed}, {@link #included} and
+ * {@link #attested}, as its headers, its body and its follow-up proof arrive. The policy and the clock may change
+ * meanwhile, so the later stages repeat the steps that rest on them. Evidence goes through {@link #saved}.
  */
 public record ResponseSteps(PolicyInForce policy, Timing timing) {
+    /** A response that has passed step 15: {@code epoch} covers it, and has yet to be judged. */
+    public record IncludedResponse(BoundResponse bound, Optional<GoodEpoch> signed, Epoch epoch) {}
+
     private static final int PARTIAL_CONTENT = 206;
     private static final byte[] EMPTY_BODY = Bytes.sha256();
 
@@ -75,17 +78,22 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         return Optional.of(checkEpoch(epoch, entries, appraisals));
     }
 
-    /** Steps 13 to 16. {@code signed} is what {@link #signed} gave. */
-    public GoodEpoch attested(BoundResponse bound, Optional<GoodEpoch> signed, Answer answer, Appraisals appraisals)
-            throws Rejection, Missing {
+    /** Steps 13 to 15, which need no policy. {@code signed} is what {@link #signed} gave. */
+    public static IncludedResponse included(BoundResponse bound, Optional<GoodEpoch> signed, Answer answer)
+            throws Rejection {
         Inclusion inclusion = checkAnswer(bound, answer);
         Statement.Web statement = webStatement(bound, inclusion.epoch());
         if (signed.isPresent()) {
             checkStartUp(signed.get().epoch(), inclusion.epoch());
         }
         checkInclusion(bound, statement, inclusion);
-        GoodEpoch good = checkEpoch(inclusion.epoch(), readmit(bound), appraisals);
-        return signed.map(good::restingOn).orElse(good);
+        return new IncludedResponse(bound, signed, inclusion.epoch());
+    }
+
+    /** Step 16. */
+    public GoodEpoch attested(IncludedResponse included, Appraisals appraisals) throws Rejection, Missing {
+        GoodEpoch good = checkEpoch(included.epoch(), readmit(included.bound()), appraisals);
+        return included.signed().map(good::restingOn).orElse(good);
     }
 
     /** The steps that hold at any later time: all but 8 and 10 to 12, judged at the attested time. */
@@ -97,9 +105,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         BoundResponse bound = bind(steps.screen(response), bodySha256);
         steps.checkRequest(bound);
         return steps.attested(
-                bound,
-                Optional.empty(),
-                answer,
+                included(bound, Optional.empty(), answer),
                 (epoch, entries) -> AppraisalSteps.appraise(epoch, entries, records, time));
     }
 

@@ -10,11 +10,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The logs and certificates of an evidence file. Each log is whole, and there is nowhere to ask for more. */
-public final class SavedRecords implements NodeRecords {
+final class SavedRecords implements NodeRecords {
     private final EvidenceFile file;
     private final Map<LogName, LogCopy> parsed = new HashMap<>();
 
-    public SavedRecords(EvidenceFile file) {
+    SavedRecords(EvidenceFile file) {
         this.file = file;
     }
 

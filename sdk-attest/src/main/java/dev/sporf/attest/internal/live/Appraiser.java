@@ -105,7 +105,10 @@ final class Appraiser {
     private void answer(
             Question question, Epoch epoch, Endpoint server, Instant now, CompletableFuture<GoodEpoch> answer) {
         try {
-            answer.complete(fetchAndAppraise(epoch, question.entries(), server, now));
+            List<ApprovedSoftware> entries = question.entries();
+            FetchedRecords records =
+                    new FetchedRecords(cache, server, (node, fetched) -> cache.offer(node, fetched, entries, now));
+            answer.complete(records.supply(() -> AppraisalSteps.appraise(epoch, entries, records, now)));
         } catch (Rejection | RuntimeException | Error e) {
             // Other failures may rest on something that could be fetched again.
             boolean isFinal = e instanceof Rejection rejection
@@ -114,20 +117,6 @@ final class Appraiser {
                 answers.remove(question, answer);
             }
             answer.completeExceptionally(e);
-        }
-    }
-
-    private GoodEpoch fetchAndAppraise(Epoch epoch, List<ApprovedSoftware> entries, Endpoint server, Instant now)
-            throws Rejection {
-        FetchedRecords records = new FetchedRecords(cache, server);
-        while (true) {
-            try {
-                return AppraisalSteps.appraise(epoch, entries, records, now);
-            } catch (Missing.Log log) {
-                records.fetch(log);
-            } catch (Missing certificate) {
-                records.fetch((Missing.Certificate) certificate, entries, now);
-            }
         }
     }
 }

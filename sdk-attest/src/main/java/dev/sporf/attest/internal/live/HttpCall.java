@@ -1,7 +1,7 @@
 package dev.sporf.attest.internal.live;
 
 import dev.sporf.attest.Transport;
-import dev.sporf.attest.internal.policy.Printable;
+import dev.sporf.internal.codec.Printable;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -8,11 +8,13 @@ import dev.sporf.attest.internal.check.Appraisals;
 import dev.sporf.attest.internal.check.BoundResponse;
 import dev.sporf.attest.internal.check.GoodEpoch;
 import dev.sporf.attest.internal.check.Missing;
+import dev.sporf.attest.internal.check.PolicyInForce;
 import dev.sporf.attest.internal.check.ReceivedProof;
 import dev.sporf.attest.internal.check.ReceivedResponse;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.check.Rejection.Suspect;
 import dev.sporf.attest.internal.check.ResponseSteps;
+import dev.sporf.attest.internal.check.ResponseSteps.IncludedResponse;
 import dev.sporf.attest.internal.check.SentRequest;
 import dev.sporf.attest.internal.check.Timing;
 import dev.sporf.attest.internal.policy.Origin;
@@ -86,7 +88,7 @@ public final class LiveVerifier {
     }
 
     /** A request with a new nonce. A repeated one names no epochs. */
-    public SentRequest begin(String method, URI url, boolean isRepeat) {
+    public SentRequest prepare(String method, URI url, boolean isRepeat) {
         List<Epoch> have = isRepeat ? List.of() : heldFor(Origin.of(url)).values();
         return SentRequest.of(method, url, Bytes.base64url(Bytes.random(NONCE_BYTES)), have);
     }
@@ -131,9 +133,14 @@ public final class LiveVerifier {
 
     private Attested attest(Screened response, BoundResponse bound, Optional<GoodEpoch> signed, Answer answer)
             throws Rejection {
+        IncludedResponse included = ResponseSteps.included(bound, signed, answer);
         return run(response, (steps, appraisals) -> new Attested(
-                hold(bound, steps.attested(bound, signed, answer, appraisals)),
-                body -> EvidenceExport.of(steps.policy(), bound.response(), body, answer, endpoint(bound.proof()))));
+                hold(bound, steps.attested(included, appraisals)),
+                body -> export(steps.policy(), bound.proof(), body, answer)));
+    }
+
+    private byte[] export(PolicyInForce policy, ReceivedProof proof, byte[] body, Answer answer) throws Rejection {
+        return EvidenceExport.of(policy, proof.response(), body, answer, endpoint(proof));
     }
 
     /** Runs a stage, and once more if it found a time stale and the clock has had its chance of a correction. */

@@ -3,7 +3,7 @@ package dev.sporf.attest.internal.log;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

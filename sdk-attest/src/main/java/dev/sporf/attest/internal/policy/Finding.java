@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.policy;
 
+import dev.sporf.internal.codec.Printable;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,9 +2,10 @@ package dev.sporf.attest.internal.policy;
 
 import dev.sporf.SigningKey;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.codec.Json;
 import java.security.PublicKey;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

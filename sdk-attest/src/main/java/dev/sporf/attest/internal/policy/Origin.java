@@ -1,6 +1,6 @@
 package dev.sporf.attest.internal.policy;
 
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import java.net.URI;
 import java.util.Locale;
 import java.util.Set;

@@ -1,6 +1,7 @@
 package dev.sporf.attest.internal.policy;
 
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.codec.Json;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,9 +36,5 @@ public record PolicyFile(
 
     public boolean isExpiredAt(Instant time) {
         return expires != null && time.isAfter(expires);
-    }
-
-    public byte[] toBytes() {
-        return Json.toBytes(PolicyWriter.write(this));
     }
 }

@@ -5,6 +5,7 @@ import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.internal.codec.Json;
 import java.security.PublicKey;
 import java.util.Arrays;
 import java.util.Collections;

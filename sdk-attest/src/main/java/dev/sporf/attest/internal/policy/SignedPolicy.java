@@ -1,19 +1,13 @@
 package dev.sporf.attest.internal.policy;
 
-import dev.sporf.SigningKey;
 import dev.sporf.VerifyingKey;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.codec.Printable;
 import java.time.Instant;
 import java.util.List;
 
 /** A policy that came in a signed document, and so has a name, a serial and an expiry. */
 public record SignedPolicy(PolicyFile policy, String name, long serial, Instant expires) {
-    public static byte[] sign(PolicyFile policy, SigningKey releaseKey) {
-        byte[] payload = policy.toBytes();
-        of(payload);
-        return SignedDocument.POLICY.sign(payload, releaseKey);
-    }
-
     public static SignedPolicy verify(byte[] document, VerifyingKey releaseKey) {
         return of(SignedDocument.POLICY.verify(document, List.of(releaseKey)));
     }
@@ -42,7 +36,8 @@ public record SignedPolicy(PolicyFile policy, String name, long serial, Instant 
         }
     }
 
-    private static SignedPolicy of(byte[] payload) {
+    /** Throws a {@link FormatException} unless the payload is a policy that may be signed. */
+    public static SignedPolicy of(byte[] payload) {
         PolicyFile policy = PolicyFile.parse(payload);
         if (policy.name() == null || policy.serial() == null || policy.expires() == null) {
             throw new FormatException("a signed policy needs the members \"name\", \"serial\" and \"expires\"");

@@ -20,7 +20,7 @@ public final class WholeFiles {
         return read(file, maxMebibytes << 20, maxMebibytes + " MiB");
     }
 
-    static byte[] readKibibytes(Path file, int max) throws IOException {
+    public static byte[] readKibibytes(Path file, int max) throws IOException {
         return read(file, max << 10, max + " KiB");
     }
 

@@ -1,9 +1,9 @@
 package dev.sporf.attest.internal.tpm;
 
-import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.internal.codec.ByteWriter;
+import dev.sporf.internal.codec.FormatException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;

@@ -1,7 +1,7 @@
 package dev.sporf.attest.internal.tpm;
 
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import java.security.MessageDigest;
 import java.util.Locale;
 

@@ -1,7 +1,7 @@
 package dev.sporf.attest.internal.tpm;
 
 import dev.sporf.attest.internal.wire.ByteReader;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import java.nio.ByteBuffer;
 import java.security.PublicKey;
 import java.util.BitSet;

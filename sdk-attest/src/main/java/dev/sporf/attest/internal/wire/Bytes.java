@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.wire;
 
+import dev.sporf.internal.codec.FormatException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;

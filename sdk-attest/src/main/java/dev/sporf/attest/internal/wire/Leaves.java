@@ -2,6 +2,8 @@ package dev.sporf.attest.internal.wire;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.sporf.internal.codec.ByteWriter;
+
 /** The leaf hashes of an epoch's trees. Each tree has its own label, so no leaf can pass for another kind. */
 public final class Leaves {
     public static final int SALT_LENGTH = 16;

@@ -2,6 +2,8 @@ package dev.sporf.attest.internal.wire;
 
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Answer.Unproved;
+import dev.sporf.internal.codec.ByteWriter;
+import dev.sporf.internal.codec.FormatException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

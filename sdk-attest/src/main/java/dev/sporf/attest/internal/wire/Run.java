@@ -1,5 +1,7 @@
 package dev.sporf.attest.internal.wire;
 
+import dev.sporf.internal.codec.ByteWriter;
+
 /** One start of one server: its attestation key, the machine's boot, and a random id. */
 public record Run(Id node, Id boot, Id id) {
     static Run read(ByteReader in) {

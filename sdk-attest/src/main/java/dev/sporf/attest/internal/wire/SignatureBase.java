@@ -2,6 +2,7 @@ package dev.sporf.attest.internal.wire;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.sporf.internal.codec.FormatException;
 import java.util.Base64;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

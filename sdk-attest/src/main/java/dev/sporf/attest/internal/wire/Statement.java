@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.wire;
 
+import dev.sporf.internal.codec.ByteWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.wire;
 
+import dev.sporf.internal.codec.FormatException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.wire;
 
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.tree.MerkleTree;
 import dev.sporf.tree.Proofs;
 

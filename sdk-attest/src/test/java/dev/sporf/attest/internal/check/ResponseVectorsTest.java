@@ -15,10 +15,10 @@ import dev.sporf.attest.Verdict;
 import dev.sporf.attest.internal.live.LiveVerifier;
 import dev.sporf.attest.internal.live.Network;
 import dev.sporf.attest.internal.live.Workers;
-import dev.sporf.attest.internal.policy.Json;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.testing.VectorFile;
+import dev.sporf.internal.codec.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -136,7 +136,7 @@ class ResponseVectorsTest {
                         method,
                         url,
                         c.at("/request/nonce").asText(),
-                        live.begin(method, url, false).have())
+                        live.prepare(method, url, false).have())
                 .withRange(c.get("request").has("range"));
         Map<String, List<String>> headers = new HashMap<>();
         c.at("/response/headers")

@@ -99,7 +99,7 @@ class SharedWorkTest {
     }
 
     private Checked check(Consumer<Scenario> setUp) throws Rejection {
-        SentRequest request = live.begin("GET", site.url("/"), false);
+        SentRequest request = live.prepare("GET", site.url("/"), false);
         Scenario scenario = site.scenario();
         scenario.url = request.url().toString();
         scenario.nonce = request.nonce();

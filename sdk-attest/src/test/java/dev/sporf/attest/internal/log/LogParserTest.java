@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.testing.Logs;
+import dev.sporf.internal.codec.FormatException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;

@@ -10,6 +10,7 @@ import dev.sporf.SigningKey;
 import dev.sporf.attest.testing.Scenario;
 import dev.sporf.attest.testing.TestNode;
 import dev.sporf.attest.testing.VectorFile;
+import dev.sporf.internal.codec.Json;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;

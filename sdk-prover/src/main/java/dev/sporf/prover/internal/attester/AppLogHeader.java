@@ -3,8 +3,8 @@ package dev.sporf.prover.internal.attester;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sporf.attest.internal.wire.ByteReader;
-import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.internal.codec.ByteWriter;
 import java.util.Arrays;
 
 /** What comes before the entries in the file of a host's application log. */

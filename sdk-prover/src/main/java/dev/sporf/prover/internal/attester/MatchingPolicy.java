@@ -13,6 +13,7 @@ import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.policy.WholeFiles;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +54,7 @@ public final class MatchingPolicy {
      * {@code FormatException} for a policy that no client could read.
      */
     public static void write(PolicyFile policy, Path file) throws IOException {
-        byte[] json = policy.toBytes();
+        byte[] json = PolicyWriter.toBytes(policy);
         PolicyFile.parse(json);
         boolean isRight = Files.isRegularFile(file)
                 && Files.size(file) == json.length

@@ -3,7 +3,7 @@ package dev.sporf.prover.internal.attester;
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.tpm.Bank;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

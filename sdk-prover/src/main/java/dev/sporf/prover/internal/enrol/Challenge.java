@@ -1,7 +1,7 @@
 package dev.sporf.prover.internal.enrol;
 
-import dev.sporf.attest.internal.policy.Json;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
+import dev.sporf.internal.codec.Json;
 import dev.sporf.prover.internal.tpm.Credential;
 import dev.sporf.prover.internal.tpm.KeyType;
 import dev.sporf.prover.internal.tpm.TpmClient;

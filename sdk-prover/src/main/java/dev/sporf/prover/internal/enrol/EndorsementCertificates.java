@@ -2,9 +2,9 @@ package dev.sporf.prover.internal.enrol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sporf.attest.internal.policy.Printable;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.codec.Printable;
 import java.io.ByteArrayInputStream;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;

@@ -1,6 +1,6 @@
 package dev.sporf.prover.internal.enrol;
 
-import dev.sporf.attest.internal.policy.Json;
+import dev.sporf.internal.codec.Json;
 
 /** The secret that a TPM found in a challenge. */
 public record EnrolmentReply(byte[] secret) {

@@ -1,8 +1,8 @@
 package dev.sporf.prover.internal.enrol;
 
-import dev.sporf.attest.internal.policy.Json;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.internal.codec.Json;
 import dev.sporf.prover.internal.tpm.Credential;
 import dev.sporf.prover.internal.tpm.KeyType;
 import dev.sporf.prover.internal.tpm.PublicArea;

@@ -1,8 +1,8 @@
 package dev.sporf.prover.internal.enrol;
 
-import dev.sporf.attest.internal.policy.Json;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.internal.codec.Json;
 import java.security.MessageDigest;
 import java.security.PublicKey;
 

@@ -2,10 +2,10 @@ package dev.sporf.prover.internal.ledger;
 
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.ByteReader;
-import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Statement;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.tree.MerkleTree;
 import java.util.Arrays;
 

@@ -1,10 +1,10 @@
 package dev.sporf.prover.internal.ledger;
 
 import dev.sporf.attest.internal.log.LogKind;
-import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.Run;
+import dev.sporf.internal.codec.ByteWriter;
+import dev.sporf.internal.codec.FormatException;
 import dev.sporf.internal.threads.Daemons;
 import dev.sporf.prover.internal.node.Faults;
 import dev.sporf.prover.internal.node.NodeFileSource;

@@ -2,7 +2,7 @@ package dev.sporf.prover.internal.ledger;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.net.URI;

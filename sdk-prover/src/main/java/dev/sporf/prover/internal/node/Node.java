@@ -1,7 +1,6 @@
 package dev.sporf.prover.internal.node;
 
 import dev.sporf.attest.internal.log.LogKind;
-import dev.sporf.attest.internal.policy.CertificateFile;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
@@ -9,6 +8,7 @@ import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Run;
 import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.prover.internal.attester.Attester;
+import dev.sporf.prover.internal.policy.CertificateFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;

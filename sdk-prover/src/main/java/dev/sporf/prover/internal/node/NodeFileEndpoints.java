@@ -1,8 +1,8 @@
 package dev.sporf.prover.internal.node;
 
 import dev.sporf.attest.internal.log.LogKind;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.Id;
+import dev.sporf.internal.codec.FormatException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Locale;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Unproved;
-import dev.sporf.attest.internal.wire.FormatException;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Run;
 import dev.sporf.attest.internal.wire.Ticket;
+import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.files.StaticFiles;
 import dev.sporf.prover.internal.ledger.Ledger;
 import dev.sporf.prover.internal.ledger.Peers;

@@ -115,7 +115,7 @@ public final class ResponseProver implements AutoCloseable {
      * The headers for a finished response, whose body has this SHA-256. {@code Signature-Input} and {@code Signature}
      * are to be added to any that the application set, and the others to replace them.
      *
-     * @throws dev.sporf.attest.internal.wire.FormatException if a value cannot be covered
+     * @throws dev.sporf.internal.codec.FormatException if a value cannot be covered
      */
     public Map<String, String> prove(Exchange exchange, byte[] bodyDigest, RequestHints hints) {
         return headers.prove(exchange, bodyDigest, hints);

@@ -2,9 +2,9 @@ package dev.sporf.prover.internal.tpm;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.ByteWriter;
+import dev.sporf.internal.codec.FormatException;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;

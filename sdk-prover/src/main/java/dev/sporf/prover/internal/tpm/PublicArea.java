@@ -4,7 +4,7 @@ import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.tpm.QuoteSignature;
 import dev.sporf.attest.internal.wire.ByteReader;
-import dev.sporf.attest.internal.wire.ByteWriter;
+import dev.sporf.internal.codec.ByteWriter;
 import java.security.PublicKey;
 import java.util.EnumSet;
 import java.util.Set;

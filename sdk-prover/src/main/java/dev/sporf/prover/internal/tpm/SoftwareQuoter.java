@@ -1,14 +1,17 @@
 package dev.sporf.prover.internal.tpm;
 
 import static dev.sporf.attest.internal.tpm.QuoteSignature.SCALAR_LENGTH;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.tpm.Quote;
 import dev.sporf.attest.internal.tpm.QuoteSignature;
-import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.ByteWriter;
+import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.keys.Pem;
+import dev.sporf.internal.keys.PrivateKeyPem;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.FileAlreadyExistsException;
@@ -67,14 +70,11 @@ public final class SoftwareQuoter {
             if (!Files.exists(keyFile)) {
                 create(keyFile.toAbsolutePath());
             }
-            byte[] pem;
-            try (var in = Files.newInputStream(keyFile)) {
-                pem = in.readNBytes(MAX_KEY_FILE);
-            }
-            var spec = new PKCS8EncodedKeySpec(Pem.decode(PEM_LABEL, pem));
+            String pem = new String(Pem.readBytes(keyFile, MAX_KEY_FILE, "a key file"), UTF_8);
+            var spec = new PKCS8EncodedKeySpec(PrivateKeyPem.decode(pem, null));
             return new SoftwareQuoter(
                     (ECPrivateKey) KeyFactory.getInstance("EC").generatePrivate(spec));
-        } catch (GeneralSecurityException | FormatException e) {
+        } catch (GeneralSecurityException | FormatException | IllegalArgumentException e) {
             throw new IOException(keyFile + " is not a P-256 private key in PKCS #8 PEM", e);
         }
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sporf.attest.internal.policy.Finding;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +64,7 @@ class PolicySelfCheckTest {
     @Test
     void namesAWrongAttesterAndAWrongPcr() throws IOException {
         try (Attester time = boot("time")) {
-            String json = new String(MatchingPolicy.time(time).toBytes(), UTF_8);
+            String json = new String(PolicyWriter.toBytes(MatchingPolicy.time(time)), UTF_8);
             PolicyFile wrong = PolicyFile.parse(json.replace("\"software\"", "\"tpm\"")
                     .replace("\"pcr\": 13", "\"pcr\": 12")
                     .getBytes(UTF_8));

@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
-import dev.sporf.attest.internal.policy.CertificateFile;
 import dev.sporf.attest.internal.policy.NodeCertificate;
+import dev.sporf.prover.internal.policy.CertificateFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

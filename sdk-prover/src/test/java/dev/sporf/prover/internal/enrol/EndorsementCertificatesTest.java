@@ -2,7 +2,7 @@ package dev.sporf.prover.internal.enrol;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.FormatException;
 import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
 

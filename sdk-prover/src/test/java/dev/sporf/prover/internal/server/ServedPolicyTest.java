@@ -13,6 +13,7 @@ import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.attest.testing.LiveSite;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.prover.internal.node.Routes;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +60,7 @@ class ServedPolicyTest {
             eventually(() -> node.health().at("/warnings/policy-file").asText().contains("its serial is 1"));
             WholeFiles.replace(
                     file,
-                    SignedPolicy.sign(matching.released("bank", 4, Instant.now().plusSeconds(999)), releaseKey));
+                    PolicyWriter.sign(matching.released("bank", 4, Instant.now().plusSeconds(999)), releaseKey));
             eventually(() -> node.health().at("/warnings/policy-file").asText().contains("its name is \"bank\""));
 
             assertThat(servedSerial(node)).isEqualTo(3);
@@ -133,7 +134,7 @@ class ServedPolicyTest {
 
     @Test
     void anUnsignedPolicyStopsStartUp() throws Exception {
-        Files.write(file, matching.toBytes());
+        Files.write(file, PolicyWriter.toBytes(matching));
 
         assertThatThrownBy(() -> new WebNode(folder, settings)).hasMessageStartingWith("policy: ");
     }
@@ -141,7 +142,7 @@ class ServedPolicyTest {
     private void publish(PolicyFile policy, long serial, Duration life) throws IOException {
         WholeFiles.replace(
                 file,
-                SignedPolicy.sign(policy.released("shop", serial, Instant.now().plus(life)), releaseKey));
+                PolicyWriter.sign(policy.released("shop", serial, Instant.now().plus(life)), releaseKey));
     }
 
     private long servedSerial(WebNode node) {

@@ -19,6 +19,7 @@ import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.prover.internal.node.Routes;
+import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -80,7 +81,7 @@ final class WebNode implements AutoCloseable, Transport {
     }
 
     static ResponseVerifier.Builder client(PolicyFile policy, Transport transport) throws IOException {
-        return ResponseVerifier.builder(Policy.parse(policy.toBytes())).transport(transport);
+        return ResponseVerifier.builder(Policy.parse(PolicyWriter.toBytes(policy))).transport(transport);
     }
 
     Sent answer(ResponseVerifier client, String path, String body) throws IOException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sporf.attest.internal.tpm.Quote;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.testing.Swtpm;
+import dev.sporf.internal.keys.Pem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.tpm.Quote;
-import dev.sporf.attest.internal.wire.ByteWriter;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.FormatException;
+import dev.sporf.internal.codec.ByteWriter;
+import dev.sporf.internal.codec.FormatException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;

@@ -2,10 +2,10 @@ package dev.sporf.share.internal.http;
 
 import dev.sporf.KeyId;
 import dev.sporf.VerifyingKey;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.wire.Call;
 import dev.sporf.share.internal.wire.Failure;
-import dev.sporf.share.internal.wire.Out;
 import dev.sporf.share.internal.wire.Signed;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -49,7 +49,7 @@ public final class Gate {
     }
 
     public byte[] challenge() {
-        return challenge(new Out().u64(now()).bytes(Secrets.random(8)).toBytes());
+        return challenge(new ByteWriter().u64(now()).bytes(Secrets.random(8)).toBytes());
     }
 
     /** Returns only if {@code key} made this call, for this server, lately, and it has not come before. */
@@ -103,7 +103,7 @@ public final class Gate {
 
     private byte[] challenge(byte[] stamp) {
         byte[] mac = Secrets.derive(secret, "challenge", stamp);
-        return Arrays.copyOf(new Out().bytes(stamp).bytes(mac).toBytes(), Call.CHALLENGE_BYTES);
+        return Arrays.copyOf(new ByteWriter().bytes(stamp).bytes(mac).toBytes(), Call.CHALLENGE_BYTES);
     }
 
     private long now() {

@@ -2,10 +2,10 @@ package dev.sporf.share.internal.http;
 
 import dev.sporf.KeyId;
 import dev.sporf.SigningKey;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.wire.Call;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Op;
-import dev.sporf.share.internal.wire.Out;
 import java.io.IOException;
 import java.net.URI;
 import java.util.function.Supplier;
@@ -41,14 +41,14 @@ public final class Link {
     }
 
     /** Returns an answer of exactly {@code length} bytes. */
-    public byte[] call(Op op, Out payload, int length) throws IOException {
+    public byte[] call(Op op, ByteWriter payload, int length) throws IOException {
         byte[] answer = new byte[length];
         call(op, payload, answer, length);
         return answer;
     }
 
     /** Puts an answer of exactly {@code length} bytes in the buffer. */
-    public void call(Op op, Out payload, byte[] buffer, int length) throws IOException {
+    public void call(Op op, ByteWriter payload, byte[] buffer, int length) throws IOException {
         int received = callUpTo(op, payload, buffer, length);
         if (received != length) {
             throw Failure.Code.MALFORMED.because(url.getAuthority() + " sent " + received + " bytes, not " + length);
@@ -56,7 +56,7 @@ public final class Link {
     }
 
     /** Puts an answer of at most {@code maxBytes} in the buffer, and returns its length. */
-    public int callUpTo(Op op, Out payload, byte[] buffer, int maxBytes) throws IOException {
+    public int callUpTo(Op op, ByteWriter payload, byte[] buffer, int maxBytes) throws IOException {
         for (boolean repeated = false; ; repeated = true) {
             try {
                 return transport.post(url, encode(op, payload.toBytes()), buffer, maxBytes);
@@ -85,7 +85,7 @@ public final class Link {
     private synchronized Call.Caller next(byte[] credential) throws IOException {
         long now = System.nanoTime();
         if (challenge == null || counter == Call.CALLS_PER_CHALLENGE || now - challengedAt > RENEW_NANOS) {
-            challenge = anonymous().call(Op.CHALLENGE, new Out(), Call.CHALLENGE_BYTES);
+            challenge = anonymous().call(Op.CHALLENGE, new ByteWriter(), Call.CHALLENGE_BYTES);
             challengedAt = now;
             counter = 0;
         }

@@ -1,13 +1,13 @@
 package dev.sporf.share.internal.origin;
 
 import dev.sporf.VerifyingKey;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.http.Link;
 import dev.sporf.share.internal.http.Transport;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.In;
 import dev.sporf.share.internal.wire.Op;
-import dev.sporf.share.internal.wire.Out;
 import dev.sporf.share.internal.wire.Peer;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -78,7 +78,7 @@ final class Announcements {
         byte[] nonce = Secrets.random(Secrets.BYTES);
         Link link = new Link(transport, peer.url(), peer.key(), null);
         try {
-            byte[] answer = link.call(Op.CONFIRM, new Out().bytes(objectId).bytes(nonce), Secrets.BYTES);
+            byte[] answer = link.call(Op.CONFIRM, new ByteWriter().bytes(objectId).bytes(nonce), Secrets.BYTES);
             return MessageDigest.isEqual(answer, Secrets.derive(token, "confirm", nonce));
         } catch (Failure e) {
             return false; // The cause would tell the caller what else listens there.

@@ -1,10 +1,10 @@
 package dev.sporf.share.internal.origin;
 
 import dev.sporf.KeyId;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.wire.Ack;
 import dev.sporf.share.internal.wire.In;
-import dev.sporf.share.internal.wire.Out;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -26,7 +26,7 @@ public record LedgerEntry(
     static final int BYTES = 93;
 
     static byte[] header() {
-        return new Out().magic(MAGIC).version().toBytes();
+        return new ByteWriter().header(MAGIC).toBytes();
     }
 
     /**
@@ -35,7 +35,7 @@ public record LedgerEntry(
      */
     public static long readAll(InputStream ledger, Consumer<LedgerEntry> entries) throws IOException {
         long length = header().length;
-        new In("ledger", ledger.readNBytes((int) length)).magic(MAGIC).version();
+        In.versioned("ledger", MAGIC, ledger.readNBytes((int) length));
         for (byte[] bytes = ledger.readNBytes(BYTES); bytes.length == BYTES; bytes = ledger.readNBytes(BYTES)) {
             In in = new In("ledger entry at byte " + length, bytes);
             LedgerEntry entry = new LedgerEntry(
@@ -53,11 +53,11 @@ public record LedgerEntry(
     }
 
     byte[] encode() {
-        Out out = new Out()
+        ByteWriter out = new ByteWriter()
                 .u8(recovery ? 2 : 1)
                 .bytes(objectId)
-                .keyId(provider)
-                .keyId(recipient)
+                .bytes(provider.toBytes())
+                .bytes(recipient.toBytes())
                 .bytes(session)
                 .u64(bytes);
         CRC32C checksum = new CRC32C();

@@ -1,11 +1,11 @@
 package dev.sporf.share.internal.origin;
 
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.In;
 import dev.sporf.share.internal.wire.Leaves;
 import dev.sporf.share.internal.wire.Manifest;
-import dev.sporf.share.internal.wire.Out;
 import java.util.Arrays;
 
 /**
@@ -20,7 +20,7 @@ public record ObjectRecord(Manifest manifest, byte[] secret, String stamp, Leave
     public static final String MAGIC = "sporf-share-object";
 
     public static ObjectRecord parse(byte[] bytes) throws Failure {
-        In in = new In("object record", bytes).magic(MAGIC).version();
+        In in = In.versioned("object record", MAGIC, bytes);
         Manifest manifest = Manifest.parse(in.vec16());
         ObjectRecord record = new ObjectRecord(
                 manifest,
@@ -32,9 +32,8 @@ public record ObjectRecord(Manifest manifest, byte[] secret, String stamp, Leave
     }
 
     byte[] encode() {
-        return new Out()
-                .magic(MAGIC)
-                .version()
+        return new ByteWriter()
+                .header(MAGIC)
                 .vec16(manifest.encode())
                 .bytes(secret)
                 .text(stamp)

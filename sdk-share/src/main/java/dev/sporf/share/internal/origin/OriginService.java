@@ -3,6 +3,7 @@ package dev.sporf.share.internal.origin;
 import dev.sporf.KeyId;
 import dev.sporf.SignQueue;
 import dev.sporf.VerifyingKey;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.BlockLock;
 import dev.sporf.share.internal.crypto.Mailbox;
 import dev.sporf.share.internal.crypto.Secrets;
@@ -15,7 +16,6 @@ import dev.sporf.share.internal.wire.In;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Offer;
 import dev.sporf.share.internal.wire.Op;
-import dev.sporf.share.internal.wire.Out;
 import dev.sporf.share.internal.wire.Peer;
 import dev.sporf.share.internal.wire.Signed;
 import dev.sporf.share.internal.wire.Ticket;
@@ -123,7 +123,7 @@ public final class OriginService implements Exchange.Handler, Closeable {
                 exchange.reply(
                         op == Op.RECOVER
                                 ? referee.recover(object, proof, caller.id())
-                                : new Out()
+                                : new ByteWriter()
                                         .u64(referee.credit(object, proof, caller.id()))
                                         .toBytes());
             }

@@ -1,6 +1,7 @@
 package dev.sporf.share.internal.peer;
 
 import dev.sporf.KeyId;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.BlockLock;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.http.Link;
@@ -9,7 +10,6 @@ import dev.sporf.share.internal.wire.Ack;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Op;
-import dev.sporf.share.internal.wire.Out;
 import dev.sporf.share.internal.wire.Peer;
 import dev.sporf.share.internal.wire.Signed;
 import java.io.IOException;
@@ -62,7 +62,7 @@ final class ProvedSource implements Source {
         link.call(Op.LOCKED_BLOCK, remote.about().bytes(session()).u32(index), buffer, length);
         Ack.Receipt receipt = Ack.Receipt.of(index, buffer, length);
 
-        Out proof;
+        ByteWriter proof;
         byte[] key;
         enter();
         try {
@@ -100,7 +100,7 @@ final class ProvedSource implements Source {
     }
 
     /** Signs the next acknowledgment, once the receipt that it pushes out may go. Holds the lock. */
-    private Out acknowledge(Ack.Receipt receipt) throws IOException {
+    private ByteWriter acknowledge(Ack.Receipt receipt) throws IOException {
         try {
             while (broken == null && isBlocked(Objects.requireNonNull(last))) {
                 settled.await();
@@ -124,7 +124,7 @@ final class ProvedSource implements Source {
     }
 
     /** Ends the session, having asked the origin for the block's key. Holds the lock, so it asks once. */
-    private Failure giveUp(String cause, Out proof, int index, byte[] locked, Sink sink) throws IOException {
+    private Failure giveUp(String cause, ByteWriter proof, int index, byte[] locked, Sink sink) throws IOException {
         if (broken != null) {
             return broken;
         }

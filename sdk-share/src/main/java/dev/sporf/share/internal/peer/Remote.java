@@ -2,6 +2,7 @@ package dev.sporf.share.internal.peer;
 
 import dev.sporf.KeyId;
 import dev.sporf.SigningKey;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Mailbox;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.http.Link;
@@ -11,7 +12,6 @@ import dev.sporf.share.internal.wire.Leaves;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Offer;
 import dev.sporf.share.internal.wire.Op;
-import dev.sporf.share.internal.wire.Out;
 import dev.sporf.share.internal.wire.Peer;
 import java.io.IOException;
 import java.net.URI;
@@ -71,7 +71,7 @@ public final class Remote {
         long askedAt = System.nanoTime();
         String path = origin.url().getPath();
         int length =
-                origin.callUpTo(Op.OFFER, new Out().bytes(mailbox.address()).text(path), buffer, buffer.length);
+                origin.callUpTo(Op.OFFER, new ByteWriter().bytes(mailbox.address()).text(path), buffer, buffer.length);
         SigningKey key = settings.identity();
         KeyId client = key == null ? null : key.verifyingKey().id();
         return Terms.verified(Arrays.copyOf(buffer, length), settings.origin(), path, mailbox, client, askedAt);
@@ -141,8 +141,8 @@ public final class Remote {
     }
 
     /** Starts the payload of a call about this object. */
-    Out about() {
-        return new Out().bytes(id);
+    ByteWriter about() {
+        return new ByteWriter().bytes(id);
     }
 
     Link linkTo(Peer provider) {

@@ -1,6 +1,7 @@
 package dev.sporf.share.internal.wire;
 
 import dev.sporf.KeyId;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Fingerprint;
 import dev.sporf.share.internal.crypto.Secrets;
 import java.io.IOException;
@@ -71,7 +72,7 @@ public record Ack(
 
     /** Reads an acknowledgment, and checks that some download of this object could have led to it. */
     public static Ack parse(byte[] body, Manifest manifest) throws Failure {
-        In in = new In("acknowledgment", body).version();
+        In in = In.versioned("acknowledgment", "", body);
         byte[] objectId = in.bytes(Secrets.BYTES);
         require(Arrays.equals(objectId, manifest.id()), "is for another object");
         KeyId provider = in.keyId();
@@ -94,11 +95,11 @@ public record Ack(
     }
 
     public byte[] encode() {
-        Out out = new Out()
-                .version()
+        ByteWriter out = new ByteWriter()
+                .header("")
                 .bytes(objectId)
-                .keyId(provider)
-                .keyId(recipient)
+                .bytes(provider.toBytes())
+                .bytes(recipient.toBytes())
                 .bytes(session)
                 .u32(blocks)
                 .u64(bytes);

@@ -2,6 +2,7 @@ package dev.sporf.share.internal.wire;
 
 import dev.sporf.KeyId;
 import dev.sporf.SigningKey;
+import dev.sporf.internal.codec.ByteWriter;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +30,8 @@ public record Call(Op op, byte[] payload, @Nullable Caller caller, Signed signed
     }
 
     public static byte[] signedBy(SigningKey key, Op op, byte[] payload, Caller caller) throws IOException {
-        Out body = start(op, payload)
-                .keyId(caller.audience)
+        ByteWriter body = start(op, payload)
+                .bytes(caller.audience.toBytes())
                 .bytes(caller.challenge)
                 .u16(caller.counter)
                 .vec16(caller.credential);
@@ -40,7 +41,7 @@ public record Call(Op op, byte[] payload, @Nullable Caller caller, Signed signed
     /** Reads a call, without verifying it. */
     public static Call parse(byte[] bytes) throws Failure {
         Signed signed = Signed.parse("call", bytes);
-        In in = new In("call", signed.body()).version();
+        In in = In.versioned("call", "", signed.body());
         Op op = Op.read(in);
         byte[] payload = in.vec16();
         Caller caller = null;
@@ -63,7 +64,7 @@ public record Call(Op op, byte[] payload, @Nullable Caller caller, Signed signed
         return new In(op + " call", payload);
     }
 
-    private static Out start(Op op, byte[] payload) {
-        return new Out().version().u8(op.code).vec16(payload);
+    private static ByteWriter start(Op op, byte[] payload) {
+        return new ByteWriter().header("").u8(op.code).vec16(payload);
     }
 }

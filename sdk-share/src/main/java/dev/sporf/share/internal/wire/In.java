@@ -1,70 +1,29 @@
 package dev.sporf.share.internal.wire;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sporf.KeyId;
+import dev.sporf.internal.codec.StrictReader;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.Arrays;
 import java.util.HexFormat;
 
-/** Reads untrusted bytes strictly. Every error is {@code MALFORMED} and names the format. Not thread-safe. */
-public final class In {
-    /** The version of every format. */
-    static final int VERSION = 1;
-
+/** Reads the formats of sharing. Every error is {@code MALFORMED} and names the format. Not thread-safe. */
+public final class In extends StrictReader<Failure> {
     private static final int KEY_ID_BYTES = 16;
 
     private final String format;
-    private final ByteBuffer buffer;
 
     public In(String format, byte[] bytes) {
+        super(bytes);
         this.format = format;
-        this.buffer = ByteBuffer.wrap(bytes);
     }
 
-    /** Reads a format's name, as ASCII. */
-    public In magic(String text) throws Failure {
-        require(Arrays.equals(bytes(text.length()), text.getBytes(US_ASCII)), "it does not start with " + text);
-        return this;
-    }
-
-    public In version() throws Failure {
-        int version = u8();
-        require(version == VERSION, "unknown version " + version);
-        return this;
-    }
-
-    public int u8() throws Failure {
-        return Byte.toUnsignedInt(need(1).get());
-    }
-
-    public int u16() throws Failure {
-        return Short.toUnsignedInt(need(2).getShort());
-    }
-
-    public int u32() throws Failure {
-        int value = need(4).getInt();
-        require(value >= 0, "a number is too large");
-        return value;
-    }
-
-    public long u64() throws Failure {
-        long value = need(8).getLong();
-        require(value >>> 53 == 0, "a number is too large");
-        return value;
-    }
-
-    public byte[] bytes(int length) throws Failure {
-        need(length);
-        byte[] bytes = new byte[length];
-        buffer.get(bytes);
-        return bytes;
-    }
-
-    public byte[] vec16() throws Failure {
-        return bytes(u16());
+    /** Starts to read a format that begins with this label, which may be empty, and its version. */
+    public static In versioned(String format, String label, byte[] bytes) throws Failure {
+        In in = new In(format, bytes);
+        in.header(label);
+        return in;
     }
 
     public String text() throws Failure {
@@ -85,10 +44,6 @@ public final class In {
         return value;
     }
 
-    public void end() throws Failure {
-        require(!buffer.hasRemaining(), "trailing bytes");
-    }
-
     public void require(boolean condition, String otherwise) throws Failure {
         if (!condition) {
             throw malformed(otherwise);
@@ -99,8 +54,8 @@ public final class In {
         return Failure.Code.MALFORMED.because("malformed " + format + ": " + cause);
     }
 
-    private ByteBuffer need(int length) throws Failure {
-        require(buffer.remaining() >= length, "it is cut short");
-        return buffer;
+    @Override
+    public Failure fault(String predicate) {
+        return malformed("it " + predicate);
     }
 }

@@ -1,5 +1,6 @@
 package dev.sporf.share.internal.wire;
 
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.internal.hash.Sha256;
 import dev.sporf.share.internal.crypto.BlockLock;
 import dev.sporf.share.internal.crypto.Secrets;
@@ -13,7 +14,7 @@ import java.util.Arrays;
 public record Leaves(byte[] hashes) {
     /** Hashes the stored form that {@code file} holds. The manifest's root is not used. */
     public static Leaves of(Manifest manifest, SeekableByteChannel file) throws IOException {
-        Out hashes = new Out();
+        ByteWriter hashes = new ByteWriter();
         for (int index = 0; index < manifest.blocks(); index++) {
             MessageDigest leaf = startLeaf();
             Blocks.read(file, manifest, index, (piece, length) -> update(leaf, piece, length));

@@ -1,6 +1,9 @@
 package dev.sporf.share.internal.wire;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.sporf.KeyId;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.internal.hash.Sha256;
 import dev.sporf.share.internal.crypto.ContentCipher;
 import dev.sporf.share.internal.crypto.Secrets;
@@ -50,7 +53,7 @@ public record Manifest(KeyId origin, String name, String mode, long size, int bl
     }
 
     public static Manifest parse(byte[] bytes) throws Failure {
-        In in = new In("manifest", bytes).version();
+        In in = In.versioned("manifest", "", bytes);
         Manifest manifest = in.end(
                 new Manifest(in.keyId(), in.text(), in.text(), in.u64(), in.u32(), in.u8(), in.bytes(Secrets.BYTES)));
         Optional<String> problem =
@@ -64,9 +67,9 @@ public record Manifest(KeyId origin, String name, String mode, long size, int bl
     }
 
     public byte[] encode() {
-        return new Out()
-                .version()
-                .keyId(origin)
+        return new ByteWriter()
+                .header("")
+                .bytes(origin.toBytes())
                 .text(name)
                 .text(mode)
                 .u64(size)
@@ -78,7 +81,7 @@ public record Manifest(KeyId origin, String name, String mode, long size, int bl
 
     public byte[] id() {
         return Sha256.newDigest()
-                .digest(new Out().magic("sporf/share/object\0").bytes(encode()).toBytes());
+                .digest(new ByteWriter().bytes("sporf/share/object\0".getBytes(US_ASCII)).bytes(encode()).toBytes());
     }
 
     public Manifest withRoot(byte[] root) {

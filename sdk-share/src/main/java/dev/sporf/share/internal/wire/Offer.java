@@ -1,5 +1,6 @@
 package dev.sporf.share.internal.wire;
 
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Mailbox;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ public record Offer(
     public static final int MAX_BYTES = 1 << 15;
 
     public static Offer parse(byte[] bytes) throws Failure {
-        In in = new In("offer", bytes).version();
+        In in = In.versioned("offer", "", bytes);
         return in.end(new Offer(
                 in.bytes(Mailbox.ADDRESS_BYTES),
                 in.text(),
@@ -50,8 +51,8 @@ public record Offer(
     }
 
     public byte[] encode() {
-        Out out = new Out()
-                .version()
+        ByteWriter out = new ByteWriter()
+                .header("")
                 .bytes(nonce)
                 .text(path)
                 .vec16(manifest.encode())

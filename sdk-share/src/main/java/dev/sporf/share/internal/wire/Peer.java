@@ -1,6 +1,7 @@
 package dev.sporf.share.internal.wire;
 
 import dev.sporf.KeyId;
+import dev.sporf.internal.codec.ByteWriter;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.URI;
@@ -66,7 +67,7 @@ public record Peer(InetAddress address, int port, KeyId key) {
         }
     }
 
-    void write(Out out) {
-        out.vec16(address.getAddress()).u16(port).keyId(key);
+    void write(ByteWriter out) {
+        out.vec16(address.getAddress()).u16(port).bytes(key.toBytes());
     }
 }

@@ -7,6 +7,7 @@ import dev.sporf.SigningKey;
 import dev.sporf.VerificationException;
 import dev.sporf.Verifier;
 import dev.sporf.VerifyingKey;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.internal.reserved.ReservedContexts;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -68,7 +69,7 @@ public record Signed(byte[] body, byte[] signature) {
     }
 
     public byte[] encode() {
-        return new Out().vec16(body).vec16(signature).toBytes();
+        return new ByteWriter().vec16(body).vec16(signature).toBytes();
     }
 
     /** Returns the body, if {@code key} signed it as this kind. */

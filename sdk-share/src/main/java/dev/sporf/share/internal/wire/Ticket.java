@@ -1,6 +1,7 @@
 package dev.sporf.share.internal.wire;
 
 import dev.sporf.VerifyingKey;
+import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Secrets;
 
 /**
@@ -10,7 +11,7 @@ import dev.sporf.share.internal.crypto.Secrets;
 public record Ticket(byte[] objectId, long expires, VerifyingKey holder) {
     /** Reads a signed ticket. The signature comes first, since parsing a key can be costly. */
     public static Ticket verified(byte[] signed, VerifyingKey origin) throws Failure {
-        In in = new In("ticket", Signed.parse("ticket", signed).verified(Signed.Kind.TICKET, origin)).version();
+        In in = In.versioned("ticket", "", Signed.parse("ticket", signed).verified(Signed.Kind.TICKET, origin));
         try {
             return in.end(new Ticket(in.bytes(Secrets.BYTES), in.u64(), VerifyingKey.fromDer(in.vec16())));
         } catch (IllegalArgumentException e) {
@@ -19,8 +20,8 @@ public record Ticket(byte[] objectId, long expires, VerifyingKey holder) {
     }
 
     public byte[] encode() {
-        return new Out()
-                .version()
+        return new ByteWriter()
+                .header("")
                 .bytes(objectId)
                 .u64(expires)
                 .vec16(holder.toDer())

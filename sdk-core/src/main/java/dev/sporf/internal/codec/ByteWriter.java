@@ -1,10 +1,11 @@
-package dev.sporf.attest.internal.wire;
+package dev.sporf.internal.codec;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 
-/** Writes what {@link ByteReader} reads. A number that does not fit its field is a bug, and throws. */
+/** Writes what {@link StrictReader} reads. A number that does not fit its field is a bug, and throws. */
 public final class ByteWriter {
     /** A ByteArrayOutputStream would take a lock for each byte. */
     private byte[] out = new byte[256];
@@ -41,6 +42,11 @@ public final class ByteWriter {
 
     public ByteWriter vec16(byte[] bytes) {
         return u16(bytes.length).bytes(bytes);
+    }
+
+    /** UTF-8, after its length in two bytes. */
+    public ByteWriter text(String text) {
+        return vec16(text.getBytes(UTF_8));
     }
 
     public byte[] toBytes() {

@@ -1,4 +1,4 @@
-package dev.sporf.attest.internal.policy;
+package dev.sporf.internal.codec;
 
 import java.util.HexFormat;
 

@@ -1,4 +1,4 @@
-package dev.sporf.attest.internal.policy;
+package dev.sporf.internal.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,7 +14,6 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sporf.attest.internal.wire.FormatException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -34,7 +33,10 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A value in a JSON document that knows where it is, so that every {@link FormatException} names its member. */
+/**
+ * A value in a JSON document that knows where it is, so that every {@link FormatException} names its member. It needs
+ * Jackson, which only the modules that use it bring.
+ */
 public final class Json {
     /** The largest integer that JavaScript holds exactly. */
     public static final long MAX_INTEGER = (1L << 53) - 1;
@@ -43,6 +45,10 @@ public final class Json {
     private static final Pattern TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\dZ");
     private static final ObjectMapper MAPPER = mapper(4_000_000);
     private static final ObjectMapper FEW_TOKENS = mapper(1000);
+
+    private interface Source {
+        JsonNode read() throws IOException;
+    }
 
     private final JsonNode node;
     private final @Nullable Json parent;
@@ -78,6 +84,11 @@ public final class Json {
         return parse(FEW_TOKENS, bytes, maxMebibytes, what);
     }
 
+    /** For a file that only this program reads, which an editor may have saved in any encoding of Unicode. */
+    public static Json parseSettings(byte[] bytes, String what) {
+        return parse(() -> MAPPER.readTree(bytes), what);
+    }
+
     private static Json parse(ObjectMapper mapper, byte[] bytes, int maxMebibytes, String what) {
         if (bytes.length > maxMebibytes << 20) {
             throw new FormatException(what + " is larger than " + maxMebibytes + " MiB");
@@ -86,8 +97,12 @@ public final class Json {
         int start = Arrays.equals(Arrays.copyOf(bytes, BOM.length), BOM) ? BOM.length : 0;
         var text =
                 new InputStreamReader(new ByteArrayInputStream(bytes, start, bytes.length - start), UTF_8.newDecoder());
+        return parse(() -> mapper.readTree(text), what);
+    }
+
+    private static Json parse(Source source, String what) {
         try {
-            return new Json(mapper.readTree(text), null, what);
+            return new Json(source.read(), null, what);
         } catch (JsonProcessingException e) {
             JsonLocation at = e.getLocation();
             String line = at == null ? "" : " at line " + at.getLineNr();
@@ -181,6 +196,16 @@ public final class Json {
     public String text() {
         require(node.isTextual(), "must be a string");
         return node.textValue();
+    }
+
+    public String oneOf(String... choices) {
+        require(node.isTextual() && List.of(choices).contains(text()), "must be one of " + List.of(choices));
+        return text();
+    }
+
+    public double fraction() {
+        require(node.isNumber() && node.doubleValue() >= 0 && node.doubleValue() <= 1, "must be a number from 0 to 1");
+        return node.doubleValue();
     }
 
     public boolean bool() {

@@ -1,5 +1,7 @@
-package dev.sporf.attest.internal.policy;
+package dev.sporf.prover.internal.policy;
 
+import dev.sporf.attest.internal.policy.NodeCertificate;
+import dev.sporf.attest.internal.policy.WholeFiles;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.NoSuchFileException;

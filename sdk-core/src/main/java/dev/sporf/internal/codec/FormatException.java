@@ -1,4 +1,4 @@
-package dev.sporf.attest.internal.wire;
+package dev.sporf.internal.codec;
 
 /** Input that is not in the format, or is past its limits. The message names the fault and never quotes raw input. */
 public final class FormatException extends RuntimeException {

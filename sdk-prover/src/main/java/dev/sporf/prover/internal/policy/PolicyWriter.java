@@ -1,8 +1,17 @@
-package dev.sporf.attest.internal.policy;
+package dev.sporf.prover.internal.policy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sporf.SigningKey;
 import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.policy.BootState;
+import dev.sporf.attest.internal.policy.Digest;
+import dev.sporf.attest.internal.policy.LogRule;
+import dev.sporf.attest.internal.policy.PolicyFile;
+import dev.sporf.attest.internal.policy.ServerEntry;
+import dev.sporf.attest.internal.policy.SignedDocument;
+import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.internal.codec.Json;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.Map;
@@ -10,6 +19,17 @@ import java.util.Map;
 /** Writes a policy with its defaults spelled out and its files in order of name, so that it reads and diffs well. */
 public final class PolicyWriter {
     private PolicyWriter() {}
+
+    public static byte[] toBytes(PolicyFile policy) {
+        return Json.toBytes(write(policy));
+    }
+
+    /** The signed document. Throws a {@code FormatException} for a policy that verifiers would refuse. */
+    public static byte[] sign(PolicyFile policy, SigningKey releaseKey) {
+        byte[] payload = toBytes(policy);
+        SignedPolicy.of(payload);
+        return SignedDocument.POLICY.sign(payload, releaseKey);
+    }
 
     public static ObjectNode write(PolicyFile policy) {
         ObjectNode root = Json.newDocument(PolicyFile.KIND);
