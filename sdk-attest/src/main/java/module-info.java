@@ -14,12 +14,9 @@ module dev.sporf.attest {
     exports dev.sporf.attest.internal.log to
             dev.sporf.prover;
     exports dev.sporf.attest.internal.policy to
-            dev.sporf.prover,
-            dev.sporf.timeserver,
-            dev.sporf.servlet;
+            dev.sporf.prover;
     exports dev.sporf.attest.internal.tpm to
             dev.sporf.prover;
     exports dev.sporf.attest.internal.wire to
-            dev.sporf.prover,
-            dev.sporf.servlet;
+            dev.sporf.prover;
 }

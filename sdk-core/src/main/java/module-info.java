@@ -15,7 +15,6 @@ module dev.sporf {
             dev.sporf.attest,
             dev.sporf.cryptoserver,
             dev.sporf.prover,
-            dev.sporf.servlet,
             dev.sporf.share;
     exports dev.sporf.internal.hash to
             dev.sporf.attest,
@@ -35,6 +34,5 @@ module dev.sporf {
             dev.sporf.cryptoserver,
             dev.sporf.messaging,
             dev.sporf.prover,
-            dev.sporf.servlet,
             dev.sporf.share;
 }

@@ -2,7 +2,6 @@ import org.jspecify.annotations.NullMarked;
 
 /** Proves the responses of any HTTP server. */
 @NullMarked
-@SuppressWarnings("module") // The qualified exports name modules that are built after this one.
 module dev.sporf.prover {
     requires transitive dev.sporf.attest;
     requires com.fasterxml.jackson.databind;
@@ -11,19 +10,6 @@ module dev.sporf.prover {
     requires static redis.clients.jedis;
 
     exports dev.sporf.prover;
-    exports dev.sporf.prover.internal.attester to
-            dev.sporf.timeserver,
-            dev.sporf.servlet;
-    exports dev.sporf.prover.internal.node to
-            dev.sporf.timeserver,
-            dev.sporf.servlet;
-    exports dev.sporf.prover.internal.server to
-            dev.sporf.servlet;
-    exports dev.sporf.prover.internal.settings to
-            dev.sporf.timeserver,
-            dev.sporf.servlet;
-    exports dev.sporf.prover.internal.time to
-            dev.sporf.timeserver;
 
     uses java.security.Provider;
 }

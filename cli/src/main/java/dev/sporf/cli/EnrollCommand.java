@@ -147,7 +147,8 @@ final class EnrollCommand {
         @Override
         byte[] output() throws IOException, EnrolmentException {
             EnrolmentRequest request = ParsedFiles.read(requestFile, EnrolmentRequest::parse);
-            EnrolmentRequest.Issued issued = request.challenge(certificates(roots), certificates(intermediates), Instant.now());
+            EnrolmentRequest.Issued issued =
+                    request.challenge(certificates(roots), certificates(intermediates), Instant.now());
             if (Files.isRegularFile(pendingFile) && Files.size(pendingFile) > 0) {
                 ParsedFiles.read(pendingFile, Pending::parse); // Nothing but an earlier attempt is overwritten.
             }
@@ -215,8 +216,8 @@ final class EnrollCommand {
             if (issuer != null && (issuer.days < 1 || issuer.days > MAX_DAYS)) {
                 throw new IllegalArgumentException("--days must be from 1 to " + MAX_DAYS);
             }
-            PublicKey key =
-                    ParsedFiles.read(pendingFile, Pending::parse).finish(ParsedFiles.read(answerFile, EnrolmentReply::parse));
+            PublicKey key = ParsedFiles.read(pendingFile, Pending::parse)
+                    .finish(ParsedFiles.read(answerFile, EnrolmentReply::parse));
             byte[] output = issuer == null
                     ? Pem.encode("PUBLIC KEY", key.getEncoded()).getBytes(US_ASCII)
                     : new NodeCertificate(issuer.role, key, Instant.now().plus(Duration.ofDays(issuer.days)))

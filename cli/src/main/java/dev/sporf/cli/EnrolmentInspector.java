@@ -39,7 +39,8 @@ final class EnrolmentInspector implements Inspector {
                         .put("endorsementKey", challenge.endorsementKeyType().label());
             }
             case Pending.KIND -> putKey(Pending.parse(content).key(), json);
-            case EnrolmentReply.KIND -> json.put("secretLength", EnrolmentReply.parse(content).secret().length);
+            case EnrolmentReply.KIND ->
+                json.put("secretLength", EnrolmentReply.parse(content).secret().length);
             default -> throw new FormatException("no enrolment file is called " + Printable.of(kind));
         }
     }

@@ -39,9 +39,8 @@ class PolicyCommandTest {
 
     @BeforeEach
     void makeKey() throws IOException {
-        byte[] spki = SoftwareQuoter.open(folder.resolve("node.key"))
-                .attestationKey()
-                .getEncoded();
+        byte[] spki =
+                SoftwareQuoter.open(folder.resolve("node.key")).attestationKey().getEncoded();
         key = write("node.pem", Pem.encode("PUBLIC KEY", spki));
     }
 

@@ -49,7 +49,8 @@ final class Shop implements AutoCloseable {
                 folder.resolve("node.pem"),
                 Pem.encode("PUBLIC KEY", attester.attestationKey().getEncoded()));
         load("shop.jar");
-        prover = ResponseProver.start(attester, ProverSettings.parse(name -> null), new ServedSite(null, "", name -> null));
+        prover = ResponseProver.start(
+                attester, ProverSettings.parse(name -> null), new ServedSite(null, "", name -> null));
         server.createContext("/", this::answer);
         server.setExecutor(threads);
         server.start();
@@ -108,6 +109,7 @@ final class Shop implements AutoCloseable {
                         Map.of()),
                 Bytes.sha256(BODY.getBytes(UTF_8)),
                 new RequestHints(headers.getFirst("Sporf-Nonce"), headers.getFirst("Sporf-Have"), false));
-        return new EndpointReply(status, proof, (url.getPath().equals("/tampered") ? "order 8\n" : BODY).getBytes(UTF_8));
+        return new EndpointReply(
+                status, proof, (url.getPath().equals("/tampered") ? "order 8\n" : BODY).getBytes(UTF_8));
     }
 }

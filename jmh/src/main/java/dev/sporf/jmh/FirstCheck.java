@@ -55,7 +55,8 @@ public final class FirstCheck {
             }
             attester.measure(List.of(files));
             Path policy = folder.resolve("policy.json");
-            MatchingPolicy.write(MatchingPolicy.web(attester, List.of("http://127.0.0.1:*"), Routes.BASE, true), policy);
+            MatchingPolicy.write(
+                    MatchingPolicy.web(attester, List.of("http://127.0.0.1:*"), Routes.BASE, true), policy);
             serveClients(attester, policy);
         } finally {
             try (Stream<Path> tree = Files.walk(folder)) {
@@ -69,8 +70,8 @@ public final class FirstCheck {
     private static void serveClients(Attester attester, Path policy) throws IOException, InterruptedException {
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (ResponseProver prover =
-                ResponseProver.start(attester, ProverSettings.parse(name -> null), new ServedSite(null, "", name -> null))) {
+        try (ResponseProver prover = ResponseProver.start(
+                attester, ProverSettings.parse(name -> null), new ServedSite(null, "", name -> null))) {
             server.createContext("/", exchange -> answer(prover, exchange));
             server.setExecutor(threads);
             server.start();

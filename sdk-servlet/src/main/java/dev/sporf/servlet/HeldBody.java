@@ -1,5 +1,6 @@
 package dev.sporf.servlet;
 
+import dev.sporf.prover.PendingProof;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.concurrent.locks.ReentrantLock;
@@ -44,7 +45,8 @@ final class HeldBody implements HoldTimer.Waiter {
 
     private final Services services;
     private final HttpServletResponse container;
-    private final ContainerProof proof;
+    private final ContainerHead head;
+    private final PendingProof proof;
     private final ReentrantLock lock = new ReentrantLock();
     private final HeldBytes held;
 
@@ -53,15 +55,16 @@ final class HeldBody implements HoldTimer.Waiter {
     private volatile boolean committed;
 
     private @Nullable Outlet outlet;
+    private volatile @Nullable UnprovedCount unproved;
     private long written;
-    private long declaredLength = -1;
     private boolean flushed;
     private boolean nonBlocking;
     private boolean timed;
 
-    HeldBody(Services services, HttpServletResponse container, ContainerProof proof) {
+    HeldBody(Services services, HttpServletResponse container, PendingProof proof) {
         this.services = services;
         this.container = container;
+        this.head = new ContainerHead(container, services.dialect());
         this.proof = proof;
         this.held = new HeldBytes(services.budget());
     }
@@ -94,7 +97,7 @@ final class HeldBody implements HoldTimer.Waiter {
                 return;
             }
             if (state == State.STREAMING) {
-                proof.update(bytes, offset, length);
+                proof.write(bytes, offset, length);
                 written += length;
                 if (hasDeclaredLength()) {
                     // Before the last bytes leave, so that a wrong body can still be cut short.
@@ -117,7 +120,7 @@ final class HeldBody implements HoldTimer.Waiter {
     private boolean hold(Outlet to, byte[] bytes, int offset, int length) throws IOException {
         boolean overflows = written + length > (long) container.getBufferSize() + to.extraBuffer();
         // What the container itself would have buffered is always kept, and is not charged to the budget.
-        if (nonBlocking || (overflows && !held.reserve(Math.max(written + length, declaredLength)))) {
+        if (nonBlocking || (overflows && !held.reserve(Math.max(written + length, head.contentLength())))) {
             release();
             return false;
         }
@@ -142,7 +145,7 @@ final class HeldBody implements HoldTimer.Waiter {
             if (state != State.HELD) {
                 return true;
             }
-            if (nonBlocking || services.holdMillis() == 0 || proof.isEventStream()) {
+            if (nonBlocking || services.holdMillis() == 0 || head.isEventStream()) {
                 release();
                 return nonBlocking;
             }
@@ -157,8 +160,7 @@ final class HeldBody implements HoldTimer.Waiter {
     }
 
     void declareLength(long length) throws IOException {
-        declaredLength = length;
-        proof.limit(length);
+        head.declareLength(length);
         if (state == State.HELD && hasDeclaredLength() && services.dialect().endsOnLateLength()) {
             close();
         }
@@ -196,7 +198,8 @@ final class HeldBody implements HoldTimer.Waiter {
         lock.lock();
         try {
             if (state == State.HELD) {
-                boolean proved = proof.prove(held);
+                boolean proved = canProve()
+                        && proof.whole(head, held.array(), held.size()).join();
                 sendHeld(proved ? State.FINISHED : State.UNPROVED, flushed);
             } else if (state == State.STREAMING) {
                 endStream();
@@ -218,7 +221,12 @@ final class HeldBody implements HoldTimer.Waiter {
         lock.lock();
         try {
             if (state == State.HELD) {
-                proof.withhold();
+                if (!container.isCommitted()) {
+                    proof.extendCors(head);
+                }
+                UnprovedCount count = new UnprovedCount(proof);
+                unproved = count;
+                count.start(services.timer());
                 sendHeld(State.UNPROVED, committed);
             }
         } catch (IOException e) {
@@ -236,13 +244,24 @@ final class HeldBody implements HoldTimer.Waiter {
         }
         lock.lock();
         try {
+            if (state == State.STREAMING) {
+                proof.abandon();
+            }
             if (state == State.HELD || state == State.STREAMING) {
                 leave(State.UNPROVED);
                 held.clear();
-                proof.abandon();
             }
         } finally {
             lock.unlock();
+        }
+    }
+
+    /** An error page takes this response's place, and is counted instead. */
+    void replace() {
+        abandon();
+        UnprovedCount count = unproved;
+        if (count != null) {
+            count.cancel(services.timer());
         }
     }
 
@@ -277,7 +296,7 @@ final class HeldBody implements HoldTimer.Waiter {
     }
 
     private boolean hasDeclaredLength() {
-        return declaredLength > 0 && written >= declaredLength;
+        return head.contentLength() > 0 && written >= head.contentLength();
     }
 
     private void commit(int holdMillis) {
@@ -289,7 +308,18 @@ final class HeldBody implements HoldTimer.Waiter {
     /** Sends the headers and what is held before the end is known. */
     private void release() throws IOException {
         committed = true;
-        sendHeld(proof.open(held) ? State.STREAMING : State.UNPROVED, !nonBlocking);
+        boolean promised = canProve() && proof.stream(head).join();
+        proof.write(held.array(), 0, held.size());
+        sendHeld(promised ? State.STREAMING : State.UNPROVED, !nonBlocking);
+    }
+
+    /** Code that unwraps the response can send its head early. Then the proof is given up. */
+    private boolean canProve() {
+        if (container.isCommitted()) {
+            proof.abandon();
+            return false;
+        }
+        return true;
     }
 
     private void sendHeld(State next, boolean flush) throws IOException {
@@ -311,7 +341,7 @@ final class HeldBody implements HoldTimer.Waiter {
     }
 
     private void endStream() {
-        state = proof.close() ? State.FINISHED : State.BROKEN;
+        state = proof.end() ? State.FINISHED : State.BROKEN;
     }
 
     private void leave(State next) {

@@ -1,7 +1,6 @@
 package dev.sporf.servlet;
 
-import dev.sporf.internal.threads.Daemons;
-import dev.sporf.prover.internal.node.Threads;
+import java.lang.System.Logger.Level;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -31,11 +30,12 @@ final class HoldTimer implements AutoCloseable {
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final int EMPTY_TICKS_BEFORE_SLEEP = 10;
     private static final int MAX_WRITERS = 200;
+    private static final int CLOSE_MILLIS = 5000;
 
     private final Map<Waiter, Long> deadlines = new ConcurrentHashMap<>();
-    private final Thread sweeper = Daemons.create("hold-timer", this::run);
+    private final Thread sweeper = daemon("sporf-hold-timer", this::run);
     private final ExecutorService writers = new ThreadPoolExecutor(
-            0, MAX_WRITERS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), work -> Daemons.create("hold-end", work));
+            0, MAX_WRITERS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), work -> daemon("sporf-hold-end", work));
     private volatile boolean asleep;
 
     private HoldTimer() {}
@@ -64,7 +64,12 @@ final class HoldTimer implements AutoCloseable {
         int emptyTicks = 0;
         while (!Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(TICK_NANOS);
-            Threads.survive(() -> deadlines.forEach(this::fireIfDue));
+            try {
+                deadlines.forEach(this::fireIfDue);
+            } catch (RuntimeException | Error e) {
+                // A moment without memory must not leave every later hold open.
+                Services.LOG.log(Level.ERROR, "sporf-hold-timer failed, and will try again", e);
+            }
             emptyTicks = deadlines.isEmpty() ? emptyTicks + 1 : 0;
             if (emptyTicks >= EMPTY_TICKS_BEFORE_SLEEP) {
                 asleep = true;
@@ -93,8 +98,21 @@ final class HoldTimer implements AutoCloseable {
 
     @Override
     public void close() {
-        Threads.stop(sweeper);
-        Threads.stop(writers);
+        sweeper.interrupt();
+        writers.shutdown();
+        try {
+            sweeper.join(CLOSE_MILLIS);
+            writers.awaitTermination(CLOSE_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        writers.shutdownNow();
         deadlines.clear();
+    }
+
+    private static Thread daemon(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setDaemon(true);
+        return thread;
     }
 }

@@ -1,5 +1,6 @@
 package dev.sporf.servlet;
 
+import dev.sporf.prover.RequestHead;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.http.HttpServletRequest;
 import java.lang.System.Logger.Level;
@@ -52,9 +53,9 @@ record Locations(Dialect dialect, boolean alwaysAbsolute) {
         }
         if (alwaysAbsolute
                 || (dialect == Dialect.TOMCAT && request.getProtocol().equals("HTTP/1.0"))) {
-            return target.startsWith("//")
-                    ? request.getScheme() + ":" + target
-                    : PublicAddress.seen(request).origin() + rooted(target, request.getRequestURI());
+            RequestHead head = RequestHeads.of(request);
+            return head.scheme() + ":"
+                    + (target.startsWith("//") ? target : "//" + head.authority() + rooted(target, head.path()));
         }
         return dialect == Dialect.JETTY ? rooted(target, request.getRequestURI()) : target;
     }

@@ -9,6 +9,7 @@ import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpSession;
 import java.util.Collections;
 import java.util.Enumeration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The request that the application sees. It keeps every way to the response leading through the filter. */
@@ -79,15 +80,17 @@ final class ProvingRequest extends HttpServletRequestWrapper {
 
     @Override
     public @Nullable String getHeader(String name) {
-        String value = super.getHeader(name);
-        return value != null && Cors.REQUEST_HEADERS.equalsIgnoreCase(name) ? Cors.withoutOurs(value) : value;
+        List<String> lines = replaced(name);
+        return lines == null ? super.getHeader(name) : lines.isEmpty() ? null : lines.get(0);
     }
 
     @Override
     public Enumeration<String> getHeaders(String name) {
-        Enumeration<String> values = super.getHeaders(name);
-        return Cors.REQUEST_HEADERS.equalsIgnoreCase(name)
-                ? Collections.enumeration(Cors.withoutOurs(Collections.list(values)))
-                : values;
+        List<String> lines = replaced(name);
+        return lines == null ? super.getHeaders(name) : Collections.enumeration(lines);
+    }
+
+    private @Nullable List<String> replaced(@Nullable String name) {
+        return name == null ? null : lifecycle.replacedRequestHeaders().get(name);
     }
 }

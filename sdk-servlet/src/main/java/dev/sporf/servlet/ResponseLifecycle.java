@@ -1,5 +1,7 @@
 package dev.sporf.servlet;
 
+import dev.sporf.prover.PendingProof;
+import dev.sporf.prover.RequestHead;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -8,6 +10,8 @@ import jakarta.servlet.ServletResponseWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +27,8 @@ final class ResponseLifecycle {
 
     private final Services services;
     private final HttpServletRequest request;
-    private final ContainerProof proof;
+    private final RequestHead head;
+    private final PendingProof proof;
     private final HeldBody body;
     private final ProvingResponse response;
 
@@ -35,11 +40,12 @@ final class ResponseLifecycle {
     private volatile @Nullable ProvingAsyncContext async;
 
     /** The request is the container's own, which no filter and no dispatch has changed. */
-    ResponseLifecycle(Services services, HttpServletRequest request, HttpServletResponse container) {
+    ResponseLifecycle(Services services, HttpServletRequest request, RequestHead head, HttpServletResponse container) {
         this.services = services;
         this.request = request;
         this.passedOn = request;
-        this.proof = new ContainerProof(services, request, container);
+        this.head = head;
+        this.proof = services.prover().begin(head);
         this.body = new HeldBody(services, container, proof);
         this.response = new ProvingResponse(this, container, body);
     }
@@ -72,6 +78,10 @@ final class ResponseLifecycle {
 
     Dialect dialect() {
         return services.dialect();
+    }
+
+    Map<String, List<String>> replacedRequestHeaders() {
+        return proof.replacedRequestHeaders();
     }
 
     String location(String target) {
@@ -114,7 +124,7 @@ final class ResponseLifecycle {
             return;
         }
         if (async == null && !wasAsync && request.isAsyncStarted()) {
-            services.warnOnce("async was started on an unwrapped request, so its response has no proof", proof.path());
+            services.warnOnce("async was started on an unwrapped request, so its response has no proof", head.path());
             giveUp();
         } else {
             body.finish();
@@ -165,10 +175,8 @@ final class ResponseLifecycle {
         body.giveUp();
     }
 
-    /** An error page takes this response's place, and is counted instead. */
     void replace() {
-        body.abandon();
-        proof.replace();
+        body.replace();
     }
 
     /** Nobody would end a body that is written in an async dispatch which the filter is not mapped to. */
@@ -181,7 +189,7 @@ final class ResponseLifecycle {
 
     private void warnUnmapped() {
         services.warnOnce(
-                "the filter is not mapped to the ASYNC dispatcher, so async responses have no proof", proof.path());
+                "the filter is not mapped to the ASYNC dispatcher, so async responses have no proof", head.path());
     }
 
     @Nullable

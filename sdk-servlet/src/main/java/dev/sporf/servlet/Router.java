@@ -1,5 +1,6 @@
 package dev.sporf.servlet;
 
+import dev.sporf.prover.RequestHead;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -24,22 +25,23 @@ record Router(Services services, PathRules paths, EndpointHandler endpoints) {
             return;
         }
         HttpServletRequest original = original(request);
-        if (type == DispatcherType.REQUEST && endpoints.isModule(original)) {
-            // A page runs these scripts, so they need proofs like its own.
-            new ResponseLifecycle(services, original, response)
+        RequestHead head = RequestHeads.of(original);
+        boolean isEndpoint = type == DispatcherType.REQUEST && services.prover().isEndpoint(head);
+        if (isEndpoint && services.prover().needsProof(head)) {
+            new ResponseLifecycle(services, original, head, response)
                     .dispatch(
                             request,
                             response,
-                            (in, out) -> endpoints.serve((HttpServletRequest) in, (HttpServletResponse) out));
-        } else if (type == DispatcherType.REQUEST && endpoints.handles(original)) {
-            endpoints.serve(request, response);
+                            (in, out) -> endpoints.serve(head, (HttpServletRequest) in, (HttpServletResponse) out));
+        } else if (isEndpoint) {
+            endpoints.serve(head, request, response);
         } else if (type == DispatcherType.INCLUDE || response.isCommitted() || !paths.covers(original)) {
             chain.doFilter(request, response);
         } else {
             if (lifecycle != null) {
                 lifecycle.replace();
             }
-            new ResponseLifecycle(services, original, response).dispatch(request, response, chain);
+            new ResponseLifecycle(services, original, head, response).dispatch(request, response, chain);
         }
     }
 

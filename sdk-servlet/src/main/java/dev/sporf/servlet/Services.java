@@ -1,6 +1,6 @@
 package dev.sporf.servlet;
 
-import dev.sporf.prover.internal.server.ResponseProver;
+import dev.sporf.prover.Prover;
 import java.lang.System.Logger.Level;
 import java.util.Set;
 
@@ -10,8 +10,7 @@ import java.util.Set;
  * @param warned the problems logged so far; their texts are constants, so there are few
  */
 record Services(
-        ResponseProver prover,
-        PublicAddress address,
+        Prover prover,
         Dialect dialect,
         Locations locations,
         HoldTimer timer,

@@ -1,6 +1,6 @@
 package dev.sporf.servlet;
 
-import dev.sporf.prover.internal.node.Routes;
+import dev.sporf.prover.EndpointCall;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -70,7 +70,7 @@ public final class SporfFilter implements Filter {
         ServletRegistration.Dynamic placeholder = context.addServlet(NAME + "-endpoints", new HttpServlet() {});
         if (placeholder != null) {
             placeholder.setAsyncSupported(true);
-            placeholder.addMapping(Routes.BASE + "*");
+            placeholder.addMapping(EndpointCall.BASE + "*");
         }
         return filter;
     }
@@ -89,7 +89,7 @@ public final class SporfFilter implements Filter {
         Collections.list(config.getInitParameterNames()).forEach(name -> all.put(name, config.getInitParameter(name)));
         ServletContext context = config.getServletContext();
         try {
-            deployment = Deployment.start(FilterSettings.parse(all, context.getContextPath()), context);
+            deployment = Deployment.start(FilterSettings.parse(all), context);
         } catch (IllegalArgumentException | IOException | UncheckedIOException e) {
             throw new ServletException("Sporf: " + e.getMessage(), e);
         }
@@ -114,7 +114,17 @@ public final class SporfFilter implements Filter {
      * @throws IllegalStateException if the filter is not running
      */
     public void measure(Path file) throws IOException {
-        running().measure(file);
+        running().prover().measure(file);
+    }
+
+    /**
+     * The JSON of a policy that approves this server as it is now, whatever it has loaded. That is trust on first use,
+     * for tests and demonstrations. With {@code time-server} it still needs the time server's entry.
+     *
+     * @throws IllegalStateException if the filter is not running
+     */
+    public byte[] matchingPolicy() throws IOException {
+        return running().prover().matchingPolicy();
     }
 
     /**

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.sporf.prover.internal.http.PublicAddress;
+import dev.sporf.prover.internal.server.WebSettings;
 import jakarta.servlet.FilterConfig;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletException;
@@ -55,15 +57,14 @@ class SettingsTest {
 
     @Test
     void valuesMayBeLaidOutAsInXml() {
-        FilterSettings settings = FilterSettings.parse(
-                Map.of(
-                        "tpm", "\n  software\n",
-                        "origin", "\r\n  HTTPS://Shop.Example:443/é/,\r\n\r\n  http://[::1]:8080/é\r\n",
-                        "hold-millis", " 250 ",
-                        "exclude", ""),
-                "/app");
-        assertThat(settings.address().origins()).containsExactly("https://shop.example", "http://[::1]:8080");
-        assertThat(settings.address().path("/app/a%20b")).isEqualTo("/%C3%A9/a%20b");
+        FilterSettings settings = FilterSettings.parse(Map.of(
+                "tpm", "\n  software\n",
+                "origin", "\r\n  HTTPS://Shop.Example:443/é/,\r\n\r\n  http://[::1]:8080/é\r\n",
+                "hold-millis", " 250 ",
+                "exclude", ""));
+        PublicAddress address = WebSettings.parse(settings.prover(), "/app").address();
+        assertThat(address.origins()).containsExactly("https://shop.example", "http://[::1]:8080");
+        assertThat(address.path("/app/a%20b")).isEqualTo("/%C3%A9/a%20b");
         assertThat(settings.holdMillis()).isEqualTo(250);
     }
 
@@ -79,13 +80,13 @@ class SettingsTest {
             return "sporf";
         }
 
-        /** Only the context path is read before the settings are checked. */
+        /** An application at "/", with no files. */
         @Override
         public ServletContext getServletContext() {
             return (ServletContext) Proxy.newProxyInstance(
                     getClass().getClassLoader(),
                     new Class<?>[] {ServletContext.class},
-                    (self, method, arguments) -> "");
+                    (self, method, arguments) -> method.getName().equals("getContextPath") ? "" : null);
         }
 
         @Override

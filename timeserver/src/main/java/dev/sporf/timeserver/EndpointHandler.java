@@ -1,11 +1,13 @@
 package dev.sporf.timeserver;
 
-import dev.sporf.prover.internal.node.EndpointReply;
-import dev.sporf.prover.internal.node.ReplyBudget;
-import dev.sporf.prover.internal.node.Routes;
+import dev.sporf.prover.EndpointCall;
+import dev.sporf.prover.Reply;
+import dev.sporf.prover.RequestHead;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import org.eclipse.jetty.http.HttpHeader;
+import java.util.function.Function;
+import org.eclipse.jetty.http.HttpURI;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -13,48 +15,38 @@ import org.eclipse.jetty.util.Callback;
 
 /** Carries requests from Jetty to the endpoints. One that waits for a quote holds no thread. */
 final class EndpointHandler extends Handler.Abstract.NonBlocking {
-    private final Routes routes;
-    private final ReplyBudget largeReplies;
+    private final Function<EndpointCall, CompletableFuture<Reply>> endpoints;
 
-    EndpointHandler(Routes routes, ReplyBudget largeReplies) {
-        this.routes = routes;
-        this.largeReplies = largeReplies;
+    EndpointHandler(Function<EndpointCall, CompletableFuture<Reply>> endpoints) {
+        this.endpoints = endpoints;
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Its failure goes to the callback.
     public boolean handle(Request request, Response response, Callback done) {
         // No endpoint here reads a body. If some is still to come, this makes Jetty announce that it will close.
         request.consumeAvailable();
-        send(answer(request), response, done);
+        endpoints.apply(new EndpointCall(headOf(request), new byte[0])).thenAccept(reply -> {
+            Callback sent = Callback.from(reply::close, done);
+            try {
+                response.setStatus(reply.status());
+                reply.headers().forEach(response.getHeaders()::put);
+                response.write(true, ByteBuffer.wrap(reply.body()), sent);
+            } catch (RuntimeException e) {
+                sent.failed(e);
+            }
+        });
         return true;
     }
 
-    private CompletableFuture<EndpointReply> answer(Request request) {
-        String path = request.getHttpURI().getPath();
-        if (!path.startsWith(Routes.BASE)) {
-            return Routes.now(EndpointReply.error(404, "the endpoints are under " + Routes.BASE));
-        }
-        return routes.answer(
+    private static RequestHead headOf(Request request) {
+        HttpURI uri = request.getHttpURI();
+        return new RequestHead(
                 request.getMethod(),
-                path.substring(Routes.BASE.length()),
-                request.getHttpURI().getQuery(),
-                new byte[0],
-                request.getHeaders().getQualityCSV(HttpHeader.ACCEPT_ENCODING).contains("gzip"));
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // Its failure goes to the callback.
-    private void send(CompletableFuture<EndpointReply> answer, Response response, Callback done) {
-        answer.thenAccept(reply -> write(largeReplies.admit(reply), response, done))
-                .exceptionally(failure -> {
-                    done.failed(failure);
-                    return null;
-                });
-    }
-
-    private void write(EndpointReply admitted, Response response, Callback done) {
-        response.setStatus(admitted.status());
-        admitted.headers().forEach(response.getHeaders()::put);
-        response.write(
-                true, ByteBuffer.wrap(admitted.body()), Callback.from(() -> largeReplies.release(admitted), done));
+                "http",
+                Objects.requireNonNullElse(uri.getAuthority(), ""),
+                uri.getPath(),
+                uri.getQuery(),
+                request.getHeaders()::getValuesList);
     }
 }

@@ -1,17 +1,9 @@
 package dev.sporf.timeserver;
 
-import dev.sporf.prover.internal.attester.ApplicationFiles;
-import dev.sporf.prover.internal.attester.Attester;
-import dev.sporf.prover.internal.attester.AttesterSettings;
-import dev.sporf.prover.internal.attester.MatchingPolicy;
-import dev.sporf.prover.internal.node.ReplyBudget;
-import dev.sporf.prover.internal.settings.SettingParser;
-import dev.sporf.prover.internal.time.TimeKeeper;
+import dev.sporf.prover.Settings;
+import dev.sporf.prover.TimeProver;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -34,17 +26,14 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
  * <p>It speaks plain HTTP: clients verify all that it says. Thread-safe.
  */
 public final class TimeServer implements AutoCloseable {
-    static final List<String> SETTINGS = Stream.concat(
-                    Stream.of("host", "port", "policy"), AttesterSettings.NAMES.stream())
+    static final List<String> SETTINGS = Stream.concat(Stream.of("host", "port"), TimeProver.SETTINGS.stream())
             .toList();
 
-    private final Attester attester;
-    private final TimeKeeper keeper;
+    private final TimeProver prover;
     private final Server jetty;
 
-    private TimeServer(Attester attester, TimeKeeper keeper, Server jetty) {
-        this.attester = attester;
-        this.keeper = keeper;
+    private TimeServer(TimeProver prover, Server jetty) {
+        this.prover = prover;
         this.jetty = jetty;
     }
 
@@ -58,33 +47,27 @@ public final class TimeServer implements AutoCloseable {
      * @throws IOException if the TPM is away or the port is taken
      */
     public static TimeServer start(Map<String, String> settings) throws IOException {
-        SettingParser.requireKnown(settings.keySet(), SETTINGS);
-        AttesterSettings chosen = attesterOf(settings);
-        SettingParser own = new SettingParser(settings::get);
-        Path policy = own.get("policy", Path::of).orElse(null);
-        ServerConnector connector = listen(
-                own.text("host").orElse("127.0.0.1"),
-                own.get("port", text -> SettingParser.intInRange(text, 0, 65_535)).orElse(8090));
-        Attester attester = null;
+        Settings given = new Settings(settings, SETTINGS);
+        ServerConnector connector =
+                listen(given.text("host").orElse("127.0.0.1"), (int) given.number("port", 0, 65_535, 8090));
+        TimeProver prover = null;
         try {
-            attester = Attester.open(chosen);
-            attester.measure(ApplicationFiles.of(TimeServer.class.getClassLoader()));
-            if (attester.isSoftware()) {
-                Files.createDirectories(chosen.stateDir());
-                MatchingPolicy.write(
-                        MatchingPolicy.time(attester), chosen.stateDir().resolve("policy.json"));
-            }
-            TimeKeeper keeper = TimeKeeper.start(attester, Clock.systemUTC(), policy);
-            connector.getServer().setHandler(new EndpointHandler(keeper.endpoints(), new ReplyBudget()));
+            prover = TimeProver.start(given.only(TimeProver.SETTINGS), TimeServer.class.getClassLoader());
+            connector.getServer().setHandler(new EndpointHandler(prover::serve));
             LifeCycle.start(connector.getServer());
-            return new TimeServer(attester, keeper, connector.getServer());
+            return new TimeServer(prover, connector.getServer());
         } catch (IOException | RuntimeException e) {
             connector.close();
-            if (attester != null) {
-                attester.close();
+            if (prover != null) {
+                prover.close();
             }
             throw e;
         }
+    }
+
+    /** The JSON of a policy that approves this server as it is now: trust on first use, for tests and demonstrations. */
+    public byte[] matchingPolicy() throws IOException {
+        return prover.matchingPolicy();
     }
 
     /** The value for a filter's {@code time-server} setting. */
@@ -96,16 +79,9 @@ public final class TimeServer implements AutoCloseable {
     @Override
     public synchronized void close() {
         if (jetty.isStarted()) {
-            keeper.close();
+            prover.close();
             LifeCycle.stop(jetty);
-            attester.close();
         }
-    }
-
-    /** The state folder is not the filter's by default, since each writes its own key and policy there. */
-    static AttesterSettings attesterOf(Map<String, String> settings) {
-        String stateDir = new SettingParser(settings::get).text("state-dir").orElse("sporf-time-state");
-        return AttesterSettings.parse(name -> name.equals("state-dir") ? stateDir : settings.get(name));
     }
 
     /** Binds first, so that a port that is taken is found before anything is measured. */

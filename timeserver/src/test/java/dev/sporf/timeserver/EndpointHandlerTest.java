@@ -3,6 +3,7 @@ package dev.sporf.timeserver;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sporf.prover.Replies;
 import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.ReplyBudget;
 import dev.sporf.prover.internal.node.Routes;
@@ -28,7 +29,7 @@ class EndpointHandlerTest {
         Routes routes = new Routes()
                 .add("GET", "large", call -> Routes.now(large))
                 .add("GET", "small", call -> Routes.now(EndpointReply.binary(new byte[1])));
-        jetty.setHandler(new EndpointHandler(routes, new ReplyBudget(LARGE)));
+        jetty.setHandler(new EndpointHandler(Replies.of(routes, new ReplyBudget(LARGE))));
         jetty.start();
         try {
             try (Socket stalled = ask("large")) {
@@ -49,7 +50,7 @@ class EndpointHandlerTest {
     @Test
     @Timeout(60)
     void aRefusalSaysThatItClosesOnlyIfABodyIsStillToCome() throws Exception {
-        jetty.setHandler(new EndpointHandler(new Routes(), new ReplyBudget()));
+        jetty.setHandler(new EndpointHandler(Replies.of(new Routes(), new ReplyBudget())));
         jetty.start();
         String head = "POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n";
         try (Socket socket = send(head.formatted(0) + head.formatted(4))) {

@@ -102,11 +102,6 @@ class TimeServerTest {
                 .isEqualTo("cannot use " + file + " (FileAlreadyExistsException)");
     }
 
-    @Test
-    void theDefaultStateFolderIsNotTheFilters() {
-        assertThat(TimeServer.attesterOf(Map.of("tpm", "software")).stateDir()).hasToString("sporf-time-state");
-    }
-
     private TimeServer start(String name, String value) throws IOException {
         return TimeServer.start(Map.of("tpm", "software", "state-dir", state.toString(), name, value));
     }

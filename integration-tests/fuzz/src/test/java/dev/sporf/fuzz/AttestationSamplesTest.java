@@ -104,7 +104,8 @@ class AttestationSamplesTest {
         Pending pending = Pending.parse(Samples.read("enrolment/pending.json"));
         assertThat(pending.finish(EnrolmentReply.parse(Samples.read("enrolment/answer.json"))))
                 .isEqualTo(key);
-        assertThatThrownBy(() -> pending.finish(new EnrolmentReply(new byte[32]))).isInstanceOf(EnrolmentException.class);
+        assertThatThrownBy(() -> pending.finish(new EnrolmentReply(new byte[32])))
+                .isInstanceOf(EnrolmentException.class);
 
         ServerEntry entry =
                 PolicyFile.parse(Samples.read("web/policy.json")).servers().get(0);

@@ -103,7 +103,8 @@ final class PolicyParsers {
                         new Parser("answer", Samples.readAll("enrolment", "answer.json"), input -> {
                                     pending.finish(EnrolmentReply.parse(input));
                                     return HexFormat.of()
-                                            .formatHex(EnrolmentReply.parse(input).secret());
+                                            .formatHex(
+                                                    EnrolmentReply.parse(input).secret());
                                 })
                                 .authenticates(),
                         new Parser(

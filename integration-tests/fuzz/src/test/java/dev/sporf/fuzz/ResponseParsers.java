@@ -91,7 +91,9 @@ final class ResponseParsers {
                     // JavaScript refuses this at once, and Java when it looks for the policy's entry.
                     Rejection.require(
                             proof.proofFolder().endsWith("proof/"), Cause.UNKNOWN_SERVER, "not a proof's address");
-                    return ResponseSteps.bind(proof, Bytes.sha256(parts.bytes(BODY))).leaf().length;
+                    return ResponseSteps.bind(proof, Bytes.sha256(parts.bytes(BODY)))
+                            .leaf()
+                            .length;
                 })
                 .refusesWith(Rejection.class)
                 .inJavaScript((input, json) -> ask(cases, new Parts(input), json)));

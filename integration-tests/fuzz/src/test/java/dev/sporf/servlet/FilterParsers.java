@@ -8,6 +8,10 @@ import dev.sporf.fuzz.Parser;
 import dev.sporf.fuzz.Parts;
 import dev.sporf.fuzz.Samples;
 import dev.sporf.internal.codec.FormatException;
+import dev.sporf.prover.internal.http.BodyDigest;
+import dev.sporf.prover.internal.http.Caching;
+import dev.sporf.prover.internal.http.Cors;
+import dev.sporf.prover.internal.server.WebSettings;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -136,6 +140,8 @@ public final class FilterParsers {
                 .lines()
                 .map(line -> line.split("=", 2))
                 .forEach(pair -> given.put(pair[0], pair[pair.length - 1]));
-        return FilterSettings.parse(given, "/app").address().endpoint();
+        return WebSettings.parse(FilterSettings.parse(given).prover(), "/app")
+                .address()
+                .endpoint();
     }
 }

@@ -70,7 +70,7 @@ final class Demo implements AutoCloseable {
 
             north.boot(south, time.uri());
             south.boot(north, time.uri());
-            DemoPolicy.write(settings, List.of(north, south));
+            DemoPolicy.write(settings.policy(), time, List.of(north, south));
             if (isNew) {
                 welcome(north, south);
             }

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Server;
@@ -33,6 +34,7 @@ final class Site implements AutoCloseable {
     private final ServerConnector connector;
     private final SigningKey key;
     private volatile @Nullable Chat chat;
+    private @Nullable SporfFilter filter;
     private boolean closed;
 
     private Site(String name, Demo.Settings settings, ServerConnector connector, SigningKey key, Store store) {
@@ -102,6 +104,7 @@ final class Site implements AutoCloseable {
         filterSettings.put("origin", String.join(",", origins()));
         filterSettings.put("time-server", timeServer.toString());
         SporfFilter sporf = new SporfFilter(filterSettings);
+        filter = sporf;
         chat = new Chat(member(), key, List.of(peer.member()), store);
 
         ServletContextHandler app = ChatApp.of(chat, sporf, origins(), settings.policy());
@@ -115,6 +118,10 @@ final class Site implements AutoCloseable {
         } catch (Exception e) {
             throw new IOException(name + " did not start: " + e.getMessage(), e);
         }
+    }
+
+    synchronized byte[] matchingPolicy() throws IOException {
+        return Objects.requireNonNull(filter, "not booted").matchingPolicy();
     }
 
     /** The connections go first, so that nothing more is answered and the proofs that are owed are lost. */

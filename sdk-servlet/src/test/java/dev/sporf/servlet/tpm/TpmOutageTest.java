@@ -89,7 +89,8 @@ class TpmOutageTest {
     /** A second attester on the host sees the filter's log. */
     private static Policy policy(Map<String, String> settings) throws IOException {
         try (Attester attester = Attester.open(AttesterSettings.parse(settings::get))) {
-            return Policy.parse(PolicyWriter.toBytes(MatchingPolicy.web(attester, List.of("http://localhost:*"), ENDPOINT, true)));
+            return Policy.parse(
+                    PolicyWriter.toBytes(MatchingPolicy.web(attester, List.of("http://localhost:*"), ENDPOINT, true)));
         }
     }
 

@@ -25,7 +25,8 @@ public final class PolicySelfCheck {
     private PolicySelfCheck() {}
 
     /** Empty if some entry of the role approves the attester; otherwise the findings of the entry that comes closest. */
-    public static List<Finding> against(PolicyFile policy, Role role, Attester attester, Instant now) throws IOException {
+    public static List<Finding> against(PolicyFile policy, Role role, Attester attester, Instant now)
+            throws IOException {
         Id node = AttestationKeys.nodeId(attester.attestationKey());
         List<Finding> closest = null;
         String unknown = "no " + role.label() + " entry lists the key of node " + node;

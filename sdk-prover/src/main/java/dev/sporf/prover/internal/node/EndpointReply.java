@@ -6,10 +6,12 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.ProofBundle;
+import dev.sporf.prover.internal.http.Warnings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,12 @@ public record EndpointReply(int status, Map<String, String> headers, byte[] body
 
     public static EndpointReply error(int status, String cause) {
         return of(status, "text/plain;charset=utf-8", (cause + "\n").getBytes(UTF_8));
+    }
+
+    /** Logs a fault, of which the client is told no more than that it happened. */
+    public static EndpointReply failure(Throwable fault) {
+        Warnings.LOG.log(Level.WARNING, "Sporf: an endpoint failed", fault);
+        return error(500, "the endpoint failed");
     }
 
     /** The reply to a request for one proof. */

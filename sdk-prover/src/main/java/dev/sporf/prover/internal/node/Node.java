@@ -28,7 +28,8 @@ public final class Node implements NodeFileSource {
 
     public Node(Attester attester) {
         this.attester = attester;
-        this.run = new Run(AttestationKeys.nodeId(attester.attestationKey()), attester.boot(), Id.random(Id.RUN_LENGTH));
+        this.run =
+                new Run(AttestationKeys.nodeId(attester.attestationKey()), attester.boot(), Id.random(Id.RUN_LENGTH));
     }
 
     public Run run() {

@@ -57,7 +57,8 @@ public final class NodeFileEndpoints implements AutoCloseable {
 
     public CompletableFuture<EndpointReply> certificate(String name) {
         Id node = Id.parse(name, Id.NODE_LENGTH, "the node");
-        return pool.submit(() -> nodeFiles.certificate(node)
+        return pool.submit(() -> nodeFiles
+                .certificate(node)
                 .map(certificate -> EndpointReply.of(200, "application/json", certificate))
                 .orElseGet(() -> EndpointReply.error(404, "no such certificate")));
     }

@@ -1,9 +1,12 @@
 package dev.sporf.prover.internal.node;
 
 import dev.sporf.internal.codec.FormatException;
+import dev.sporf.prover.EndpointCall;
+import dev.sporf.prover.RequestHead;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +17,9 @@ public final class Routes {
 
     /** No request to an endpoint needs a longer body. */
     public static final int MAX_BODY = 64 << 10;
+
+    private static final Pattern ACCEPTS_GZIP =
+            Pattern.compile("(?i)(?:^|,)\\s*gzip\\s*(?:$|,|;\\s*q=(?:1|0\\.0*[1-9]))");
 
     /** A request. {@code argument} is what follows the route's name in the path. */
     public record Call(String argument, @Nullable String query, byte[] body, boolean acceptsGzip) {}
@@ -36,6 +42,19 @@ public final class Routes {
     public Routes add(NodeFileEndpoints nodeFiles) {
         return add("GET", "log/", call -> nodeFiles.log(call.argument, call.query, call.acceptsGzip))
                 .add("GET", "certificate/", call -> nodeFiles.certificate(call.argument));
+    }
+
+    /** Answers a request to a server whose endpoints are at the path {@code base}. A fault is logged, and gives a 500. */
+    public CompletableFuture<EndpointReply> answer(String base, EndpointCall call) {
+        RequestHead head = call.head();
+        if (!head.path().startsWith(base)) {
+            return now(EndpointReply.error(404, "the endpoints are under " + base));
+        }
+        boolean gzip = head.lines("Accept-Encoding").stream().anyMatch(ACCEPTS_GZIP.asPredicate());
+        // As a stage, so that a handler that throws is answered like one whose future fails.
+        return CompletableFuture.completedFuture(head.path().substring(base.length()))
+                .thenCompose(path -> answer(head.method(), path, head.query(), call.body(), gzip))
+                .exceptionally(EndpointReply::failure);
     }
 
     /** Answers a request whose {@code path} is below the endpoint base, with no "/" in front. HEAD counts as GET. */

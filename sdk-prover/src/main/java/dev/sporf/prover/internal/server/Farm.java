@@ -5,6 +5,7 @@ import dev.sporf.prover.internal.ledger.Peers;
 import dev.sporf.prover.internal.ledger.Publisher;
 import dev.sporf.prover.internal.node.Node;
 import dev.sporf.prover.internal.node.NodeFileSource;
+import dev.sporf.prover.internal.node.WaitingRoom;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ record Farm(Publisher publisher, Peers peers) implements AutoCloseable {
                             node.run(),
                             settings.proofLifetime(),
                             settings.proofBytes() / 2,
-                            settings.patience()));
+                            WaitingRoom.PATIENCE));
         } catch (NoClassDefFoundError e) {
             throw new IllegalArgumentException("store: add the dependency redis.clients:jedis to use it", e);
         }

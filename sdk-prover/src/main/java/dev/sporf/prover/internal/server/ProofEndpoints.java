@@ -32,16 +32,15 @@ final class ProofEndpoints implements AutoCloseable {
     /** A stream may stay open for good, so those who wait for one must not take the seats of those who wait one quote. */
     private final WaitingRoom streamRoom;
 
-    ProofEndpoints(
-            Run run, Ledger ledger, RecentEpochs epochs, @Nullable Peers peers, StaticFiles files, Duration patience) {
+    ProofEndpoints(Run run, Ledger ledger, RecentEpochs epochs, @Nullable Peers peers, StaticFiles files) {
         this.run = run;
         this.tickets = new Ticket.Issuer(run);
         this.ledger = ledger;
         this.epochs = epochs;
         this.peers = peers;
         this.files = files;
-        this.room = new WaitingRoom("proofs", Duration.ofMillis(500), patience);
-        this.streamRoom = new WaitingRoom("stream-proofs", Duration.ofMillis(500), patience);
+        this.room = new WaitingRoom("proofs", Duration.ofMillis(500), WaitingRoom.PATIENCE);
+        this.streamRoom = new WaitingRoom("stream-proofs", Duration.ofMillis(500), WaitingRoom.PATIENCE);
     }
 
     CompletableFuture<EndpointReply> one(String ticket) {

@@ -6,7 +6,6 @@ import static dev.sporf.prover.internal.settings.SettingParser.require;
 
 import dev.sporf.prover.internal.files.Folder;
 import dev.sporf.prover.internal.node.Routes;
-import dev.sporf.prover.internal.node.WaitingRoom;
 import dev.sporf.prover.internal.settings.SettingParser;
 import dev.sporf.prover.internal.signing.Engine;
 import java.net.URI;
@@ -27,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * @param timeServers their endpoints; empty if the server attests its own clock
  * @param store null for a node on its own
  * @param policy the signed policy to serve, if any
- * @param patience how long a proof request waits for its quote; not a setting
  */
 public record ProverSettings(
         Mode mode,
@@ -38,8 +36,7 @@ public record ProverSettings(
         @Nullable URI store,
         @Nullable Path policy,
         Duration proofLifetime,
-        long proofBytes,
-        Duration patience) {
+        long proofBytes) {
     public static final List<String> NAMES = List.of(
             "mode",
             "signing-provider",
@@ -67,8 +64,7 @@ public record ProverSettings(
                         .orElse(60)),
                 settings.getUnquoted("proof-megabytes", text -> intInRange(text, 1, 65_536))
                                 .orElse(128)
-                        * 1_000_000L,
-                WaitingRoom.PATIENCE);
+                        * 1_000_000L);
     }
 
     private static Mode mode(String text) {

@@ -80,8 +80,7 @@ public final class ResponseProver implements AutoCloseable {
                 counters,
                 time == null ? System::currentTimeMillis : time::millis,
                 loop::demand);
-        proofEndpoints = new ProofEndpoints(
-                node.run(), ledger, epochs, farm == null ? null : farm.peers(), files, settings.patience());
+        proofEndpoints = new ProofEndpoints(node.run(), ledger, epochs, farm == null ? null : farm.peers(), files);
         nodeFileEndpoints = new NodeFileEndpoints(farm == null ? ownNodeFiles : ownNodeFiles.or(farm.peers()));
         routes = new Routes()
                 .add(nodeFileEndpoints)
@@ -212,7 +211,9 @@ public final class ResponseProver implements AutoCloseable {
     }
 
     private CompletableFuture<EndpointReply> relayTime(String nonce) {
-        return time == null ? Routes.now(EndpointReply.error(404, "this server has no time server")) : time.relay(nonce);
+        return time == null
+                ? Routes.now(EndpointReply.error(404, "this server has no time server"))
+                : time.relay(nonce);
     }
 
     private EndpointReply health() {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param origin in lower case and without a default port; null if each request's own is used
  * @param basePath the application's public path: empty, or with a "/" in front and none behind
- * @param contentTypes gives the Content-Type that the container sends for a file name
+ * @param contentTypes gives the Content-Type that the server sends for a file name
  */
 public record ServedSite(@Nullable String origin, String basePath, Function<String, @Nullable String> contentTypes) {
     /** The public path of the endpoints. */

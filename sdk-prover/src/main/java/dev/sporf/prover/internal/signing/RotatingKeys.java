@@ -23,7 +23,9 @@ final class RotatingKeys implements Keys {
     RotatingKeys(Engine engine, boolean precompute, LongSupplier nanos) {
         this.engine = engine;
         this.nanos = nanos;
-        this.pairs = precompute ? new PrecomputedPool<>(new Precomputed.Maker(engine)::make, MAX_PAIRS, nanos).start() : null;
+        this.pairs = precompute
+                ? new PrecomputedPool<>(new Precomputed.Maker(engine)::make, MAX_PAIRS, nanos).start()
+                : null;
     }
 
     @Override

@@ -104,7 +104,10 @@ class ServedPolicyTest {
                         folder, with("time-server", notATimeServer.url("/").toString()))) {
             assertThat(node.health().at("/problems/policy").asText()).contains("no time entry");
 
-            publish(MatchingPolicy.merge(List.of(matching, MatchingPolicy.time(node.attester))), 3, Duration.ofDays(30));
+            publish(
+                    MatchingPolicy.merge(List.of(matching, MatchingPolicy.time(node.attester))),
+                    3,
+                    Duration.ofDays(30));
             eventually(() -> node.health().at("/problems/policy").isMissingNode());
         }
     }

@@ -81,7 +81,8 @@ final class WebNode implements AutoCloseable, Transport {
     }
 
     static ResponseVerifier.Builder client(PolicyFile policy, Transport transport) throws IOException {
-        return ResponseVerifier.builder(Policy.parse(PolicyWriter.toBytes(policy))).transport(transport);
+        return ResponseVerifier.builder(Policy.parse(PolicyWriter.toBytes(policy)))
+                .transport(transport);
     }
 
     Sent answer(ResponseVerifier client, String path, String body) throws IOException {

@@ -77,7 +77,8 @@ class TimeFeedTest {
     void start(@TempDir Path folder) throws IOException {
         first = new Source();
         second = new Source();
-        attester = Attester.open(AttesterSettings.parse(Map.of("tpm", "software", "state-dir", folder.toString())::get));
+        attester =
+                Attester.open(AttesterSettings.parse(Map.of("tpm", "software", "state-dir", folder.toString())::get));
         web = new Node(attester);
         web.quote(new Statement.Time(web.run(), 1, now, TreeHead.EMPTY), null);
     }

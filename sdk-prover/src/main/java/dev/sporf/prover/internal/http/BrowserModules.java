@@ -1,4 +1,4 @@
-package dev.sporf.servlet;
+package dev.sporf.prover.internal.http;
 
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.prover.internal.node.EndpointReply;
@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The JavaScript verifier's modules, from the sporf-browser jar. Thread-safe. */
+/** The JavaScript verifier's modules, from the sporf-browser jar if the application has it. Thread-safe. */
 final class BrowserModules {
     private static final String FOLDER = "dev/sporf/browser/";
     private static final Pattern NAME = Pattern.compile("(?:[a-z0-9-]{1,40}/){0,3}[a-z0-9-]{1,40}\\.js");
@@ -19,7 +19,7 @@ final class BrowserModules {
     private final Map<String, EndpointReply> loaded = new ConcurrentHashMap<>();
 
     EndpointReply answer(String method, String name, @Nullable String ifNoneMatch) throws IOException {
-        // The container drops the body of an answer to HEAD.
+        // The server drops the body of an answer to HEAD.
         if (!method.equals("GET") && !method.equals("HEAD")) {
             return EndpointReply.error(405, "only GET is allowed").with("Allow", "GET, HEAD");
         }

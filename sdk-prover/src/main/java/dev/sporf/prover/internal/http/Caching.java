@@ -1,4 +1,4 @@
-package dev.sporf.servlet;
+package dev.sporf.prover.internal.http;
 
 import java.util.Arrays;
 import java.util.regex.Pattern;
@@ -6,12 +6,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the responses that are the same for every client, whose proofs therefore answer no one request. */
-final class Caching {
+public final class Caching {
     private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"");
 
     private Caching() {}
 
-    static boolean isPublic(@Nullable String cacheControl, @Nullable String vary) {
+    public static boolean isPublic(@Nullable String cacheControl, @Nullable String vary) {
         return cacheControl != null
                 && members(cacheControl).anyMatch("public"::equalsIgnoreCase)
                 && members(cacheControl).noneMatch(rule -> rule.equalsIgnoreCase("private"))

@@ -1,4 +1,4 @@
-package dev.sporf.servlet;
+package dev.sporf.prover.internal.http;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;

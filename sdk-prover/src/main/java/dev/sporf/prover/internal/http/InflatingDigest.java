@@ -1,4 +1,4 @@
-package dev.sporf.servlet;
+package dev.sporf.prover.internal.http;
 
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
@@ -49,7 +49,12 @@ final class InflatingDigest extends BodyDigest {
     }
 
     @Override
-    void update(byte[] bytes, int offset, int length) {
+    public boolean isPlain() {
+        return false;
+    }
+
+    @Override
+    public void update(byte[] bytes, int offset, int length) {
         int end = offset + length;
         int next = offset;
         while (next < end && !failed) {
@@ -107,7 +112,7 @@ final class InflatingDigest extends BodyDigest {
     }
 
     @Override
-    byte @Nullable [] finish() {
+    public byte @Nullable [] finish() {
         boolean whole =
                 gzip ? part == Part.HEADER && position == 0 : inflater.finished() || inflater.getBytesRead() == 0;
         inflater.end();

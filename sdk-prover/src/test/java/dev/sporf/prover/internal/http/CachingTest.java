@@ -1,4 +1,4 @@
-package dev.sporf.servlet;
+package dev.sporf.prover.internal.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

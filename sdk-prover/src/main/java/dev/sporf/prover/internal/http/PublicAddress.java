@@ -1,33 +1,35 @@
-package dev.sporf.servlet;
+package dev.sporf.prover.internal.http;
 
+import dev.sporf.prover.RequestHead;
 import dev.sporf.prover.internal.node.Routes;
-import jakarta.servlet.http.HttpServletRequest;
+import dev.sporf.prover.internal.server.ServedSite;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Where clients reach the application, which a proxy may have changed by the time a request arrives. Immutable. */
-final class PublicAddress {
-    record Site(String scheme, String authority) {
+public final class PublicAddress {
+    public record Host(String scheme, String authority) {
         String origin() {
             return scheme + "://" + authority;
         }
     }
 
-    private final List<Site> sites;
-    private final String contextPath;
+    private final List<Host> hosts;
+    private final String localPath;
     private final String publicPath;
 
-    private PublicAddress(List<Site> sites, String contextPath, String publicPath) {
-        this.sites = sites;
-        this.contextPath = contextPath;
+    private PublicAddress(List<Host> hosts, String localPath, String publicPath) {
+        this.hosts = hosts;
+        this.localPath = localPath;
         this.publicPath = publicPath;
     }
 
-    /** The path of an origin, or else {@code publicPath}, takes the place of the context path. */
-    static PublicAddress parse(List<String> origins, @Nullable String publicPath, String contextPath) {
+    /** The path of an origin, or else {@code publicPath}, takes the place of the path on this server. */
+    public static PublicAddress parse(List<String> origins, @Nullable String publicPath, String localPath) {
         List<URI> urls = origins.stream().map(PublicAddress::url).toList();
         List<String> paths = urls.stream()
                 .map(url -> withoutLastSlash(url.getRawPath()))
@@ -45,7 +47,7 @@ final class PublicAddress {
             root = withoutLastSlash(publicPath);
         }
         return new PublicAddress(
-                urls.stream().map(PublicAddress::site).toList(), contextPath, root == null ? contextPath : root);
+                urls.stream().map(PublicAddress::host).toList(), localPath, root == null ? localPath : root);
     }
 
     private static URI url(String origin) {
@@ -62,13 +64,13 @@ final class PublicAddress {
         return url;
     }
 
-    private static Site site(URI url) {
-        return site(url.getScheme().toLowerCase(Locale.ROOT), url.getHost().toLowerCase(Locale.ROOT), url.getPort());
+    private static Host host(URI url) {
+        return host(url.getScheme().toLowerCase(Locale.ROOT), url.getHost().toLowerCase(Locale.ROOT), url.getPort());
     }
 
-    private static Site site(String scheme, String host, int port) {
+    private static Host host(String scheme, String host, int port) {
         boolean isDefault = port <= 0 || port == (scheme.equals("https") ? 443 : 80);
-        return new Site(scheme, isDefault ? host : host + ":" + port);
+        return new Host(scheme, isDefault ? host : host + ":" + port);
     }
 
     private static String withoutLastSlash(String path) {
@@ -76,47 +78,40 @@ final class PublicAddress {
     }
 
     /** The configured origins; none if each request's own is taken. */
-    List<String> origins() {
-        return sites.stream().map(Site::origin).toList();
+    public List<String> origins() {
+        return hosts.stream().map(Host::origin).toList();
     }
 
-    /** The application's root in a client's URLs, with no slash at the end. */
-    String root() {
-        return publicPath;
+    /** The application as the prover describes it to clients. Static files are served on the first origin. */
+    public ServedSite servedSite(Function<String, @Nullable String> contentTypes) {
+        return new ServedSite(hosts.isEmpty() ? null : hosts.get(0).origin(), publicPath, contentTypes);
     }
 
     /** The path of the endpoints in a client's URLs. */
-    String endpoint() {
+    public String endpoint() {
         return publicPath + Routes.BASE;
     }
 
-    /** The configured site that the request's Host names, or else the first. */
-    Site site(HttpServletRequest request) {
-        if (sites.size() == 1) {
-            return sites.get(0);
+    /** The configured host that the request's Host names, or else the first. */
+    public Host host(RequestHead request) {
+        if (hosts.size() == 1) {
+            return hosts.get(0);
         }
-        Site seen = seen(request);
-        if (sites.isEmpty() || sites.contains(seen)) {
+        Host seen = new Host(request.scheme(), request.authority());
+        if (hosts.isEmpty() || hosts.contains(seen)) {
             return seen;
         }
-        return sites.stream()
-                .filter(site -> site.authority().equalsIgnoreCase(seen.authority())
-                        || site.authority().equalsIgnoreCase(request.getHeader("Host")))
+        return hosts.stream()
+                .filter(host -> host.authority().equalsIgnoreCase(seen.authority())
+                        || host.authority().equalsIgnoreCase(request.header("Host")))
                 .findFirst()
-                .orElse(sites.get(0));
-    }
-
-    /** The site that the container takes the request to be for. */
-    static Site seen(HttpServletRequest request) {
-        String name = request.getServerName();
-        String host = name.indexOf(':') >= 0 && !name.startsWith("[") ? "[" + name + "]" : name;
-        return site(request.getScheme(), host, request.getServerPort());
+                .orElse(hosts.get(0));
     }
 
     /** The path that the client sent, given the one that arrived. */
-    String path(String received) {
-        return publicPath.equals(contextPath) || !received.startsWith(contextPath)
+    public String path(String received) {
+        return publicPath.equals(localPath) || !received.startsWith(localPath)
                 ? received
-                : publicPath + received.substring(contextPath.length());
+                : publicPath + received.substring(localPath.length());
     }
 }

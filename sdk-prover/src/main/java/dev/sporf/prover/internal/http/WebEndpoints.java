@@ -1,0 +1,59 @@
+package dev.sporf.prover.internal.http;
+
+import dev.sporf.prover.EndpointCall;
+import dev.sporf.prover.RequestHead;
+import dev.sporf.prover.internal.node.EndpointReply;
+import dev.sporf.prover.internal.node.ReplyBudget;
+import dev.sporf.prover.internal.node.Routes;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+
+/** What a web server has under {@code /.well-known/sporf/}: its routes, and what browsers need besides. Thread-safe. */
+public final class WebEndpoints {
+    private static final String MODULES = "js/";
+
+    private final String base;
+    private final Routes routes;
+    private final ReplyBudget largeReplies;
+    private final BrowserModules modules = new BrowserModules();
+
+    public WebEndpoints(String root, Routes routes, ReplyBudget largeReplies) {
+        this.base = root + Routes.BASE;
+        this.routes = routes;
+        this.largeReplies = largeReplies;
+    }
+
+    public boolean handles(RequestHead request) {
+        return request.path().startsWith(base);
+    }
+
+    public boolean isModule(RequestHead request) {
+        return request.method().equals("GET") && request.path().startsWith(base + MODULES);
+    }
+
+    /** The reply has been admitted to the budget, and the caller releases it. */
+    public CompletableFuture<EndpointReply> answer(EndpointCall call) {
+        // No answer depends on a cookie, and the ticket of a dynamic response cannot be guessed. The logs are as public
+        // as the server. The health report counts its traffic, so it stays with its own origin.
+        boolean anyOrigin = !call.head().path().equals(base + "health");
+        return route(call)
+                .thenApply(largeReplies::admit)
+                .thenApply(reply -> anyOrigin ? reply.with(Cors.ALLOW_ORIGIN, "*") : reply);
+    }
+
+    private CompletableFuture<EndpointReply> route(EndpointCall call) {
+        RequestHead head = call.head();
+        if (Cors.isPreflight(head)) {
+            return Routes.now(Cors.ENDPOINT_PREFLIGHT);
+        }
+        if (!head.path().startsWith(base + MODULES)) {
+            return routes.answer(base, call);
+        }
+        String name = head.path().substring(base.length() + MODULES.length());
+        try {
+            return Routes.now(modules.answer(head.method(), name, head.header("If-None-Match")));
+        } catch (IOException e) {
+            return Routes.now(EndpointReply.failure(e));
+        }
+    }
+}
