@@ -1,0 +1,115 @@
+package dev.sporf.attest.internal.exchange;
+
+import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.internal.codec.FormatException;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import org.greenbytes.http.sfv.ListElement;
+import org.greenbytes.http.sfv.Parser;
+import org.greenbytes.http.sfv.StringItem;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The value of {@code Sporf-Request}: what a client vouches for.
+ *
+ * @param fields for each name {@link #ABSENT}, {@link #UNKNOWN} or an {@link #entry}; null if it vouches for none
+ */
+public record RequestCommitment(
+        boolean coversBody, @Nullable Map<String, String> fields) {
+    public static final int MAX_LENGTH = 6144;
+    public static final String ABSENT = "";
+    public static final String UNKNOWN = "?";
+
+    private static final String VERSION = "v=2";
+
+    /** A server passes over any other, and the client then learns the server's version from its answer. */
+    public static boolean hasThisVersion(String header) {
+        return header.equals(VERSION) || header.startsWith(VERSION + ",");
+    }
+
+    /** Throws a {@link FormatException} that names the fault. */
+    public static RequestCommitment parse(String header) {
+        if (!hasThisVersion(header) || header.length() > MAX_LENGTH) {
+            throw new FormatException("Sporf-Request is not of version 2, or is longer than " + MAX_LENGTH + " bytes");
+        }
+        Map<String, ListElement<?>> members;
+        try {
+            members = Parser.parseDictionary(header).get();
+        } catch (IllegalArgumentException e) {
+            throw new FormatException("Sporf-Request is not a structured-field dictionary", e);
+        }
+        ListElement<?> fields = members.get("fields");
+        if (fields != null && !(fields instanceof StringItem)) {
+            throw new FormatException("Sporf-Request's fields is not a string");
+        }
+        return new RequestCommitment(
+                members.containsKey("body"), fields instanceof StringItem list ? entries(list.get()) : null);
+    }
+
+    /** The entry for a field with this {@linkplain RequestFields#value value}, under the field's own salt. */
+    public static String entry(byte[] salt, String name, String value) {
+        return Bytes.base64url(SaltedHash.ofField(salt, name, value));
+    }
+
+    /** The names of the fields that are not as the client says. {@code lines} gives a field's lines as they arrived. */
+    public List<String> mismatches(String method, byte[] secret, Function<String, List<String>> lines) {
+        List<String> names = new ArrayList<>();
+        if (fields == null) {
+            return names;
+        }
+        fields.forEach((name, entry) -> {
+            if (!entry.equals(UNKNOWN) && !matches(entry, secret, name, RequestFields.value(name, lines.apply(name)))) {
+                names.add(name);
+            }
+        });
+        for (String name : RequestFields.fixed(method)) {
+            if (!fields.containsKey(name) && RequestFields.value(name, lines.apply(name)) != null) {
+                names.add(name);
+            }
+        }
+        return names;
+    }
+
+    @Override
+    public String toString() {
+        String start = coversBody ? VERSION + ", body" : VERSION;
+        if (fields == null) {
+            return start;
+        }
+        StringJoiner list = new StringJoiner(" ", start + ", fields=\"", "\"");
+        fields.forEach((name, entry) -> list.add(name + "=" + entry));
+        return list.toString();
+    }
+
+    /** A client chooses the salt and sees the outcome, so the comparison must not tell it how near its guess was. */
+    private static boolean matches(String entry, byte[] secret, String name, @Nullable String value) {
+        if (value == null || entry.equals(ABSENT)) {
+            return value == null && entry.equals(ABSENT);
+        }
+        return FieldSyntax.isBytes(value)
+                && MessageDigest.isEqual(
+                        Bytes.fromBase64url(entry, Bytes.HASH_LENGTH, "a field's hash"),
+                        SaltedHash.ofField(SaltedHash.salt(secret, name), name, value));
+    }
+
+    private static Map<String, String> entries(String list) {
+        Map<String, String> entries = new LinkedHashMap<>();
+        for (String item : list.isEmpty() ? new String[0] : list.split(" ", -1)) {
+            int equals = item.indexOf('=');
+            String name = item.substring(0, Math.max(0, equals));
+            String entry = item.substring(equals + 1);
+            if (!FieldSyntax.isName(name) || entries.put(name, entry) != null) {
+                throw new FormatException("Sporf-Request's fields has a name that is not valid, or is repeated");
+            }
+            if (!entry.equals(ABSENT) && !entry.equals(UNKNOWN)) {
+                Bytes.fromBase64url(entry, Bytes.HASH_LENGTH, "a hash in Sporf-Request");
+            }
+        }
+        return entries;
+    }
+}

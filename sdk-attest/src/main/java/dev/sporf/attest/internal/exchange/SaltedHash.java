@@ -1,0 +1,32 @@
+package dev.sporf.attest.internal.exchange;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.sporf.attest.internal.wire.Bytes;
+
+/** Each value has a salt of its own, derived one way from a secret, so showing one value gives no other away. */
+public final class SaltedHash {
+    public static final int SECRET_LENGTH = 16;
+
+    private static final byte[] SALT = label("sporf/salt");
+    private static final byte[] FIELD = label("sporf/field");
+
+    private SaltedHash() {}
+
+    public static byte[] salt(byte[] secret, String label) {
+        return Bytes.sha256(SALT, secret, label.getBytes(ISO_8859_1));
+    }
+
+    /** The caller has made sure that each character is one byte. */
+    public static byte[] ofField(byte[] salt, String name, String value) {
+        return Bytes.sha256(FIELD, salt, vec16(name), value.getBytes(ISO_8859_1));
+    }
+
+    static byte[] vec16(String name) {
+        return ("" + (char) (name.length() >> 8) + (char) (name.length() & 0xFF) + name).getBytes(ISO_8859_1);
+    }
+
+    static byte[] label(String text) {
+        return (text + '\0').getBytes(ISO_8859_1);
+    }
+}
