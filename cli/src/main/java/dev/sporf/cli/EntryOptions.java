@@ -6,6 +6,7 @@ import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.policy.ApprovedSoftware;
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.Digest;
+import dev.sporf.attest.internal.policy.FieldRules;
 import dev.sporf.attest.internal.policy.LogRule;
 import dev.sporf.attest.internal.policy.Origin;
 import dev.sporf.attest.internal.policy.ServerEntry;
@@ -78,6 +79,7 @@ final class EntryOptions {
                 role,
                 asked != null && origins.isEmpty() ? List.of(asked.origin()) : List.of(),
                 asked != null ? asked.endpoint() : ServerEntry.DEFAULT_ENDPOINT,
+                FieldRules.NONE,
                 false,
                 Map.of(),
                 List.of(),
@@ -112,6 +114,7 @@ final class EntryOptions {
                 base.role(),
                 List.copyOf(allOrigins),
                 Objects.requireNonNullElse(endpoint, base.endpoint()),
+                base.requestFields(),
                 isSoftware || base.software(),
                 keys,
                 List.copyOf(enrolmentKeys),

@@ -7,7 +7,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.sporf.attest.Policy;
 import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.attester.MatchingPolicy;

@@ -1,6 +1,6 @@
 package dev.sporf.prover;
 
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.http.BodyDigest;

@@ -1,7 +1,7 @@
 package dev.sporf.fuzz;
 
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.internal.codec.FormatException;

@@ -20,7 +20,7 @@ import dev.sporf.attest.internal.live.Network;
 import dev.sporf.attest.internal.live.Workers;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;

@@ -1,6 +1,6 @@
 package dev.sporf.attest.internal.check;
 
-import dev.sporf.attest.internal.wire.SignatureBase.Parameters;
+import dev.sporf.attest.internal.outgoing.SignatureBase.Parameters;
 import org.jspecify.annotations.Nullable;
 
 /**

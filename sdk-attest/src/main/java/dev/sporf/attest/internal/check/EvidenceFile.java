@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Ticket;

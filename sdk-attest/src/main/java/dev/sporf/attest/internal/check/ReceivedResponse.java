@@ -1,6 +1,6 @@
 package dev.sporf.attest.internal.check;
 
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import java.util.Collections;
 import java.util.List;

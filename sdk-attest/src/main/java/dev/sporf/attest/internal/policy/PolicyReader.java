@@ -1,6 +1,7 @@
 package dev.sporf.attest.internal.policy;
 
 import dev.sporf.VerifyingKey;
+import dev.sporf.attest.internal.exchange.FieldSyntax;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Id;
@@ -23,6 +24,7 @@ import java.util.regex.Pattern;
 final class PolicyReader {
     private static final int MAX_SERVERS = 256;
     private static final int MAX_BOOT_STATES = 64;
+    private static final int MAX_FIELD_NAMES = 32;
     private static final int LAST_UNRESETTABLE_PCR = 15;
     private static final Pattern PCR_NUMBER = Pattern.compile("1?[0-9]|2[0-3]");
     private static final Pattern ENDPOINT = Pattern.compile("/|/[A-Za-z0-9._~!$&'()*+,;=:@%/-]{1,1022}/");
@@ -66,6 +68,8 @@ final class PolicyReader {
                 "role",
                 "origins",
                 "endpoint",
+                "coveredFields",
+                "rewrittenFields",
                 "attester",
                 "keys",
                 "enrolmentKeys",
@@ -79,7 +83,7 @@ final class PolicyReader {
             origins = entry.get("origins").list(origin -> origin.convert(origin.text(), Origin::parse));
             entry.get("origins").require(!origins.isEmpty(), "must not be empty");
         } else {
-            for (String member : List.of("origins", "endpoint", "ownClock")) {
+            for (String member : List.of("origins", "endpoint", "coveredFields", "rewrittenFields", "ownClock")) {
                 entry.require(entry.find(member).isEmpty(), "has the role time, which takes no \"" + member + "\"");
             }
         }
@@ -100,6 +104,7 @@ final class PolicyReader {
                 role,
                 origins,
                 entry.find("endpoint").map(PolicyReader::endpoint).orElse(ServerEntry.DEFAULT_ENDPOINT),
+                fieldRules(entry),
                 !choice(entry.get("attester"), "tpm", "software"),
                 Collections.unmodifiableMap(keys),
                 enrolmentKeys,
@@ -119,6 +124,26 @@ final class PolicyReader {
                 "must be a plain URL path that starts and ends with /");
         endpoint.require(!path.matches(".*%(?![0-9A-Fa-f]{2}).*"), "has a % without two hex digits");
         return path;
+    }
+
+    private static FieldRules fieldRules(Json entry) {
+        FieldRules rules = new FieldRules(fieldNames(entry, "coveredFields"), fieldNames(entry, "rewrittenFields"));
+        entry.require(
+                Collections.disjoint(rules.covered(), rules.rewritten()),
+                "has a name in both \"coveredFields\" and \"rewrittenFields\"");
+        return rules;
+    }
+
+    private static List<String> fieldNames(Json entry, String member) {
+        List<String> names = list(entry, member, text -> {
+            String name = FieldSyntax.lowerCase(text.text());
+            text.require(
+                    FieldSyntax.isName(name) && !name.startsWith("sporf-"),
+                    "must be the name of a header field, and not one of Sporf's");
+            return name;
+        });
+        entry.require(names.size() <= MAX_FIELD_NAMES, "has over " + MAX_FIELD_NAMES + " names in \"" + member + "\"");
+        return names;
     }
 
     private static Map<LogKind, LogRule> logs(Json logs) {

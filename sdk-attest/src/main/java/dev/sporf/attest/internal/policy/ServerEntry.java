@@ -23,6 +23,7 @@ public record ServerEntry(
         Role role,
         List<Origin> origins,
         String endpoint,
+        FieldRules requestFields,
         boolean software,
         Map<Id, PublicKey> keys,
         List<VerifyingKey> enrolmentKeys,

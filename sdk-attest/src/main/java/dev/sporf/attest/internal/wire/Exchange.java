@@ -1,21 +1,23 @@
 package dev.sporf.attest.internal.wire;
 
 import java.util.Base64;
-import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The facts of a request and its response that a proof covers.
  *
  * @param scheme put in lower case
- * @param authority put in lower case, without the scheme's default port
+ * @param authority put in lower case, without the scheme's default port. An IPv6 address is as {@code Origin} spells it
  * @param path as the client sent it, not decoded
  * @param query likewise, without its "?"
- * @param fields response fields by lower-case name, each with its lines trimmed and joined by ", " and one char for
- *     each byte: those of {@link #COVERED} that are present, and the {@link #digestField} if it is. Others are ignored.
+ * @param request the value of {@code Sporf-Request}; null if there was none, or the response is public
+ * @param received the value of {@code Sporf-Received}, or {@link #LATE}; null if the body is not covered
+ * @param digest the value of {@code Sporf-Digest}; null for HEAD, and until it is known
+ * @param fields the value of {@code Sporf-Fields}
  */
 public record Exchange(
         String method,
@@ -23,15 +25,13 @@ public record Exchange(
         String authority,
         String path,
         @Nullable String query,
+        @Nullable String request,
+        @Nullable String received,
         int status,
-        Map<String, String> fields) {
-    public static final String CONTENT_TYPE = "content-type";
-    public static final String UNENCODED_DIGEST = "unencoded-digest";
-    public static final String CONTENT_DIGEST = "content-digest";
-
-    /** The fields that are covered wherever they are present, in the order of the signature base. */
-    public static final List<String> COVERED = List.of(
-            CONTENT_TYPE, "content-range", "content-disposition", "location", "refresh", "content-security-policy");
+        @Nullable String digest,
+        String fields) {
+    /** Stands for a {@code Sporf-Received} that is covered and not known yet. */
+    public static final String LATE = "";
 
     public Exchange {
         scheme = scheme.toLowerCase(Locale.ROOT);
@@ -47,47 +47,49 @@ public record Exchange(
         return scheme + "://" + authority;
     }
 
-    /** The field that covers this response's body, or null for HEAD. A slice has its own, so it is never the whole. */
-    public @Nullable String digestField() {
-        return method.equals("HEAD") ? null : status == 206 ? CONTENT_DIGEST : UNENCODED_DIGEST;
+    public boolean isHead() {
+        return method.equals("HEAD");
     }
 
-    /** This exchange with the digest field for a body of that SHA-256; unchanged for HEAD. */
+    /** This exchange with a body of that SHA-256; unchanged for HEAD. */
     public Exchange withDigest(byte[] sha256) {
-        String name = digestField();
-        if (name == null) {
-            return this;
-        }
-        return new Exchange(method, scheme, authority, path, query, status, fieldsWith(name, digestValue(sha256)));
+        return isHead()
+                ? this
+                : new Exchange(
+                        method, scheme, authority, path, query, request, received, status, digestValue(sha256), fields);
     }
 
-    private Map<String, String> fieldsWith(String name, String value) {
-        String type = fields.get(CONTENT_TYPE);
-        if (type != null && fields.size() == 1) {
-            // Nearly every response, at a fraction of the cost.
-            return Map.of(CONTENT_TYPE, type, name, value);
-        }
-        Map<String, String> more = new HashMap<>(fields);
-        more.put(name, value);
-        return more;
+    public Exchange withReceived(@Nullable String value) {
+        return new Exchange(method, scheme, authority, path, query, request, value, status, digest, fields);
+    }
+
+    /** What a static file's proof covers of this exchange. */
+    public Exchange asFile() {
+        return new Exchange(method, scheme, authority, path, null, null, null, status, digest, fields);
     }
 
     public static String digestValue(byte[] sha256) {
         return "sha-256=:" + Base64.getEncoder().encodeToString(sha256) + ":";
     }
 
-    /** Whether a covered field is present that a static file's leaf does not hold. */
-    public boolean hasFieldsBeyondContentType() {
-        for (String name : COVERED) {
-            if (fields.containsKey(name) && !name.equals(CONTENT_TYPE)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     /** The leaf that this response has if it is a static file with a body of that SHA-256. */
     public byte[] fileLeaf(byte[] sha256) {
-        return Leaves.file(origin(), path, fields.getOrDefault(CONTENT_TYPE, ""), sha256);
+        return Leaves.file(origin(), path, fields, sha256);
+    }
+
+    /** {@code Sporf-Proof}'s {@code seen}, without its quotes. It proves nothing, and says where a mismatch lies. */
+    public String seen() {
+        StringBuilder seen = new StringBuilder(24);
+        for (String part : List.of(
+                Integer.toString(status),
+                method,
+                origin(),
+                path,
+                Objects.requireNonNullElse(query, ""),
+                Objects.requireNonNullElse(request, ""))) {
+            // The format's sum is the one that String.hashCode is specified to compute.
+            seen.append(HexFormat.of().toHexDigits((short) part.hashCode()));
+        }
+        return seen.toString();
     }
 }

@@ -1,6 +1,6 @@
 package dev.sporf.attest.internal.wire;
 
-/** The names of Sporf's own header fields. The digest fields are in {@link Exchange}. */
+/** The names of Sporf's own header fields. */
 public final class HeaderNames {
     public static final String NONCE = "Sporf-Nonce";
     public static final String HAVE = "Sporf-Have";

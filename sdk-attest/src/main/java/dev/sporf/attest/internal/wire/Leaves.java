@@ -11,7 +11,8 @@ public final class Leaves {
 
     private static final byte[] KEY = prefix("sporf/key");
     private static final byte[] RESPONSE = prefix("sporf/response");
-    private static final byte[] STATIC = prefix("sporf/static");
+    private static final byte[] FILE = prefix("sporf/file");
+    private static final byte[] FILE_OF_VERSION_1 = prefix("sporf/static");
     private static final byte[] NONCE = prefix("sporf/nonce");
 
     private Leaves() {}
@@ -24,12 +25,22 @@ public final class Leaves {
         return Bytes.sha256(RESPONSE, salt, signatureBase);
     }
 
-    public static byte[] file(String origin, String path, String contentType, byte[] digest) {
+    /** {@code fields} is the value of {@code Sporf-Fields}. */
+    public static byte[] file(String origin, String path, String fields, byte[] digest) {
+        return file(FILE, origin, path, fields, digest);
+    }
+
+    /** Only for saved evidence. */
+    public static byte[] fileOfVersion1(String origin, String path, String contentType, byte[] digest) {
+        return file(FILE_OF_VERSION_1, origin, path, contentType, digest);
+    }
+
+    private static byte[] file(byte[] prefix, String origin, String path, String fields, byte[] digest) {
         ByteWriter leaf = new ByteWriter()
                 .vec16(origin.getBytes(ISO_8859_1))
                 .vec16(path.getBytes(ISO_8859_1))
-                .vec16(contentType.getBytes(ISO_8859_1));
-        return Bytes.sha256(STATIC, leaf.toBytes(), digest);
+                .vec16(fields.getBytes(ISO_8859_1));
+        return Bytes.sha256(prefix, leaf.toBytes(), digest);
     }
 
     public static byte[] nonce(byte[] nonce) {

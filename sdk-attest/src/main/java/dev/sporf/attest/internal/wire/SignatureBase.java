@@ -3,7 +3,6 @@ package dev.sporf.attest.internal.wire;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.sporf.internal.codec.FormatException;
-import java.util.Base64;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +14,8 @@ public final class SignatureBase {
     public static final String LABEL = "sporf";
     public static final String PRIVATE_TAG = "sporf";
     public static final String PUBLIC_TAG = "sporf-public";
+    public static final String FIRST_COMPONENTS =
+            "(\"@status\" \"@method\";req \"@scheme\";req \"@authority\";req \"@path\";req \"@query\";req";
 
     private SignatureBase() {}
 
@@ -29,18 +30,21 @@ public final class SignatureBase {
 
     /** The serialized inner list, as in {@code Signature-Input} and in the base's last line. */
     public static String input(Exchange exchange, Parameters parameters) {
-        StringBuilder out = new StringBuilder(320)
-                .append("(\"@status\" \"@method\";req \"@scheme\";req \"@authority\";req \"@path\";req \"@query\";req");
-        String digest = exchange.digestField();
-        if (digest != null) {
-            out.append(" \"").append(digest).append('"');
+        StringBuilder out = new StringBuilder(320).append(FIRST_COMPONENTS);
+        if (exchange.request() != null) {
+            out.append(" \"sporf-request\";req");
         }
-        for (String name : Exchange.COVERED) {
-            String value = exchange.fields().get(name);
-            if (value != null) {
-                out.append(" \"").append(name).append(isAscii(value) ? "\"" : "\";bs");
-            }
+        if (exchange.received() != null) {
+            out.append(" \"sporf-received\"");
         }
+        if (!exchange.isHead()) {
+            out.append(" \"sporf-digest\"");
+        }
+        return withParameters(out.append(" \"sporf-fields\""), parameters);
+    }
+
+    /** Ends an inner list whose components have been written. */
+    public static String withParameters(StringBuilder out, Parameters parameters) {
         out.append(");created=").append(parameters.created());
         if (parameters.keyId() != null) {
             out.append(";keyid=\"").append(parameters.keyId()).append("\";alg=\"ed25519\"");
@@ -57,60 +61,47 @@ public final class SignatureBase {
     /**
      * The bytes that are signed and that the response's leaf holds.
      *
-     * @param exchange with its digest field, unless it answers HEAD
-     * @throws FormatException if a value could pass for several lines of the base, or is not made of bytes,
-     *     or if the URL is not ASCII
+     * @param exchange with its digest, unless it answers HEAD
+     * @throws FormatException if a value is not ASCII, or could pass for several lines of the base
      */
     public static byte[] of(Exchange exchange, String input) {
-        StringBuilder out = new StringBuilder(512 + input.length());
+        StringBuilder out = firstLines(exchange);
+        if (exchange.request() != null) {
+            line(out, "\"sporf-request\";req: ", exchange.request());
+        }
+        if (exchange.received() != null) {
+            line(out, "\"sporf-received\": ", exchange.received());
+        }
+        if (!exchange.isHead()) {
+            line(out, "\"sporf-digest\": ", Objects.requireNonNull(exchange.digest(), "digest"));
+        }
+        line(out, "\"sporf-fields\": ", exchange.fields());
+        return withLastLine(out, input);
+    }
+
+    /** The lines of {@link #FIRST_COMPONENTS}. */
+    public static StringBuilder firstLines(Exchange exchange) {
+        StringBuilder out = new StringBuilder(1024);
         line(out, "\"@status\": ", Integer.toString(exchange.status()));
         line(out, "\"@method\";req: ", exchange.method());
         line(out, "\"@scheme\";req: ", exchange.scheme());
         line(out, "\"@authority\";req: ", exchange.authority());
         line(out, "\"@path\";req: ", exchange.path());
         line(out, "\"@query\";req: ?", Objects.requireNonNullElse(exchange.query(), ""));
-        String digest = exchange.digestField();
-        if (digest != null) {
-            String value = Objects.requireNonNull(exchange.fields().get(digest), digest);
-            line(out.append('"').append(digest), "\": ", value);
-        }
-        for (String name : Exchange.COVERED) {
-            String value = exchange.fields().get(name);
-            if (value != null && isAscii(value)) {
-                line(out.append('"').append(name), "\": ", value);
-            } else if (value != null) {
-                String wrapped =
-                        Base64.getEncoder().encodeToString(checked(value).getBytes(ISO_8859_1));
-                line(out.append('"').append(name), "\";bs: ", ":" + wrapped + ":");
-            }
-        }
+        return out;
+    }
+
+    public static byte[] withLastLine(StringBuilder out, String input) {
         return out.append("\"@signature-params\": ").append(input).toString().getBytes(ISO_8859_1);
     }
 
-    private static void line(StringBuilder out, String start, String value) {
-        if (!isAscii(value)) {
-            throw new FormatException("a part of the request is not ASCII, as a signature base must be");
-        }
-        out.append(start).append(checked(value)).append('\n');
-    }
-
-    private static String checked(String value) {
+    public static void line(StringBuilder out, String start, String value) {
         for (int i = 0; i < value.length(); i++) {
             char c = value.charAt(i);
-            if (c == '\n' || c == '\r' || c > 0xFF) {
-                throw new FormatException("a covered value holds a line break or a character that is not a byte");
+            if (c == '\n' || c == '\r' || c > 0x7E) {
+                throw new FormatException("a covered value holds a line break, or is not ASCII as a signature base must be");
             }
         }
-        return value;
-    }
-
-    /** Whether a field with this value is covered as it is, rather than with {@code ;bs}. */
-    public static boolean isAscii(String value) {
-        for (int i = 0; i < value.length(); i++) {
-            if (value.charAt(i) > 0x7E) {
-                return false;
-            }
-        }
-        return true;
+        out.append(start).append(value).append('\n');
     }
 }

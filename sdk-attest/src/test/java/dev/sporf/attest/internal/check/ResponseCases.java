@@ -11,7 +11,7 @@ import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Run;

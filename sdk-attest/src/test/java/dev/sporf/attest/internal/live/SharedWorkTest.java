@@ -72,6 +72,7 @@ class SharedWorkTest {
                         entry.role(),
                         entry.origins(),
                         entry.endpoint(),
+                        entry.requestFields(),
                         entry.software(),
                         counting(entry.keys(), keysLookedUp),
                         entry.enrolmentKeys(),

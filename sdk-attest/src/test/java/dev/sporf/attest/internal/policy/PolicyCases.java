@@ -80,7 +80,7 @@ final class PolicyCases {
     }
 
     private void entries() {
-        for (String origin : List.of("HTTPS://Shop.Example:443", "http://[::1]:*", "http://127.0.0.1:8080")) {
+        for (String origin : List.of("HTTPS://Shop.Example:443", "http://[::1]:*", "http://[0:0:0:0:0:0:0:1]:*", "http://127.0.0.1:8080")) {
             valid("the origin " + origin, entry(e -> e.putArray("origins").add(origin)));
         }
         for (String origin : List.of(
@@ -90,6 +90,7 @@ final class PolicyCases {
                 "https://shop.example:*",
                 "https://me@shop.example",
                 "ftp://shop.example",
+                "https://[1::2::3]",
                 "https://shop.example:65536")) {
             invalid(
                     "the origin " + origin,
@@ -100,6 +101,26 @@ final class PolicyCases {
         for (String endpoint : List.of("/sporf", "sporf/", "//other.example/", "/a/../")) {
             invalid("the endpoint " + endpoint, "endpoint", entry(e -> e.put("endpoint", endpoint)));
         }
+        valid("covered and rewritten fields", entry(e -> {
+            e.putArray("coveredFields").add("X-Tenant").add("x-role");
+            e.putArray("rewrittenFields").add("Cookie");
+        }));
+        for (String member : List.of("coveredFields", "rewrittenFields")) {
+            for (String name : List.of("", "x tenant", "x-tenant:", "\u212Aey", "Sporf-Nonce")) {
+                invalid(member + " with '" + name + "'", member, entry(e -> e.putArray(member).add(name)));
+            }
+            invalid(member + " as a string", member, entry(e -> e.put(member, "x-tenant")));
+            valid("32 " + member, entry(e -> names(e.putArray(member), 32)));
+            invalid("33 " + member, member, entry(e -> names(e.putArray(member), 33)));
+            invalid("a time entry with " + member, member, entry(e -> {
+                e.put("role", "time").remove(List.of("origins", "ownClock"));
+                e.putArray(member);
+            }));
+        }
+        invalid("a field that is covered and rewritten", "rewrittenFields", entry(e -> {
+            e.putArray("coveredFields").add("X-Tenant");
+            e.putArray("rewrittenFields").add("x-tenant");
+        }));
         invalid("an unknown role", "role", entry(e -> e.put("role", "db")));
         valid("a time entry", entry(e -> e.put("role", "time").remove(List.of("origins", "ownClock"))));
         invalid(
@@ -225,6 +246,12 @@ final class PolicyCases {
         ArrayNode states = entry.putArray("bootStates");
         for (String pcr : pcrs) {
             states.addObject().put(pcr, states.size() + ZEROS.substring(1));
+        }
+    }
+
+    private static void names(ArrayNode list, int count) {
+        for (int i = 0; i < count; i++) {
+            list.add("x-" + i);
         }
     }
 

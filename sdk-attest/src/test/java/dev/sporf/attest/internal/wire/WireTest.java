@@ -1,5 +1,7 @@
 package dev.sporf.attest.internal.wire;
 
+import dev.sporf.attest.internal.outgoing.SignatureBase;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

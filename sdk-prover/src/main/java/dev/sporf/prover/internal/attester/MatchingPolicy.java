@@ -6,6 +6,7 @@ import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.policy.ApprovedSoftware;
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.Digest;
+import dev.sporf.attest.internal.policy.FieldRules;
 import dev.sporf.attest.internal.policy.LogRule;
 import dev.sporf.attest.internal.policy.Origin;
 import dev.sporf.attest.internal.policy.PolicyFile;
@@ -99,6 +100,7 @@ public final class MatchingPolicy {
                 role,
                 origins,
                 endpoint,
+                FieldRules.NONE,
                 attester.isSoftware(),
                 Map.of(AttestationKeys.nodeId(key), key),
                 List.of(),

@@ -2,7 +2,7 @@ package dev.sporf.prover.internal.files;
 
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.TreeHead;
 import dev.sporf.tree.MerkleTree;

@@ -1,6 +1,6 @@
 package dev.sporf.prover.internal.http;
 
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.prover.RequestHead;
 import dev.sporf.prover.ResponseHead;

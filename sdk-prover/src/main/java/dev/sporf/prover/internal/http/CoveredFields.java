@@ -1,7 +1,7 @@
 package dev.sporf.prover.internal.http;
 
-import dev.sporf.attest.internal.wire.Exchange;
-import dev.sporf.attest.internal.wire.SignatureBase;
+import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.outgoing.SignatureBase;
 import dev.sporf.prover.ResponseHead;
 import java.util.HashMap;
 import java.util.List;

@@ -5,6 +5,7 @@ import dev.sporf.SigningKey;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.Digest;
+import dev.sporf.attest.internal.policy.FieldRules;
 import dev.sporf.attest.internal.policy.LogRule;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
@@ -54,6 +55,9 @@ public final class PolicyWriter {
         if (entry.role() == Role.WEB) {
             entry.origins().forEach(origin -> out.withArrayProperty("origins").add(origin.toString()));
             out.put("endpoint", entry.endpoint()).put("ownClock", entry.ownClock());
+            FieldRules fields = entry.requestFields();
+            fields.covered().forEach(name -> out.withArrayProperty("coveredFields").add(name));
+            fields.rewritten().forEach(name -> out.withArrayProperty("rewrittenFields").add(name));
         }
         out.put("attester", entry.software() ? "software" : "tpm");
         entry.keys()

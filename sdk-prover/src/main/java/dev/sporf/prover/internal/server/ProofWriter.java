@@ -1,11 +1,11 @@
 package dev.sporf.prover.internal.server;
 
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Leaves;
 import dev.sporf.attest.internal.wire.Run;
-import dev.sporf.attest.internal.wire.SignatureBase;
+import dev.sporf.attest.internal.outgoing.SignatureBase;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.internal.hash.Salts;
 import dev.sporf.prover.internal.ledger.Ledger;

@@ -1,6 +1,6 @@
 package dev.sporf.prover.internal.server;
 
-import dev.sporf.attest.internal.wire.SignatureBase;
+import dev.sporf.attest.internal.outgoing.SignatureBase;
 import org.jspecify.annotations.Nullable;
 
 /**

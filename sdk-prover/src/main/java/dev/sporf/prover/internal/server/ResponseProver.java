@@ -1,7 +1,7 @@
 package dev.sporf.prover.internal.server;
 
 import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.prover.ProverStats;
 import dev.sporf.prover.internal.attester.Attester;

@@ -10,7 +10,7 @@ import dev.sporf.attest.Level;
 import dev.sporf.attest.PreparedRequest;
 import dev.sporf.attest.ResponseVerifier;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.prover.internal.server.WebNode.Sent;
 import java.io.IOException;
 import java.net.URI;

@@ -16,7 +16,7 @@ import dev.sporf.attest.ResponseVerifier;
 import dev.sporf.attest.Transport;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.prover.internal.node.Routes;
 import dev.sporf.prover.internal.policy.PolicyWriter;
