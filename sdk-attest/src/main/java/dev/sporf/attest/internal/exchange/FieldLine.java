@@ -10,7 +10,7 @@ public record FieldLine(String name, @Nullable String value, byte @Nullable [] s
     private static final byte[] ROOT = SaltedHash.label("sporf/fields");
 
     public static FieldLine of(String name, String value, byte[] salt) {
-        return new FieldLine(name, value, salt, SaltedHash.ofField(salt, name, value));
+        return new FieldLine(name, value.replace('\t', ' '), salt, SaltedHash.ofField(salt, name, value));
     }
 
     /** The salt of the line at this place in its group. */

@@ -22,6 +22,7 @@ public final class FieldList {
     public static final int MAX_LINES = 256;
 
     private static final int MAX_RUNS = 256;
+    private static final int MAX_TOTAL_LENGTH = 256 << 10;
     private static final int CHECK_BYTES = 3;
     private static final Set<String> REWRITTEN_BY_CACHES =
             Set.of("accept-ranges", "cache-control", "content-length", "etag", "expires", "vary");
@@ -93,6 +94,9 @@ public final class FieldList {
                             ? new Clue(name, salt, null, Integer.parseInt(item.group(2)), item.group(3))
                             : new Clue(name, salt, heldValue(name, item.group(4)), 0, ""));
         }
+        if (clues.stream().mapToLong(Clue::length).sum() > MAX_TOTAL_LENGTH) {
+            throw new FormatException("a list of fields stands for more than " + MAX_TOTAL_LENGTH + " bytes");
+        }
         return clues;
     }
 
@@ -109,6 +113,10 @@ public final class FieldList {
     }
 
     private static boolean endsPart(String joined, int end) {
+        // No value ends with a space, so a long run of them is read once.
+        if (FieldSyntax.isSpace(joined.charAt(end - 1))) {
+            return false;
+        }
         int next = afterSpaces(joined, end);
         return next == joined.length() || joined.charAt(next) == ',';
     }

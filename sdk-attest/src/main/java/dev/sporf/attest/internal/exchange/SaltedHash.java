@@ -17,9 +17,9 @@ public final class SaltedHash {
         return Bytes.sha256(SALT, secret, label.getBytes(ISO_8859_1));
     }
 
-    /** The caller has made sure that each character is one byte. */
+    /** The caller has made sure that each character is one byte. The JDK's client delivers a tab as a space. */
     public static byte[] ofField(byte[] salt, String name, String value) {
-        return Bytes.sha256(FIELD, salt, vec16(name), value.getBytes(ISO_8859_1));
+        return Bytes.sha256(FIELD, salt, vec16(name), value.replace('\t', ' ').getBytes(ISO_8859_1));
     }
 
     static byte[] vec16(String name) {
