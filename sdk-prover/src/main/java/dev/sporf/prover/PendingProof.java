@@ -48,6 +48,7 @@ public final class PendingProof {
     private final @Nullable String have;
     private final boolean isPreflight;
     private final Map<String, List<String>> replacedHeaders;
+    private final @Nullable RequestBody requestBody;
 
     private boolean begun;
     private long limit = UNLIMITED;
@@ -56,7 +57,7 @@ public final class PendingProof {
     private @Nullable OpenProof promised;
 
     /** The request's headers are read here, since the thread that ends the response may not touch them. */
-    PendingProof(ResponseProver prover, Warnings warnings, PublicAddress address, RequestHead request) {
+    PendingProof(ResponseProver prover, Warnings warnings, PublicAddress address, RequestHead request, @Nullable PendingProof replaced) {
         this.prover = prover;
         this.warnings = warnings;
         this.request = request;
@@ -66,6 +67,12 @@ public final class PendingProof {
         this.have = request.header(HeaderNames.HAVE);
         this.isPreflight = Cors.isPreflight(request);
         this.replacedHeaders = Cors.replacements(request);
+        this.requestBody = replaced != null ? replaced.requestBody : RequestBody.ifAskedFor(request);
+    }
+
+    /** Where the adapter shows the request's body, or that it has none. Null unless the client asks for it to be covered. */
+    public @Nullable RequestBody requestBody() {
+        return requestBody;
     }
 
     /**

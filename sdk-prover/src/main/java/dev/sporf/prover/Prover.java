@@ -105,7 +105,12 @@ public final class Prover implements AutoCloseable {
 
     /** Begins the proof of one response. Call it before the application sees the request. */
     public PendingProof begin(RequestHead request) {
-        return new PendingProof(responses, warnings, settings.address(), request);
+        return new PendingProof(responses, warnings, settings.address(), request, null);
+    }
+
+    /** Begins the proof of an error page that takes another response's place. They share the request's body. */
+    public PendingProof begin(RequestHead request, PendingProof replaced) {
+        return new PendingProof(responses, warnings, settings.address(), request, replaced);
     }
 
     /**

@@ -2,6 +2,7 @@ package dev.sporf.servlet;
 
 import dev.sporf.prover.Prover;
 import dev.sporf.prover.Site;
+import dev.sporf.servlet.internal.upload.Taps;
 import jakarta.servlet.ServletContext;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,6 +24,7 @@ record Deployment(Services services, Router router) implements AutoCloseable {
                 Prover.start(settings.prover(), site, containerFiles(context)),
                 Dialect.of(context),
                 Locations.of(context),
+                new Taps(Services.LOG),
                 HoldTimer.start(),
                 settings.holdMillis(),
                 new Budget(settings.bufferBytes(), settings.totalBufferBytes()),

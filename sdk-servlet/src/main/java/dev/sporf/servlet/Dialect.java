@@ -53,6 +53,11 @@ enum Dialect {
         return this != JETTY;
     }
 
+    /** Whether a request can no longer be read once its response is closed. */
+    boolean closesRequestWithResponse() {
+        return this == TOMCAT;
+    }
+
     /** Whether the writer goes on in its first charset after {@code reset()}, whatever the Content-Type says then. */
     boolean keepsFirstCharset() {
         return this == TOMCAT;

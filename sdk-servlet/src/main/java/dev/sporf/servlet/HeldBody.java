@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * A response's body on its way to the container. It is held back so that its proof can go into the headers, while the
  * application sees the response commit when it would have without the filter.
  *
+ * <p>An application may end its response and then read the request. While the {@link Upload} is open, such a response
+ * is held as if it had only been flushed, so that it can still be signed when the dispatch returns.
+ *
  * <h2>Threads</h2>
  *
  * Three kinds of thread call in: the application's, one at a time; the container's, with async events; and one of the
@@ -40,6 +43,11 @@ final class HeldBody implements HoldTimer.Waiter {
         BROKEN
     }
 
+    /** What has the container send a response that the application has ended. */
+    private interface Ending {
+        void run() throws IOException;
+    }
+
     /** A container sends a full buffer at no promised time, so this hold is longer than the one after a flush. */
     private static final int OVERFLOW_HOLD_FACTOR = 10;
 
@@ -47,6 +55,8 @@ final class HeldBody implements HoldTimer.Waiter {
     private final HttpServletResponse container;
     private final ContainerHead head;
     private final PendingProof proof;
+    private final Upload upload;
+    private final boolean expectsUpload;
     private final ReentrantLock lock = new ReentrantLock();
     private final HeldBytes held;
 
@@ -54,18 +64,23 @@ final class HeldBody implements HoldTimer.Waiter {
     /** Whether the container would have committed the response by now. */
     private volatile boolean committed;
 
+    /** Set while the application has ended the body, and it is held for the upload's sake. */
+    private volatile @Nullable Ending postponed;
+
     private @Nullable Outlet outlet;
     private volatile @Nullable UnprovedCount unproved;
     private long written;
     private boolean flushed;
-    private boolean nonBlocking;
+    private volatile boolean nonBlocking;
     private boolean timed;
 
-    HeldBody(Services services, HttpServletResponse container, PendingProof proof) {
+    HeldBody(Services services, HttpServletResponse container, PendingProof proof, Upload upload, String method) {
         this.services = services;
         this.container = container;
         this.head = new ContainerHead(container, services.dialect());
         this.proof = proof;
+        this.upload = upload;
+        this.expectsUpload = upload.isTapped() || !(method.equals("GET") || method.equals("HEAD"));
         this.held = new HeldBytes(services.budget());
     }
 
@@ -78,7 +93,15 @@ final class HeldBody implements HoldTimer.Waiter {
     }
 
     boolean isFinished() {
-        return state == State.FINISHED;
+        return state == State.FINISHED || postponed != null;
+    }
+
+    /** Whether the response has a proof, or may yet get one. */
+    boolean isProvable() {
+        State known = state;
+        return known == State.HELD
+                ? committed || !container.isCommitted()
+                : known == State.STREAMING || known == State.FINISHED;
     }
 
     boolean isBroken() {
@@ -92,6 +115,9 @@ final class HeldBody implements HoldTimer.Waiter {
     void write(Outlet to, byte[] bytes, int offset, int length) throws IOException {
         lock.lock();
         try {
+            if (postponed != null) {
+                prove();
+            }
             outlet = to;
             if (state == State.HELD && hold(to, bytes, offset, length)) {
                 return;
@@ -125,13 +151,14 @@ final class HeldBody implements HoldTimer.Waiter {
             return false;
         }
         written += length;
-        if (hasDeclaredLength()) {
+        if (hasDeclaredLength() && !upload.isOpen()) {
             held.addLast(bytes, offset, length);
-            close();
-            return true;
+        } else {
+            held.add(bytes, offset, length);
         }
-        held.add(bytes, offset, length);
-        if (overflows && !committed) {
+        if (hasDeclaredLength()) {
+            lengthReached();
+        } else if (overflows && !committed) {
             commit(OVERFLOW_HOLD_FACTOR * services.holdMillis());
         }
         return true;
@@ -144,6 +171,9 @@ final class HeldBody implements HoldTimer.Waiter {
             checkIntact();
             if (state != State.HELD) {
                 return true;
+            }
+            if (postponed != null) {
+                return false;
             }
             if (nonBlocking || services.holdMillis() == 0 || head.isEventStream()) {
                 release();
@@ -162,7 +192,7 @@ final class HeldBody implements HoldTimer.Waiter {
     void declareLength(long length) throws IOException {
         head.declareLength(length);
         if (state == State.HELD && hasDeclaredLength() && services.dialect().endsOnLateLength()) {
-            close();
+            lengthReached();
         }
     }
 
@@ -182,7 +212,7 @@ final class HeldBody implements HoldTimer.Waiter {
         lock.lock();
         try {
             if (state == State.HELD && (committed || written > 0)) {
-                release();
+                sendEarly();
             }
             nonBlocking = true;
         } finally {
@@ -190,8 +220,21 @@ final class HeldBody implements HoldTimer.Waiter {
         }
     }
 
-    /** Ends the body and makes the proof. The container is left to complete the response. */
+    /** The application is done with the request and the response. The container is left to complete them. */
     void finish() throws IOException {
+        finishUpload();
+        prove();
+    }
+
+    /** Without a proof, the rest of the upload is left for an error page. */
+    private void finishUpload() {
+        if (upload.isOpen() && read(this::isProvable)) {
+            services.timer().cancel(this);
+            upload.finish(!nonBlocking);
+        }
+    }
+
+    private void prove() throws IOException {
         if (state == State.FINISHED) {
             return;
         }
@@ -201,6 +244,11 @@ final class HeldBody implements HoldTimer.Waiter {
                 boolean proved = canProve()
                         && proof.whole(head, held.array(), held.size()).join();
                 sendHeld(proved ? State.FINISHED : State.UNPROVED, flushed);
+                Ending ending = postponed;
+                postponed = null;
+                if (ending != null) {
+                    ending.run();
+                }
             } else if (state == State.STREAMING) {
                 endStream();
             }
@@ -210,17 +258,51 @@ final class HeldBody implements HoldTimer.Waiter {
         }
     }
 
-    /** Ends the body and sends it now. */
+    /** Ends the body and sends it. */
     void close() throws IOException {
-        finish();
-        Outlet.close(outlet, container);
+        close(outlet);
+    }
+
+    void close(@Nullable Outlet closed) throws IOException {
+        if (services.dialect().closesRequestWithResponse()) {
+            finishUpload();
+        }
+        end(() -> Outlet.close(closed, container));
+    }
+
+    private void lengthReached() throws IOException {
+        if (expectsUpload && services.dialect().closesRequestWithResponse()) {
+            end(container::flushBuffer);
+        } else {
+            close();
+        }
+    }
+
+    private void end(Ending ending) throws IOException {
+        lock.lock();
+        try {
+            if (state == State.HELD && upload.isOpen() && !nonBlocking && services.holdMillis() > 0) {
+                postponed = ending;
+                commit(services.holdMillis());
+                return;
+            }
+        } finally {
+            lock.unlock();
+        }
+        prove();
+        ending.run();
     }
 
     /** Leaves the response, without a proof, as the container would have it if there were no filter. */
     void giveUp() {
+        if (isFinished()) {
+            finishUpload();
+        }
         lock.lock();
         try {
-            if (state == State.HELD) {
+            if (postponed != null) {
+                prove();
+            } else if (state == State.HELD) {
                 if (!container.isCommitted()) {
                     proof.extendCors(head);
                 }
@@ -249,6 +331,7 @@ final class HeldBody implements HoldTimer.Waiter {
             }
             if (state == State.HELD || state == State.STREAMING) {
                 leave(State.UNPROVED);
+                postponed = null;
                 held.clear();
             }
         } finally {
@@ -275,7 +358,7 @@ final class HeldBody implements HoldTimer.Waiter {
         lock.lock();
         try {
             if (state == State.HELD && committed) {
-                release();
+                sendEarly();
             }
         } catch (IOException | RuntimeException e) {
             // The application's next write meets the same fault.
@@ -303,6 +386,14 @@ final class HeldBody implements HoldTimer.Waiter {
         committed = true;
         timed = true;
         services.timer().start(this, holdMillis);
+    }
+
+    private void sendEarly() throws IOException {
+        if (postponed != null) {
+            prove();
+        } else {
+            release();
+        }
     }
 
     /** Sends the headers and what is held before the end is known. */

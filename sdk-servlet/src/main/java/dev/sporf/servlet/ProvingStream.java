@@ -53,8 +53,7 @@ final class ProvingStream extends ServletOutputStream {
 
     @Override
     public void close() throws IOException {
-        body.finish();
-        outlet.close();
+        body.close(outlet);
     }
 
     @Override

@@ -95,8 +95,7 @@ final class ProvingWriter extends PrintWriter {
 
         @Override
         public void close() throws IOException {
-            body.finish();
-            outlet.close();
+            body.close(outlet);
         }
 
         private final class ToBody extends OutputStream {

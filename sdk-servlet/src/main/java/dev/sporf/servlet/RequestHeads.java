@@ -1,15 +1,18 @@
 package dev.sporf.servlet;
 
 import dev.sporf.prover.RequestHead;
+import dev.sporf.servlet.internal.upload.Taps;
 import jakarta.servlet.http.HttpServletRequest;
-import java.util.Collections;
-import java.util.List;
 
 /** Describes a container's request to the prover. */
 final class RequestHeads {
     private RequestHeads() {}
 
     static RequestHead of(HttpServletRequest request) {
+        return of(request, Taps.OTHER);
+    }
+
+    static RequestHead of(HttpServletRequest request, Taps.Source source) {
         String name = request.getServerName();
         String host = name.indexOf(':') >= 0 && !name.startsWith("[") ? "[" + name + "]" : name;
         int port = request.getServerPort();
@@ -19,6 +22,6 @@ final class RequestHeads {
                 port <= 0 ? host : host + ":" + port,
                 request.getRequestURI(),
                 request.getQueryString(),
-                header -> request.getHeader(header) == null ? List.of() : Collections.list(request.getHeaders(header)));
+                header -> source.lines(request, header));
     }
 }

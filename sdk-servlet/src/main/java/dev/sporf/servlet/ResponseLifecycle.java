@@ -29,6 +29,7 @@ final class ResponseLifecycle {
     private final HttpServletRequest request;
     private final RequestHead head;
     private final PendingProof proof;
+    private final Upload upload;
     private final HeldBody body;
     private final ProvingResponse response;
 
@@ -39,14 +40,23 @@ final class ResponseLifecycle {
     private volatile boolean dispatchAwaited;
     private volatile @Nullable ProvingAsyncContext async;
 
-    /** The request is the container's own, which no filter and no dispatch has changed. */
-    ResponseLifecycle(Services services, HttpServletRequest request, RequestHead head, HttpServletResponse container) {
+    /**
+     * @param request the container's own, which no filter and no dispatch has changed
+     * @param replaced the response whose place this error page takes, if any
+     */
+    ResponseLifecycle(
+            Services services,
+            HttpServletRequest request,
+            RequestHead head,
+            HttpServletResponse container,
+            @Nullable ResponseLifecycle replaced) {
         this.services = services;
         this.request = request;
         this.passedOn = request;
         this.head = head;
-        this.proof = services.prover().begin(head);
-        this.body = new HeldBody(services, container, proof);
+        this.proof = replaced == null ? services.prover().begin(head) : services.prover().begin(head, replaced.proof);
+        this.upload = replaced == null ? Upload.open(services, request, proof.requestBody()) : replaced.upload;
+        this.body = new HeldBody(services, container, proof, upload, head.method());
         this.response = new ProvingResponse(this, container, body);
     }
 
@@ -99,6 +109,19 @@ final class ResponseLifecycle {
 
     /** Runs a dispatch that the container began. */
     void dispatch(HttpServletRequest given, ServletResponse givenResponse, FilterChain chain)
+            throws IOException, ServletException {
+        if (upload.isTapped()) {
+            // An error page must find the body, even if the container raised the error itself.
+            request.setAttribute(ATTRIBUTE, this);
+        }
+        try {
+            run(upload.enter(given), givenResponse, chain);
+        } finally {
+            upload.leave();
+        }
+    }
+
+    private void run(HttpServletRequest given, ServletResponse givenResponse, FilterChain chain)
             throws IOException, ServletException {
         synchronized (this) {
             inDispatch = true;
@@ -158,8 +181,7 @@ final class ResponseLifecycle {
     }
 
     void forwardEnded() throws IOException {
-        body.finish();
-        if (body.isFinished()) {
+        if (body.isProvable()) {
             body.close();
         }
     }
@@ -231,5 +253,6 @@ final class ResponseLifecycle {
             warnUnmapped();
         }
         body.abandon();
+        upload.abandon();
     }
 }

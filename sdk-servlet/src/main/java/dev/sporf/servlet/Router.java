@@ -25,10 +25,10 @@ record Router(Services services, PathRules paths, EndpointHandler endpoints) {
             return;
         }
         HttpServletRequest original = original(request);
-        RequestHead head = RequestHeads.of(original);
+        RequestHead head = RequestHeads.of(original, services.taps().of(original));
         boolean isEndpoint = type == DispatcherType.REQUEST && services.prover().isEndpoint(head);
         if (isEndpoint && services.prover().needsProof(head)) {
-            new ResponseLifecycle(services, original, head, response)
+            new ResponseLifecycle(services, original, head, response, null)
                     .dispatch(
                             request,
                             response,
@@ -41,7 +41,7 @@ record Router(Services services, PathRules paths, EndpointHandler endpoints) {
             if (lifecycle != null) {
                 lifecycle.replace();
             }
-            new ResponseLifecycle(services, original, head, response).dispatch(request, response, chain);
+            new ResponseLifecycle(services, original, head, response, lifecycle).dispatch(request, response, chain);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.sporf.servlet;
 
 import dev.sporf.prover.Prover;
+import dev.sporf.servlet.internal.upload.Taps;
 import java.lang.System.Logger.Level;
 import java.util.Set;
 
@@ -13,6 +14,7 @@ record Services(
         Prover prover,
         Dialect dialect,
         Locations locations,
+        Taps taps,
         HoldTimer timer,
         int holdMillis,
         Budget budget,

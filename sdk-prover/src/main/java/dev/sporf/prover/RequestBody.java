@@ -1,0 +1,219 @@
+package dev.sporf.prover;
+
+import dev.sporf.attest.internal.exchange.BodyHash;
+import dev.sporf.attest.internal.exchange.ReceivedBody;
+import dev.sporf.attest.internal.exchange.ReceivedBody.End;
+import dev.sporf.attest.internal.exchange.RequestCommitment;
+import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.internal.codec.FormatException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request's body as it arrives, with its content coding, hashed in constant memory for the response's proof.
+ *
+ * <p>A server with blocking streams gives the application what {@link #watch} returns, and closes that before it proves
+ * the response. Any other shows each piece to {@link #admit} before the application sees it, and then calls
+ * {@link #end}, {@link #stop} or {@link #fail}. The first of those three counts. Thread-safe.
+ */
+public final class RequestBody {
+    /** The part of a body that the application has left unread. */
+    @FunctionalInterface
+    public interface Rest {
+        /** Gives the sink a piece if one has arrived. Returns its length, 0 if none has, or -1 at the end. */
+        int poll(Consumer<ByteBuffer> sink) throws IOException;
+    }
+
+    private static final long MAX_READ_ON_BYTES = 8L * BodyHash.BLOCK_BYTES;
+    private static final long MAX_READ_ON_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final int MAX_LENGTH_DIGITS = 15;
+
+    private final byte[] secret;
+    private final long declared;
+    private final boolean expectsContinue;
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+    /** Made with the first byte, which most requests lack. */
+    private @Nullable BodyHash hash;
+    /** Set once {@link #readOn} has taken bytes: what {@link #stop} reports. */
+    private @Nullable ReceivedBody lastStop;
+
+    private volatile long length;
+    private volatile @Nullable End end;
+
+    RequestBody(byte[] secret, RequestHead request) {
+        this.secret = secret;
+        this.declared = parseLength(request.header("Content-Length"));
+        this.expectsContinue = request.header("Expect") != null;
+    }
+
+    static @Nullable RequestBody ifAskedFor(RequestHead request) {
+        String commitment = request.header("Sporf-Request");
+        String secret = request.header("Sporf-Salt");
+        try {
+            return commitment != null && secret != null && RequestCommitment.parse(commitment).coversBody()
+                    ? new RequestBody(Bytes.fromBase64url(secret, 16, "Sporf-Salt"), request)
+                    : null;
+        } catch (FormatException e) {
+            return null;
+        }
+    }
+
+    private static long parseLength(@Nullable String value) {
+        try {
+            return value == null || value.length() > MAX_LENGTH_DIGITS ? -1 : Long.parseUnsignedLong(value);
+        } catch (NumberFormatException e) {
+            return -1;
+        }
+    }
+
+    /** Whether the body has not ended, been stopped or failed. */
+    public boolean isOpen() {
+        return end == null;
+    }
+
+    /**
+     * Takes the next piece, and leaves the buffer as it is. The piece that reaches the {@code Content-Length} ends the
+     * body.
+     *
+     * @return false if the proof cannot cover the piece any more: fail the application's read then
+     */
+    public boolean admit(ByteBuffer piece) {
+        synchronized (this) {
+            if (lastStop != null || !isOpen()) {
+                return lastStop == null && !piece.hasRemaining();
+            }
+            add(piece);
+        }
+        if (length == declared) {
+            end();
+        }
+        return true;
+    }
+
+    /** The body has ended, or the request has none. */
+    public void end() {
+        close(declared < 0 || length == declared ? End.WHOLE : End.BROKEN);
+    }
+
+    /** The application will read no more, and has seen only what was admitted. A verdict lists the rest as uncovered. */
+    public void stop() {
+        close(End.UNREAD);
+    }
+
+    /** A read failed, or the application may have seen bytes that were not admitted. Verifiers reject the response. */
+    public void fail() {
+        close(End.BROKEN);
+    }
+
+    /**
+     * Reads what the application has left, once it can read no more, so that the proof covers that too. It gives up
+     * after 8 MiB or two seconds. If the body {@link #isOpen} afterwards, {@link #stop} it.
+     *
+     * @param mayWait whether to wait for bytes; it never does for a client that may be waiting for {@code 100 Continue}
+     */
+    public void readOn(Rest rest, boolean mayWait) {
+        boolean waits = mayWait && !mayAwaitContinue();
+        long limit = readOnLimit();
+        long start = System.nanoTime();
+        try {
+            while (isOpen() && length < limit && System.nanoTime() - start < MAX_READ_ON_NANOS) {
+                int count = rest.poll(this::skip);
+                if (count < 0 || length == declared) {
+                    end();
+                } else if (count == 0) {
+                    if (!waits || Thread.currentThread().isInterrupted()) {
+                        return;
+                    }
+                    LockSupport.parkNanos(PAUSE_NANOS);
+                }
+            }
+        } catch (IOException unseenByTheApplication) {
+            // What it did see is intact.
+        }
+    }
+
+    /** If the end is out of reach, only the block is finished: a client can check whole blocks without its body. */
+    private long readOnLimit() {
+        if (declared - length <= MAX_READ_ON_BYTES) {
+            return length + MAX_READ_ON_BYTES + 1;
+        }
+        return length + Math.floorMod(-length, BodyHash.BLOCK_BYTES);
+    }
+
+    /** The stream to give the application in place of the server's. Closing it {@linkplain #readOn reads on}, and stops. */
+    public InputStream watch(InputStream server) {
+        return new WatchedStream(this, server);
+    }
+
+    boolean mayAwaitContinue() {
+        return expectsContinue && length == 0;
+    }
+
+    /** Whether the request was found to have no body. */
+    boolean isAbsent() {
+        return end == End.WHOLE && length == 0;
+    }
+
+    /** The value of {@code Sporf-Received}, or null while the body is open. */
+    synchronized @Nullable ReceivedBody received() {
+        End known = end;
+        if (known == null) {
+            return null;
+        }
+        return known == End.UNREAD && lastStop != null ? lastStop : soFar(known);
+    }
+
+    /** Runs the action once the body is not open, on the thread that closes it or else on this one. */
+    void whenClosed(Runnable action) {
+        var unused = closed.thenRun(action);
+    }
+
+    /** Takes a piece that the application will not see, and notes each block's end as a place to stop. */
+    private synchronized void skip(ByteBuffer piece) {
+        if (lastStop == null && isOpen()) {
+            lastStop = soFar(End.UNREAD);
+        }
+        for (int at = piece.position(); at < piece.limit() && isOpen(); ) {
+            int count = (int) Math.min(piece.limit() - at, BodyHash.BLOCK_BYTES - length % BodyHash.BLOCK_BYTES);
+            add(piece.slice(at, count));
+            at += count;
+            if (length % BodyHash.BLOCK_BYTES == 0) {
+                lastStop = soFar(End.UNREAD);
+            }
+        }
+    }
+
+    private void add(ByteBuffer piece) {
+        BodyHash all = hash();
+        all.update(piece);
+        length = all.length();
+    }
+
+    private ReceivedBody soFar(End state) {
+        return new ReceivedBody(length, declared, state, hash().soFar());
+    }
+
+    private BodyHash hash() {
+        if (hash == null) {
+            hash = new BodyHash(BodyHash.salt(secret));
+        }
+        return hash;
+    }
+
+    private void close(End state) {
+        synchronized (this) {
+            if (end == null) {
+                end = state;
+            }
+        }
+        closed.complete(null);
+    }
+}
