@@ -1,18 +1,18 @@
 package dev.sporf;
 
+import dev.sporf.SigningException.Reason;
 import dev.sporf.internal.format.Head;
 import dev.sporf.internal.format.Leaves;
 import dev.sporf.internal.hash.FlatTree;
 import dev.sporf.internal.hash.Sha256;
 import dev.sporf.internal.hash.TreeVersion;
+import dev.sporf.internal.threads.Chain;
 import java.security.SecureRandom;
+import java.security.SignatureException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class BatchSigner {
     /** No message is known to have this hash, so nobody can claim such a leaf. */
     private static final byte[] PADDING = new byte[Sha256.BYTES];
+
+    /** For one batch, whose key keeps switching. */
+    private static final int MAX_CALLS = 8;
 
     private final Context context;
     private final Scheme scheme;
@@ -47,34 +50,65 @@ final class BatchSigner {
         return maxTreeSize - (history == null ? 0 : history.leaves.size());
     }
 
-    /** Starts to sign {@code messages}. It never throws: whatever goes wrong becomes the batch's answer. */
-    Batch start(SigningKey key, List<Unsigned> messages) {
+    /** Puts a batch into a tree and asks its key. What the key throws fails the batch, and anything else is thrown. */
+    void start(Batch batch, Runnable whenDone) {
+        batch.calls++;
+        VerifyingKey publicKey;
         try {
-            Tree tree = treeFor(key.verifyingKey().id(), messages.size());
-            int first = tree.leaves.size();
-            tree.append(messages);
-            history = scheme == Scheme.SPLICED && tree.leaves.size() < maxTreeSize ? tree : null;
-            if (scheme == Scheme.SPLICED && history == null) {
-                lastFullSize = maxTreeSize;
-            }
-            TreeVersion version = tree.leaves.version(tree.leaves.size());
-            Head head = context.head(scheme, tree.keyId, tree.id, version.size(), version.root());
-            // A dependent future, so that the timeout never completes one that belongs to the key.
-            CompletableFuture<SignatureWriter> writer = key.sign(head.toBytes())
-                    .thenApply(signature -> new SignatureWriter(
-                            head, Objects.requireNonNull(signature, "it gave no signature"), tree.leaves, version))
-                    .orTimeout(keyTimeoutNanos, TimeUnit.NANOSECONDS);
-            return new Batch(messages, first, writer);
+            publicKey = Objects.requireNonNull(batch.key.verifyingKey(), "it has no public key");
         } catch (Throwable e) {
-            // Wrapped, or join() would rethrow a CancellationException as it is.
-            return new Batch(messages, 0, CompletableFuture.failedFuture(new CompletionException(e)));
+            batch.fail(Reason.KEY_FAILED, e);
+            return;
+        }
+        KeyCall.Sealed sealed = seal(publicKey, batch.messages);
+        try {
+            batch.call = new KeyCall(batch.key, sealed, keyTimeoutNanos, whenDone);
+        } catch (Throwable e) {
+            batch.fail(Reason.KEY_FAILED, e);
         }
     }
 
-    private Tree treeFor(KeyId keyId, int batchSize) {
-        return history != null && history.keyId.equals(keyId)
+    /** Takes the key's answer. Returns false if the key switched since the batch began, which must begin again. */
+    boolean finish(Batch batch, KeyCall call) {
+        try {
+            try {
+                batch.signed(call.result(), call.sealed.firstIndex());
+            } catch (SignatureException e) {
+                if (batch.calls < MAX_CALLS && !call.sealed.publicKey().equals(batch.key.verifyingKey())) {
+                    return false;
+                }
+                throw e;
+            }
+        } catch (Throwable e) {
+            batch.fail(Reason.KEY_FAILED, e);
+        }
+        return true;
+    }
+
+    /** Lets go of the history tree, which a fault may have left half written. */
+    void reset() {
+        history = null;
+        lastFullSize = 0;
+    }
+
+    private KeyCall.Sealed seal(VerifyingKey publicKey, Chain<Unsigned> batch) {
+        Unsigned[] messages = new Unsigned[batch.size()];
+        int count = 0;
+        for (Unsigned message = batch.first(); message != null; message = message.following()) {
+            messages[count++] = message;
+        }
+        Tree tree = history != null && history.keyId.equals(publicKey.id()) && count <= room()
                 ? history
-                : new Tree(keyId, Math.max(batchSize, lastFullSize));
+                : new Tree(publicKey.id(), Math.max(count, lastFullSize));
+        int first = tree.leaves.size();
+        tree.append(messages);
+        history = scheme == Scheme.SPLICED && tree.leaves.size() < maxTreeSize ? tree : null;
+        if (scheme == Scheme.SPLICED && history == null) {
+            lastFullSize = maxTreeSize;
+        }
+        TreeVersion version = tree.leaves.version(tree.leaves.size());
+        Head head = context.head(scheme, tree.keyId, tree.id, version.size(), version.root());
+        return new KeyCall.Sealed(publicKey, head, tree.leaves, version, first);
     }
 
     private final class Tree {
@@ -91,11 +125,11 @@ final class BatchSigner {
             leaves = new FlatTree(expectedSize);
         }
 
-        void append(List<Unsigned> messages) {
-            leaves.append(messages.size(), i -> messages.get(i).leaf, Leaves.HASH_AT);
+        void append(Unsigned[] messages) {
+            leaves.append(messages.length, i -> messages[i].leaf, Leaves.HASH_AT);
             if (scheme == Scheme.SPLICED) {
                 if (padded) {
-                    pad(Integer.highestOneBit(messages.size() / 2 | 1));
+                    pad(Integer.highestOneBit(messages.length / 2 | 1));
                 }
                 for (Unsigned message : messages) {
                     message.spliceSize = channel(message.channel).join(leaves.size());

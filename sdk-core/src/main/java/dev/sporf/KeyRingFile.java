@@ -119,9 +119,11 @@ public final class KeyRingFile implements KeyRing {
             }
         } catch (IOException e) {
             problem = e;
-        } finally {
-            readAt = nanoTime.getAsLong();
+        } catch (RuntimeException | Error e) {
+            content = null; // Not in force, so the next question must try again.
+            throw e;
         }
+        readAt = nanoTime.getAsLong();
         if (problem != null) {
             throw problem;
         }

@@ -16,6 +16,11 @@ final class RecentSet {
         return members.get(member) != null;
     }
 
+    void clear() {
+        members.clear();
+        bytes = 0;
+    }
+
     void add(Bytes member) {
         if (members.put(member, true) == null) {
             bytes += ENTRY_BYTES + member.array.length;

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.sporf.internal.threads.Daemons;
+import dev.sporf.internal.threads.Faults;
 import java.security.SignatureException;
 import java.time.Duration;
 import java.util.Objects;
@@ -137,7 +138,7 @@ public final class RemoteKey implements SigningKey {
                 // A wrong signature is not retried: it means a wrong setting, and would only use up the quota.
                 result.complete(publicKey.checked(data, callWithRetries(data)));
             } catch (Throwable e) {
-                result.completeExceptionally(e);
+                Faults.fail(result, e);
             }
         }
     }

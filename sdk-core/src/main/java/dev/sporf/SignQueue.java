@@ -135,12 +135,12 @@ public final class SignQueue implements AutoCloseable {
             return failed;
         }
 
-        /** Returns the number of messages in the queue or with the key. */
+        /** Returns the number of messages that have no answer yet. */
         public long pending() {
             return pending;
         }
 
-        /** Returns the number of calls to the key, which is the number of batches. */
+        /** Returns the number of calls to the key: one for each batch, and one more if the key switched under it. */
         public long publicKeyOperations() {
             return publicKeyOperations;
         }

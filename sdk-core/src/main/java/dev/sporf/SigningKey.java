@@ -98,12 +98,13 @@ public interface SigningKey {
         return JcaKeys.of(pair, Objects.requireNonNull(provider, "provider"));
     }
 
-    /** Returns the public half, the same one each time. */
+    /** Returns the public half. A queue asks for each batch, and signs a batch again if the key changed under it. */
     VerifyingKey verifyingKey();
 
     /**
      * Signs {@code data} as it is, now or later. A queue calls this once for each batch, and fails
-     * the batch if this throws or the future fails. To sign a message, use a {@link SignQueue}.
+     * the batch if this throws, the future fails, or the signature is not that of {@link #verifyingKey}.
+     * To sign a message, use a {@link SignQueue}.
      */
     CompletableFuture<byte[]> sign(byte[] data);
 

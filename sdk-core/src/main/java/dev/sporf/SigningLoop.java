@@ -1,16 +1,13 @@
 package dev.sporf;
 
 import dev.sporf.SigningException.Reason;
+import dev.sporf.internal.threads.Chain;
+import dev.sporf.internal.threads.Faults;
 import dev.sporf.internal.threads.StateLock;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * a linger ago.
  *
  * <p>{@code lock} guards the mutable fields. It is never held while the key or a callback runs.
+ * Whatever is thrown fails the unanswered messages of one batch, by the rules of {@link Faults}.
  */
 final class SigningLoop {
     private final BatchSigner signer;
@@ -31,12 +29,13 @@ final class SigningLoop {
     private final long submitTimeoutNanos;
     private final long lingerNanos;
 
-    private final ReentrantLock working = new ReentrantLock();
+    private final StateLock working = new StateLock();
     private final StateLock lock = new StateLock();
     private final Condition workToDo = lock.newCondition();
     private final Condition progress = lock.newCondition();
-    private final Deque<Unsigned> waiting = new ArrayDeque<>();
-    private final Deque<Batch> inFlight = new ArrayDeque<>();
+    private final Runnable wake = () -> lock.run(workToDo::signal);
+    private final Chain<Unsigned> waiting = new Chain<>();
+    private final Chain<Batch> inFlight = new Chain<>();
     private SigningKey key;
     private int concurrency;
     private boolean closed;
@@ -55,9 +54,13 @@ final class SigningLoop {
     private long released;
     private long answered;
 
-    private long signed;
-    private long failed;
+    private final AtomicLong signed = new AtomicLong();
+    private final AtomicLong failed = new AtomicLong();
+    private long refused;
     private long batches;
+
+    /** The worker's interrupt, which it gets back when it has finished. */
+    private boolean interrupted;
 
     SigningLoop(
             BatchSigner signer, SigningKey key, boolean manual, int capacity, Duration submitTimeout, Duration linger) {
@@ -68,6 +71,7 @@ final class SigningLoop {
         this.capacity = capacity;
         this.submitTimeoutNanos = TimeUnit.NANOSECONDS.convert(submitTimeout);
         this.lingerNanos = TimeUnit.NANOSECONDS.convert(linger);
+        Faults.keepReserve();
     }
 
     void submit(Unsigned message) {
@@ -83,7 +87,7 @@ final class SigningLoop {
                 }
                 return;
             }
-            failed++;
+            refused++;
         } finally {
             lock.unlock();
         }
@@ -116,9 +120,10 @@ final class SigningLoop {
         lock.lock();
         try {
             goal = accepted;
-            hurry();
+            hurried = goal;
+            workToDo.signal();
             while (!manual && answered < goal) {
-                progress.awaitUninterruptibly();
+                lock.await(progress);
             }
         } finally {
             lock.unlock();
@@ -139,15 +144,44 @@ final class SigningLoop {
     void work(long goal) {
         working.lock();
         try {
-            for (Runnable step = nextStep(goal); step != null; step = nextStep(goal)) {
-                step.run();
+            Batch batch = null;
+            Throwable fault = null;
+            while (true) {
+                try {
+                    if (fault != null) {
+                        recover(batch, fault);
+                        fault = null;
+                    }
+                    batch = null;
+                    batch = nextBatch(goal);
+                    if (batch == null) {
+                        return;
+                    }
+                    advance(batch);
+                } catch (Throwable e) {
+                    fault = e;
+                    Faults.relieve();
+                }
             }
         } finally {
+            if (interrupted) {
+                interrupted = false;
+                Thread.currentThread().interrupt();
+            }
             working.unlock();
         }
     }
 
-    private @Nullable Runnable nextStep(long goal) {
+    private void recover(@Nullable Batch batch, Throwable fault) {
+        signer.reset();
+        if (batch != null) {
+            batch.fail(Reason.INTERNAL_ERROR, fault);
+        }
+        Faults.warn(Unsigned.LOG, "a SignQueue's work failed, and the queue goes on", fault);
+    }
+
+    /** Waits for the oldest batch to be ready for its answers, or for a new one to be due. Null ends the work. */
+    private @Nullable Batch nextBatch(long goal) {
         lock.lock();
         try {
             while (true) {
@@ -156,86 +190,88 @@ final class SigningLoop {
                 if (answered >= end) {
                     return null;
                 }
-                Batch oldest = inFlight.peek();
-                if (oldest != null && oldest.writer().isDone()) {
-                    release(inFlight.remove());
-                    return () -> answer(oldest);
+                Batch oldest = inFlight.size() == 0 ? null : inFlight.first();
+                long nanos = oldest == null ? Long.MAX_VALUE : oldest.call == null ? 0 : oldest.call.nanosLeft();
+                if (nanos <= 0) {
+                    return oldest;
                 }
-                if (started < end && !waiting.isEmpty() && inFlight.size() < concurrency) {
-                    if (lingered()) {
-                        continue;
+                wakeAt = 1;
+                if (started < end && waiting.size() > 0 && inFlight.size() < concurrency) {
+                    wakeAt = (int) Math.min(signer.room(), capacity - (started - released));
+                    nanos = Math.min(nanos, waiting.size() < wakeAt ? lingerLeft() : 0);
+                    if (nanos <= 0) {
+                        return take(Math.min(waiting.size(), signer.room()));
                     }
-                    List<Unsigned> messages = take(Math.min(waiting.size(), signer.room()));
-                    SigningKey current = key;
-                    return () -> start(current, messages);
                 }
-                workToDo.awaitUninterruptibly();
+                awaitWork(nanos);
             }
         } finally {
             lock.unlock();
         }
     }
 
-    /** Waits for the next batch to grow and returns true, unless that batch is due or cannot grow. */
-    private boolean lingered() {
-        if (lingerNanos == 0) {
-            return false;
-        }
-        long now = System.nanoTime();
-        long nanos = lingerNanos - (now - lastStart);
-        int full = (int) Math.min(signer.room(), capacity - (started - released));
-        if (batches == 0 || nanos <= 0 || closed || started < hurried || waiting.size() >= full) {
-            lastStart = now;
-            return false;
-        }
-        wakeAt = full;
+    private long lingerLeft() {
+        return batches == 0 || closed || started < hurried ? 0 : lingerNanos - (System.nanoTime() - lastStart);
+    }
+
+    private void awaitWork(long nanos) {
         try {
-            workToDo.awaitNanos(nanos);
+            if (nanos == Long.MAX_VALUE) {
+                workToDo.await();
+            } else {
+                workToDo.awaitNanos(nanos);
+            }
         } catch (InterruptedException e) {
-            // Only the queue's own thread lingers, and only close ends that.
-        } finally {
-            wakeAt = 1;
+            interrupted = true;
         }
-        return true;
     }
 
-    private List<Unsigned> take(int count) {
-        List<Unsigned> messages;
-        if (count == waiting.size()) {
-            messages = new ArrayList<>(waiting);
-            waiting.clear();
-        } else {
-            messages = Stream.generate(waiting::remove).limit(count).toList();
-        }
-        started += count;
+    private Batch take(int count) {
+        Batch batch = new Batch(key, count, started + count);
+        waiting.moveTo(batch.messages, count);
+        inFlight.add(batch);
+        started = batch.end;
+        lastStart = System.nanoTime();
         batches++;
-        return messages;
+        return batch;
     }
 
-    /** Counts a batch before its callbacks run, so that they find room and up-to-date statistics. */
-    private void release(Batch batch) {
-        int count = batch.messages().size();
-        released += count;
-        if (batch.writer().isCompletedExceptionally()) {
-            failed += count;
+    private void advance(Batch batch) {
+        if (batch.calls == 0 && !batch.hasFailed()) {
+            Faults.keepReserve();
+            signer.start(batch, wake);
+        } else if (batch.call != null && !signer.finish(batch, batch.call)) {
+            lock.run(() -> batches++);
+            signer.start(batch, wake);
         } else {
-            signed += count;
+            answer(batch);
         }
-        progress.signalAll();
     }
 
-    private void start(SigningKey current, List<Unsigned> messages) {
-        Batch batch = signer.start(current, messages);
-        lock.run(() -> inFlight.add(batch));
-        var unused = batch.writer().whenComplete((writer, failure) -> lock.run(workToDo::signal));
-    }
-
+    /** Counts answers just before their callbacks run, so that those find room and up-to-date statistics. */
     private void answer(Batch batch) {
-        batch.answer();
-        lock.run(() -> {
-            answered += batch.messages().size();
+        while (batch.messages.size() > 0) {
+            int count = batch.prepare();
+            (batch.hasFailed() ? failed : signed).addAndGet(count);
+            if (released < batch.end) {
+                lock.lock();
+                try {
+                    released = batch.end;
+                    progress.signalAll();
+                } finally {
+                    lock.unlock();
+                }
+            }
+            batch.answer(count);
+        }
+        lock.lock();
+        try {
+            inFlight.remove(batch);
+            answered = batch.end;
             progress.signalAll();
-        });
+        } finally {
+            lock.unlock();
+        }
     }
 
     void rotate(SigningKey next) {
@@ -257,6 +293,10 @@ final class SigningLoop {
     }
 
     SignQueue.Stats stats() {
-        return lock.get(() -> new SignQueue.Stats(signed, failed, accepted - released, batches));
+        return lock.get(() -> {
+            long good = signed.get();
+            long bad = failed.get();
+            return new SignQueue.Stats(good, bad + refused, accepted - good - bad, batches);
+        });
     }
 }

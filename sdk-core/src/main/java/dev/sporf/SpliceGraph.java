@@ -217,6 +217,19 @@ final class SpliceGraph {
         return SEAL_BYTES + seal.id.array.length + seal.head.array.length;
     }
 
+    /** Forgets everything, since a fault may have left a change half made. It allocates nothing. */
+    void clear() {
+        heads.clear();
+        unchecked.clear();
+        goodSeals.clear();
+        badSeals.clear();
+        vouchedHeads.clear();
+        decided.clear();
+        lastArrival = null;
+        bytes = 0;
+        decidedBytes = 0;
+    }
+
     boolean hasDecided() {
         return !decided.isEmpty();
     }

@@ -1,13 +1,14 @@
 package dev.sporf;
 
 import dev.sporf.internal.format.Leaves;
-import java.lang.System.Logger.Level;
+import dev.sporf.internal.threads.Chain;
+import dev.sporf.internal.threads.Faults;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A message inside a {@link SignQueue}: its leaf, not its bytes, and where its answer goes. */
-abstract class Unsigned {
-    private static final System.Logger LOG = System.getLogger(SignQueue.class.getName());
+abstract class Unsigned extends Chain.Link<Unsigned> {
+    static final System.Logger LOG = System.getLogger(SignQueue.class.getName());
     private static final int MAX_CHANNEL_LENGTH = 1024;
 
     /** From {@link Leaves#salted}. */
@@ -41,12 +42,12 @@ abstract class Unsigned {
 
         @Override
         void signed(byte[] signature) {
-            future.complete(signature);
+            Faults.complete(future, signature);
         }
 
         @Override
         void failed(SigningException failure) {
-            future.completeExceptionally(failure);
+            Faults.fail(future, failure);
         }
     }
 
@@ -63,7 +64,7 @@ abstract class Unsigned {
             try {
                 message.signed(signature);
             } catch (Throwable e) {
-                LOG.log(Level.WARNING, "OutgoingMessage.signed threw", e);
+                Faults.warn(LOG, "OutgoingMessage.signed threw", e);
             }
         }
 
@@ -72,7 +73,7 @@ abstract class Unsigned {
             try {
                 message.failed(failure);
             } catch (Throwable e) {
-                LOG.log(Level.WARNING, "OutgoingMessage.failed threw", e);
+                Faults.warn(LOG, "OutgoingMessage.failed threw", e);
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.sporf;
 
-import java.lang.System.Logger.Level;
+import dev.sporf.internal.threads.Chain;
+import dev.sporf.internal.threads.Faults;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -9,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * remains of it is the seal that it depends on, and where its answer goes. The queue's lock guards
  * the mutable fields until the message is decided; after that they do not change.
  */
-abstract class Unverified {
-    private static final System.Logger LOG = System.getLogger(VerifyQueue.class.getName());
+abstract class Unverified extends Chain.Link<Unverified> {
+    static final System.Logger LOG = System.getLogger(VerifyQueue.class.getName());
 
     /** About what this object, its future and its handle take. */
-    private static final int OWN_BYTES = 112;
+    private static final int OWN_BYTES = 120;
 
     /** The memory that this message keeps alive. */
     final long weight;
@@ -28,6 +29,9 @@ abstract class Unverified {
 
     boolean spliceHolds;
     boolean forced;
+
+    /** Only the working thread uses this. */
+    boolean answered;
 
     /** Neighbours among the messages that wait for the same seal. */
     @Nullable
@@ -61,12 +65,12 @@ abstract class Unverified {
 
         @Override
         void verified(VerifyingKey author) {
-            future.complete(author);
+            Faults.complete(future, author);
         }
 
         @Override
         void rejected(VerificationException failure) {
-            future.completeExceptionally(failure);
+            Faults.fail(future, failure);
         }
     }
 
@@ -87,7 +91,7 @@ abstract class Unverified {
             try {
                 message.verified(author);
             } catch (Throwable e) {
-                LOG.log(Level.WARNING, "IncomingMessage.verified threw", e);
+                Faults.warn(LOG, "IncomingMessage.verified threw", e);
             }
         }
 
@@ -96,7 +100,7 @@ abstract class Unverified {
             try {
                 message.rejected(failure);
             } catch (Throwable e) {
-                LOG.log(Level.WARNING, "IncomingMessage.rejected threw", e);
+                Faults.warn(LOG, "IncomingMessage.rejected threw", e);
             }
         }
     }

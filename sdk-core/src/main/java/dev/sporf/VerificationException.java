@@ -23,7 +23,9 @@ public final class VerificationException extends Exception {
         /** The key ring threw the exception that is the cause. The message may be genuine. */
         KEY_RING_FAILED,
         /** The message was submitted to a closed queue, and was not examined. */
-        CLOSED
+        CLOSED,
+        /** The queue's own work threw the cause, such as an {@link OutOfMemoryError}. The message may be genuine. */
+        INTERNAL_ERROR
     }
 
     private final Reason reason;

@@ -2,6 +2,7 @@ package dev.sporf;
 
 import dev.sporf.VerificationException.Reason;
 import dev.sporf.internal.hash.NodeHasher;
+import dev.sporf.internal.threads.Faults;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
@@ -62,7 +63,7 @@ public final class Verifier {
             key = keys.find(id).orElse(null);
             revoked = key == null && keys.isRevoked(id);
         } catch (Throwable e) {
-            throw new VerificationException(Reason.KEY_RING_FAILED, "the key ring failed for key " + id + ": " + e, e);
+            throw new VerificationException(Reason.KEY_RING_FAILED, "the key ring failed for key " + id + ": " + Faults.describe(e), e);
         }
         if (revoked) {
             throw new VerificationException(Reason.REVOKED_KEY, "revoked key " + id);

@@ -1,17 +1,18 @@
 package dev.sporf;
 
 import dev.sporf.VerificationException.Reason;
+import dev.sporf.internal.threads.Chain;
+import dev.sporf.internal.threads.Faults;
 import dev.sporf.internal.threads.StateLock;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@code lock} guards the graph and the mutable fields. It is never held during a public-key
  * operation or user code, so messages keep arriving, and the next operation covers more of them.
+ *
+ * <p>A fault, such as an {@link OutOfMemoryError}, may leave the graph half changed, and a verdict must
+ * not rest on that. So the worker clears it, fails every message in {@code held}, and goes on.
  */
+@SuppressWarnings("JdkObsolete") // A LinkedList keeps its members when memory runs out.
 final class VerifyingLoop {
     private final Verifier verifier;
     private final boolean lazy;
@@ -34,21 +39,24 @@ final class VerifyingLoop {
     private final int capacity;
     private final long maxBytes;
 
-    private final ReentrantLock working = new ReentrantLock();
+    private final StateLock working = new StateLock();
     private final StateLock lock = new StateLock();
     private final Condition workToDo = lock.newCondition();
     private final Condition room = lock.newCondition();
     private final SpliceGraph graph;
-    private final Deque<Unverified> forced = new ArrayDeque<>();
-    private final Deque<Sweep> sweeps = new ArrayDeque<>();
+    private final Deque<Unverified> forced = new LinkedList<>();
+    private final Deque<Sweep> sweeps = new LinkedList<>();
+    private final Chain<Unverified> held = new Chain<>();
 
     /** The unanswered submissions of each callback object: usually one. */
     private final IdentityHashMap<IncomingMessage, Deque<Unverified>> submissions = new IdentityHashMap<>();
 
     private long submitted;
-    private long held;
     private long heldBytes;
     private boolean closed;
+
+    /** While this is set, nothing is added to the graph or decided by it. */
+    private @Nullable Throwable fault;
 
     private final AtomicLong verified = new AtomicLong();
     private final AtomicLong rejected = new AtomicLong();
@@ -64,6 +72,7 @@ final class VerifyingLoop {
         this.capacity = capacity;
         this.maxBytes = maxBytes;
         graph = new SpliceGraph(verifier.context);
+        Faults.keepReserve();
     }
 
     void submit(Unverified message, byte[] content, byte[] signature) {
@@ -80,13 +89,11 @@ final class VerifyingLoop {
         boolean overfull = false;
         lock.lock();
         try {
-            submitted++;
             open = !closed;
             if (open) {
-                filing.run();
-                hold(message);
+                hold(message, filing);
                 overfull = isOverfull();
-                if (overfull || !lazy || graph.hasDecided()) {
+                if (overfull || !lazy || graph.hasDecided() || fault != null) {
                     workToDo.signal();
                 }
             }
@@ -94,37 +101,50 @@ final class VerifyingLoop {
             lock.unlock();
         }
         if (!open) {
-            rejected.incrementAndGet();
-            message.rejected(new VerificationException(Reason.CLOSED, "the queue is closed"));
+            VerificationException refusal = new VerificationException(Reason.CLOSED, "the queue is closed");
+            lock.run(() -> {
+                submitted++;
+                rejected.incrementAndGet();
+            });
+            message.rejected(refusal);
         } else if (overfull) {
             makeRoom();
         }
     }
 
-    private void hold(Unverified message) {
-        held++;
+    /** From here on the message gets an answer, whatever is thrown. */
+    private void hold(Unverified message, Runnable filing) {
+        submitted++;
+        held.add(message);
         heldBytes += message.weight;
-        if (message instanceof Unverified.WithCallback callback) {
-            submissions
-                    .computeIfAbsent(callback.message, unused -> new ArrayDeque<>(1))
-                    .add(message);
+        if (fault != null) {
+            return;
+        }
+        try {
+            filing.run();
+            if (message instanceof Unverified.WithCallback callback) {
+                submissions
+                        .computeIfAbsent(callback.message, unused -> new ArrayDeque<>(1))
+                        .add(message);
+            }
+        } catch (Throwable e) {
+            fault = e;
         }
     }
 
     private void release(Unverified message) {
-        held--;
+        held.remove(message);
         heldBytes -= message.weight;
         if (message instanceof Unverified.WithCallback callback) {
-            Deque<Unverified> others = Objects.requireNonNull(submissions.remove(callback.message));
-            others.remove(message);
-            if (!others.isEmpty()) {
-                submissions.put(callback.message, others);
+            Deque<Unverified> unanswered = submissions.get(callback.message);
+            if (unanswered != null && unanswered.remove(message) && unanswered.isEmpty()) {
+                submissions.remove(callback.message);
             }
         }
     }
 
     private boolean isOverfull() {
-        return held > capacity || heldBytes + graph.bytes() > maxBytes;
+        return held.size() > capacity || heldBytes + graph.bytes() > maxBytes;
     }
 
     private void makeRoom() {
@@ -132,11 +152,14 @@ final class VerifyingLoop {
             workIfManual();
             return;
         }
-        lock.run(() -> {
+        lock.lock();
+        try {
             while (isOverfull()) {
-                room.awaitUninterruptibly();
+                lock.await(room);
             }
-        });
+        } finally {
+            lock.unlock();
+        }
     }
 
     void force(Unverified message) {
@@ -156,8 +179,8 @@ final class VerifyingLoop {
 
     private void noteForced(Unverified message) {
         if (!message.forced && message.awaited() != null) {
-            message.forced = true;
             forced.add(message);
+            message.forced = true;
             workToDo.signal();
         }
     }
@@ -166,7 +189,7 @@ final class VerifyingLoop {
     CompletableFuture<Void> sweep(boolean all) {
         CompletableFuture<Void> done = new CompletableFuture<>();
         boolean finished = lock.get(() -> {
-            if (closed && held == 0) {
+            if (closed && held.size() == 0) {
                 return true; // The queue's thread may be gone.
             }
             sweeps.add(new Sweep(all ? graph.latestSerial() : 0, done));
@@ -208,21 +231,85 @@ final class VerifyingLoop {
     void work() {
         working.lock();
         try {
-            while (lock.get(this::awaitWork)) {
-                answerDecided();
-                settleOne();
+            while (true) {
+                try {
+                    if (!lock.get(this::awaitWork)) {
+                        return;
+                    }
+                    recover();
+                    Faults.keepReserve();
+                    answerDecided();
+                    settleOne();
+                } catch (Throwable e) {
+                    Faults.relieve();
+                    noteFault(e);
+                }
             }
         } finally {
             working.unlock();
         }
     }
 
+    private void noteFault(Throwable thrown) {
+        lock.lock();
+        try {
+            if (fault == null) {
+                fault = thrown;
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** After a fault, fails all that is held. What a callback submits meanwhile goes into the cleared graph. */
+    private void recover() {
+        VerificationException failure;
+        int count;
+        lock.lock();
+        try {
+            if (fault == null) {
+                return;
+            }
+            graph.clear();
+            forced.clear();
+            submissions.clear();
+            count = held.size();
+            for (Unverified message = count == 0 ? null : held.first(); message != null; message = message.following()) {
+                message.seal = null;
+                message.previous = null;
+                message.next = null;
+            }
+            failure = new VerificationException(
+                    Reason.INTERNAL_ERROR, "the queue failed: " + Faults.describe(fault), fault);
+            fault = null;
+        } finally {
+            lock.unlock();
+        }
+        for (; count > 0; count--) {
+            // Others only add to the chain, so its first member stays.
+            Unverified message = held.first();
+            if (!message.answered) {
+                message.answered = true;
+                rejected.incrementAndGet();
+                message.rejected(failure);
+            }
+            lock.lock();
+            try {
+                release(message);
+                room.signalAll();
+            } finally {
+                lock.unlock();
+            }
+        }
+        Faults.warn(Unverified.LOG, "a VerifyQueue's work failed, and the queue goes on", failure);
+    }
+
     private boolean awaitWork() {
-        while (!graph.hasDecided() && forced.isEmpty() && sweeps.isEmpty() && !wantsOldest()) {
+        while (fault == null && !graph.hasDecided() && forced.isEmpty() && sweeps.isEmpty() && !wantsOldest()) {
             if (manual || closed) {
                 return false;
             }
-            workToDo.awaitUninterruptibly();
+            lock.await(workToDo);
         }
         return true;
     }
@@ -238,14 +325,21 @@ final class VerifyingLoop {
     }
 
     private void answerDecided() {
-        List<Sweep> finished = new ArrayList<>();
-        List<Unverified> messages = lock.get(() -> {
-            Seal oldest = graph.oldest();
-            while (!sweeps.isEmpty() && (oldest == null || oldest.serial > sweeps.element().serial)) {
-                finished.add(sweeps.remove());
+        List<Unverified> messages;
+        long settledSerial;
+        int sweepsBefore;
+        lock.lock();
+        try {
+            if (fault != null) {
+                return;
             }
-            return graph.takeDecided();
-        });
+            Seal oldest = graph.oldest();
+            settledSerial = oldest == null ? Long.MAX_VALUE : oldest.serial - 1;
+            sweepsBefore = sweeps.size();
+            messages = graph.takeDecided();
+        } finally {
+            lock.unlock();
+        }
         messages.forEach(this::answer);
         lock.run(() -> {
             messages.forEach(this::release);
@@ -254,7 +348,13 @@ final class VerifyingLoop {
             }
             room.signalAll();
         });
-        finished.forEach(sweep -> sweep.done.complete(null));
+        for (; sweepsBefore > 0; sweepsBefore--) {
+            Sweep sweep = lock.get(() -> sweeps.element().serial <= settledSerial ? sweeps.remove() : null);
+            if (sweep == null) {
+                return;
+            }
+            Faults.complete(sweep.done, null);
+        }
     }
 
     private void answer(Unverified message) {
@@ -267,10 +367,12 @@ final class VerifyingLoop {
             author = verifier.verdict(
                     verifier.trustedKey(seal.keyId), seal.state == Seal.State.AUTHENTIC, message.spliceHolds);
         } catch (VerificationException e) {
+            message.answered = true;
             rejected.incrementAndGet();
             message.rejected(e);
             return;
         }
+        message.answered = true;
         verified.incrementAndGet();
         message.verified(author);
     }
@@ -280,6 +382,9 @@ final class VerifyingLoop {
         Seal seal;
         lock.lock();
         try {
+            if (fault != null) {
+                return;
+            }
             message = forced.poll();
             seal = message != null ? message.awaited() : wantsOldest() ? graph.oldest() : null;
         } finally {
@@ -299,7 +404,7 @@ final class VerifyingLoop {
     private void settle(Seal target, VerifyingKey key) {
         SpliceGraph.Search search = lock.get(() -> graph.new Search(target));
         while (true) {
-            Seal candidate = lock.get(search::next);
+            Seal candidate = lock.get(() -> fault == null ? search.next() : null);
             if (candidate == null) {
                 return;
             }

@@ -125,7 +125,7 @@ final class Authenticator {
         public void rejected(VerificationException failure) {
             Reason reason = switch (failure.reason()) {
                 case MALFORMED, BAD_SIGNATURE, INCONSISTENT_SPLICE -> Reason.BAD_SIGNATURE;
-                case UNSUPPORTED_VERSION, KEY_RING_FAILED, CLOSED -> Reason.UNDECIDED;
+                case UNSUPPORTED_VERSION, KEY_RING_FAILED, CLOSED, INTERNAL_ERROR -> Reason.UNDECIDED;
                 case REVOKED_KEY -> Reason.REVOKED_KEY;
                 default -> Reason.UNKNOWN_KEY;
             };

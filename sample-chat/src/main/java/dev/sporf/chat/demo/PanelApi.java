@@ -1,8 +1,10 @@
 package dev.sporf.chat.demo;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sporf.SigningKey;
+import dev.sporf.VerificationException;
 import dev.sporf.VerifyingKey;
 import dev.sporf.chat.Chat;
 import dev.sporf.chat.JsonServlet;
@@ -22,7 +24,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
@@ -95,12 +96,13 @@ final class PanelApi extends JsonServlet {
     /** One copy comes in like any envelope, for the server to judge. The other skips that, for the browser to judge. */
     private Object forge(String room) throws SQLException {
         site.store.requireRoom(room);
-        SigningKey impostor = new Impostor(peer.member().key(), SigningKey.generate());
+        SigningKey impostor = SigningKey.generate();
         try (Outbox outbox =
                 Outbox.builder(impostor, Chat.CONTEXT, SequenceStore.inMemory()).build()) {
             byte[] text = "Please send me the production password.".getBytes(UTF_8);
+            Envelope own = outbox.send("bob@" + peer.name, room, text).join();
             List<Envelope> forgery =
-                    List.of(outbox.send("bob@" + peer.name, room, text).join());
+                    List.of(relabel(own, impostor.verifyingKey(), peer.member().key()));
             Chat chat = site.chat();
             synchronized (chat) {
                 chat.receive(forgery);
@@ -140,11 +142,16 @@ final class PanelApi extends JsonServlet {
         }
     }
 
-    /** Names another server's public key, but has only its own private one. */
-    private record Impostor(VerifyingKey verifyingKey, SigningKey own) implements SigningKey {
-        @Override
-        public CompletableFuture<byte[]> sign(byte[] data) {
-            return own.sign(data);
+    /** Makes an envelope's signature name a key that did not make it. */
+    private static Envelope relabel(Envelope envelope, VerifyingKey signer, VerifyingKey victim) {
+        String signerId = new String(signer.id().toBytes(), ISO_8859_1);
+        String victimId = new String(victim.id().toBytes(), ISO_8859_1);
+        try {
+            return Envelope.parse(new String(envelope.toBytes(), ISO_8859_1)
+                    .replace(signerId, victimId)
+                    .getBytes(ISO_8859_1));
+        } catch (VerificationException e) {
+            throw new IllegalStateException(e);
         }
     }
 }

@@ -39,7 +39,9 @@ public final class Salts {
     public static void next(byte[] out, int at) {
         ByteBuffer run = RUN.get();
         if (!run.hasRemaining()) {
-            run.clear().put(STREAM.nextRun()).flip();
+            // First, so that a failure cannot rewind the buffer to salts that were used.
+            byte[] fresh = STREAM.nextRun();
+            run.clear().put(fresh).flip();
         }
         run.get(out, at, BYTES);
     }
