@@ -70,7 +70,8 @@ final class PolicyCreateCommand implements Callable<Integer> {
         servers.set(index, entry);
 
         Long serial = base.serial() == null ? null : base.serial() + 1;
-        byte[] json = PolicyWriter.toBytes(new PolicyFile(                        base.name(), serial, base.expires(), base.maxAgeSeconds(), base.skewSeconds(), servers));
+        byte[] json = PolicyWriter.toBytes(
+                new PolicyFile(base.name(), serial, base.expires(), base.maxAgeSeconds(), base.skewSeconds(), servers));
         PolicyFile.parse(json);
         if (software.server() != null) {
             warn("the server's logs were taken on trust; review the files before you sign");

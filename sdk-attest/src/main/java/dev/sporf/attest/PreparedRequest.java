@@ -113,7 +113,11 @@ public final class PreparedRequest {
     }
 
     Begun begin(
-            int status, Map<String, List<String>> headers, BodyWriter body, OutputStream copy, @Nullable HeldTickets batch)
+            int status,
+            Map<String, List<String>> headers,
+            BodyWriter body,
+            OutputStream copy,
+            @Nullable HeldTickets batch)
             throws IOException {
         if (isUsed.getAndSet(true)) {
             throw new IllegalStateException("a prepared request verifies one response; prepare another");

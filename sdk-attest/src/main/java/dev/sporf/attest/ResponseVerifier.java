@@ -129,8 +129,8 @@ public final class ResponseVerifier {
 
         /** Makes no request. */
         public ResponseVerifier build() {
-            Network network =
-                    new Network(transport == null ? HttpCall.transport(HttpClient.newHttpClient()) : transport, timeout);
+            Network network = new Network(
+                    transport == null ? HttpCall.transport(HttpClient.newHttpClient()) : transport, timeout);
             return new ResponseVerifier(new LiveVerifier(policies.apply(network), network, clock), reportOnly);
         }
     }

@@ -4,10 +4,10 @@ import dev.sporf.KeyId;
 import dev.sporf.KeyRing;
 import dev.sporf.SigningKey;
 import dev.sporf.VerifyingKey;
-import dev.sporf.share.internal.http.Exchange;
-import dev.sporf.share.internal.origin.Folder;
+import dev.sporf.share.internal.http.ServedCall;
 import dev.sporf.share.internal.origin.OriginService;
 import dev.sporf.share.internal.origin.OriginSettings;
+import dev.sporf.share.internal.origin.SharedFolder;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Manifest;
 import jakarta.servlet.http.HttpServlet;
@@ -73,7 +73,7 @@ public final class Origin extends HttpServlet implements AutoCloseable {
 
     @Override
     protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        Exchange.serve(request, response, service);
+        ServedCall.serve(request, response, service);
     }
 
     @Override
@@ -192,7 +192,7 @@ public final class Origin extends HttpServlet implements AutoCloseable {
             if (onlyMode != null) {
                 checkNeedsOf(onlyMode);
             }
-            Folder folder = new Folder(shared);
+            SharedFolder folder = new SharedFolder(shared);
             if (state != null && folder.contains(Files.createDirectories(state))) {
                 throw new IllegalArgumentException("the state folder holds secrets, and must not be shared: " + state);
             }

@@ -1,6 +1,6 @@
 package dev.sporf.share;
 
-import dev.sporf.share.internal.http.Exchange;
+import dev.sporf.share.internal.http.ServedCall;
 import dev.sporf.share.internal.peer.ProviderService;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Peer;
@@ -59,7 +59,7 @@ public final class Provider extends HttpServlet implements AutoCloseable {
 
     @Override
     protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        Exchange.serve(request, response, service);
+        ServedCall.serve(request, response, service);
     }
 
     @Override

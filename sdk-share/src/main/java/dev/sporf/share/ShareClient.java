@@ -2,7 +2,7 @@ package dev.sporf.share;
 
 import dev.sporf.SigningKey;
 import dev.sporf.VerifyingKey;
-import dev.sporf.share.internal.http.Transport;
+import dev.sporf.share.internal.http.CallSender;
 import dev.sporf.share.internal.peer.ClientSettings;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -106,7 +106,7 @@ public final class ShareClient {
 
         /** Returns the client. */
         public ShareClient build() {
-            var transport = new Transport(Objects.requireNonNullElseGet(http, Transport::newClient), timeout);
+            var transport = new CallSender(Objects.requireNonNullElseGet(http, CallSender::newClient), timeout);
             return new ShareClient(new ClientSettings(origin, identity, transport));
         }
     }

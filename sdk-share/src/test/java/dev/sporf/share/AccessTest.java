@@ -10,12 +10,12 @@ import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.ShareException.Reason;
 import dev.sporf.share.internal.http.Link;
 import dev.sporf.share.internal.peer.Terms;
+import dev.sporf.share.internal.wire.AccessTicket;
 import dev.sporf.share.internal.wire.Ack;
 import dev.sporf.share.internal.wire.Failure.Code;
 import dev.sporf.share.internal.wire.Op;
 import dev.sporf.share.internal.wire.Peer;
 import dev.sporf.share.internal.wire.Signed;
-import dev.sporf.share.internal.wire.Ticket;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -102,7 +102,7 @@ class AccessTest extends Rig {
         byte[] ticket = terms.offer().ticket();
         url = origin.url("/share/other");
         byte[] forOther = terms(bob).offer().ticket();
-        Ticket wish = new Ticket(terms.offer().manifest().id(), 1L << 50, stranger.verifyingKey());
+        AccessTicket wish = new AccessTicket(terms.offer().manifest().id(), 1L << 50, stranger.verifyingKey());
         byte[] homeMade = Signed.by(stranger, Signed.Kind.TICKET, wish.encode()).encode();
         byte[] otherContext =
                 Signed.by(originKey, Signed.Kind.OFFER, wish.encode()).encode();
@@ -132,7 +132,8 @@ class AccessTest extends Rig {
         publish(Mode.A);
         Site provider = provider(alice);
         Terms terms = terms(bob);
-        Ticket old = new Ticket(terms.offer().manifest().id(), terms.offer().time() - 1000, bob.verifyingKey());
+        AccessTicket old =
+                new AccessTicket(terms.offer().manifest().id(), terms.offer().time() - 1000, bob.verifyingKey());
         Link link = toProvider(
                 provider,
                 alice,
@@ -223,8 +224,10 @@ class AccessTest extends Rig {
         Site provider = provider(alice);
         Terms terms = terms(bob);
         byte[] token = new byte[32];
-        ByteWriter atAnothersPort = about(terms).u16(provider.port).bytes(id(bob).toBytes()).bytes(token);
-        ByteWriter withAnothersKey = about(terms).u16(provider.port).bytes(id(alice).toBytes()).bytes(token);
+        ByteWriter atAnothersPort =
+                about(terms).u16(provider.port).bytes(id(bob).toBytes()).bytes(token);
+        ByteWriter withAnothersKey =
+                about(terms).u16(provider.port).bytes(id(alice).toBytes()).bytes(token);
         assertFails(() -> toOrigin(bob).call(Op.ANNOUNCE, atAnothersPort, 0), Code.DENIED, "cannot reach");
         assertFails(() -> toOrigin(bob).call(Op.ANNOUNCE, withAnothersKey, 0), Code.DENIED, "its own key");
         toOrigin(bob).call(Op.WITHDRAW, about(terms).bytes(token), 0);

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.share.ShareException.Reason;
-import dev.sporf.share.internal.http.Threads;
-import dev.sporf.share.internal.http.Transport;
+import dev.sporf.share.internal.http.CallSender;
+import dev.sporf.share.internal.http.ShareThreads;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Op;
 import jakarta.servlet.http.HttpServlet;
@@ -149,7 +149,7 @@ class DownloadTest extends Rig {
                         while (end.getCount() > 0) {
                             response.getOutputStream().write(0);
                             response.flushBuffer();
-                            Threads.pause(Duration.ofMillis(20));
+                            ShareThreads.pause(Duration.ofMillis(20));
                         }
                     }
                 }),
@@ -157,7 +157,7 @@ class DownloadTest extends Rig {
         server.setHandler(context);
         server.start();
         try {
-            Transport impatient = new Transport(HTTP, Duration.ofMillis(500));
+            CallSender impatient = new CallSender(HTTP, Duration.ofMillis(500));
             assertFails(
                     () -> impatient.post(server.getURI(), new byte[1], 1 << 20), Failure.Code.UNAVAILABLE, "stalled");
         } finally {

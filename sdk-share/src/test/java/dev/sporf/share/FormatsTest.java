@@ -13,15 +13,15 @@ import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.origin.LedgerEntry;
 import dev.sporf.share.internal.origin.ObjectRecord;
 import dev.sporf.share.internal.peer.Terms;
+import dev.sporf.share.internal.wire.AccessTicket;
 import dev.sporf.share.internal.wire.Ack;
+import dev.sporf.share.internal.wire.BlockHashes;
 import dev.sporf.share.internal.wire.Call;
 import dev.sporf.share.internal.wire.Failure;
-import dev.sporf.share.internal.wire.Leaves;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Offer;
 import dev.sporf.share.internal.wire.Op;
 import dev.sporf.share.internal.wire.Signed;
-import dev.sporf.share.internal.wire.Ticket;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -64,7 +64,7 @@ class FormatsTest {
         Manifest manifest = terms.offer().manifest();
         assertThat(manifest.id()).isEqualTo(sample("C.id"));
         assertThat(terms.secret()).isEqualTo(sample("C.key"));
-        assertThat(Leaves.verified(manifest, sample("C.leaves")).matches(0, sample("C.stored"), 1024))
+        assertThat(BlockHashes.verified(manifest, sample("C.leaves")).matches(0, sample("C.stored"), 1024))
                 .isTrue();
         assertThat(ObjectRecord.parse(sample("C.record")).secret()).isEqualTo(terms.secret());
 
@@ -86,7 +86,7 @@ class FormatsTest {
                 .isEqualTo(sample("P.provider-secret"));
         Call call = call(sample("P.call"));
         assertThat(call.op()).isEqualTo(Op.LOCKED_BLOCK);
-        assertThat(Ticket.verified(call.claimedCaller().credential(), key("origin"))
+        assertThat(AccessTicket.verified(call.claimedCaller().credential(), key("origin"))
                         .holder())
                 .isEqualTo(key("recipient"));
 
@@ -124,7 +124,7 @@ class FormatsTest {
         assertThat(accepted(sample("P.call"), this::call)).isEmpty();
         assertThat(accepted(sample("P.ack"), this::ack)).isEmpty();
         byte[] ticket = call(sample("P.call")).claimedCaller().credential();
-        assertThat(accepted(ticket, bytes -> Ticket.verified(bytes, key("origin"))))
+        assertThat(accepted(ticket, bytes -> AccessTicket.verified(bytes, key("origin"))))
                 .isEmpty();
     }
 
@@ -144,7 +144,7 @@ class FormatsTest {
         SigningKey origin = SigningKey.generate();
         assertCanonical(
                 Signed.parse("ticket", offer.ticket()).body(),
-                bytes -> Ticket.verified(
+                bytes -> AccessTicket.verified(
                                 Signed.by(origin, Signed.Kind.TICKET, bytes).encode(), origin.verifyingKey())
                         .encode());
 
@@ -159,7 +159,8 @@ class FormatsTest {
     void anotherVersionIsNamed() throws Exception {
         byte[] manifest = ObjectRecord.parse(sample("P.record")).manifest().encode();
         manifest[0] = 2;
-        assertThatThrownBy(() -> Manifest.parse(manifest)).hasMessage("malformed manifest: it has the unknown version 2");
+        assertThatThrownBy(() -> Manifest.parse(manifest))
+                .hasMessage("malformed manifest: it has the unknown version 2");
     }
 
     private static void assertCanonical(byte[] good, Reader roundTrip) throws IOException {

@@ -53,7 +53,9 @@ class NamesTest extends Rig {
             Link link = new Link(TRANSPORT, origin.url("/share/" + name), id(originKey), null);
             assertThatThrownBy(
                             () -> link.call(
-                                    Op.OFFER, new ByteWriter().bytes(nonce.toBytes()).text("/share/" + name), 0),
+                                    Op.OFFER,
+                                    new ByteWriter().bytes(nonce.toBytes()).text("/share/" + name),
+                                    0),
                             "%s",
                             name)
                     .hasMessageMatching(".* answered 40[045].*");

@@ -8,7 +8,7 @@ import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.BlockLock;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.http.Link;
-import dev.sporf.share.internal.http.Threads;
+import dev.sporf.share.internal.http.ShareThreads;
 import dev.sporf.share.internal.peer.Recipient;
 import dev.sporf.share.internal.peer.Terms;
 import dev.sporf.share.internal.wire.Ack;
@@ -123,7 +123,7 @@ class ProofOfServiceTest extends Rig {
     }
 
     private Thread fetching(Recipient recipient, int index, BooleanSupplier genuine) {
-        Thread thread = Threads.named("test").newThread(() -> {
+        Thread thread = ShareThreads.named("test").newThread(() -> {
             try {
                 recipient.fetch(index, genuine);
             } catch (IOException e) {

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.http.Link;
 import dev.sporf.share.internal.peer.Terms;
+import dev.sporf.share.internal.wire.AccessTicket;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Failure.Code;
 import dev.sporf.share.internal.wire.Op;
 import dev.sporf.share.internal.wire.Signed;
-import dev.sporf.share.internal.wire.Ticket;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,8 +66,10 @@ class ProviderTest extends Rig {
     @Test
     void anAddressHasOneCallBackAtATimeAndARenewalNeedsNone() throws Exception {
         start(settings(Mode.A));
-        ByteWriter renewal = new ByteWriter().bytes(origin.calls(Op.ANNOUNCE).get(0).payload());
-        ByteWriter newcomer = about(terms).u16(provider.port).bytes(id(bob).toBytes()).bytes(new byte[32]);
+        ByteWriter renewal =
+                new ByteWriter().bytes(origin.calls(Op.ANNOUNCE).get(0).payload());
+        ByteWriter newcomer =
+                about(terms).u16(provider.port).bytes(id(bob).toBytes()).bytes(new byte[32]);
         Link ofAlice = toOrigin(alice);
         Link ofBob = toOrigin(bob);
         ofAlice.call(Op.ANNOUNCE, renewal, 0);
@@ -93,7 +95,7 @@ class ProviderTest extends Rig {
         copy = dir.resolve("copy");
         provider = provider(alice, copy);
         terms = terms(bob);
-        Ticket lasting = new Ticket(terms.offer().manifest().id(), 1L << 50, bob.verifyingKey());
+        AccessTicket lasting = new AccessTicket(terms.offer().manifest().id(), 1L << 50, bob.verifyingKey());
         link = toProvider(
                 provider,
                 alice,

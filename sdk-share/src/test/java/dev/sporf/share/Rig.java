@@ -9,8 +9,8 @@ import dev.sporf.SigningKey;
 import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Mailbox;
 import dev.sporf.share.internal.crypto.Secrets;
+import dev.sporf.share.internal.http.CallSender;
 import dev.sporf.share.internal.http.Link;
-import dev.sporf.share.internal.http.Transport;
 import dev.sporf.share.internal.peer.Terms;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Offer;
@@ -38,8 +38,8 @@ abstract class Rig {
     static final int BLOCK = 1024;
     static final int WINDOW = 3;
     static final int SIZE = 12 * BLOCK + 100;
-    static final HttpClient HTTP = Transport.newClient();
-    static final Transport TRANSPORT = new Transport(HTTP, Duration.ofSeconds(30));
+    static final HttpClient HTTP = CallSender.newClient();
+    static final CallSender TRANSPORT = new CallSender(HTTP, Duration.ofSeconds(30));
 
     final SigningKey originKey = SigningKey.generate();
     final SigningKey alice = SigningKey.generate();
@@ -154,7 +154,8 @@ abstract class Rig {
         Mailbox mailbox = new Mailbox(Secrets.random(32));
         byte[] buffer = new byte[Offer.MAX_BYTES];
         int length = toOrigin(key)
-                .callUpTo(Op.OFFER, new ByteWriter().bytes(mailbox.address()).text(url.getPath()), buffer, buffer.length);
+                .callUpTo(
+                        Op.OFFER, new ByteWriter().bytes(mailbox.address()).text(url.getPath()), buffer, buffer.length);
         return Terms.verified(
                 Arrays.copyOf(buffer, length), originKey.verifyingKey(), url.getPath(), mailbox, id(key), 0);
     }

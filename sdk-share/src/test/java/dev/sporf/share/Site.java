@@ -1,6 +1,6 @@
 package dev.sporf.share;
 
-import dev.sporf.share.internal.http.Threads;
+import dev.sporf.share.internal.http.ShareThreads;
 import dev.sporf.share.internal.wire.Call;
 import dev.sporf.share.internal.wire.Op;
 import jakarta.servlet.ReadListener;
@@ -123,7 +123,7 @@ final class Site implements AutoCloseable {
             }
             for (int at = 0; at < answer.length; at += PIECE) {
                 response.getOutputStream().write(answer, at, Math.min(PIECE, answer.length - at));
-                Threads.pause(pace);
+                ShareThreads.pause(pace);
             }
         }
     }

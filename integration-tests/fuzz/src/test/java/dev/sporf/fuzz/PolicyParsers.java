@@ -53,7 +53,9 @@ final class PolicyParsers {
                                 "signed policy",
                                 List.of(Samples.read("web/signed-policy.json")),
                                 input -> new String(
-                                        PolicyWriter.toBytes(SignedPolicy.verify(input, key).policy()), UTF_8))
+                                        PolicyWriter.toBytes(
+                                                SignedPolicy.verify(input, key).policy()),
+                                        UTF_8))
                         .refusesWith(FormatException.class)
                         .authenticates()
                         .inJavaScript((input, json) -> json.put("input", input).put("releaseKey", key.toPem())),
@@ -70,7 +72,8 @@ final class PolicyParsers {
         byte[] written = PolicyWriter.toBytes(PolicyFile.parse(input));
         try {
             Parser.check(
-                    Arrays.equals(written, PolicyWriter.toBytes(PolicyFile.parse(written))), "it is read back as another policy");
+                    Arrays.equals(written, PolicyWriter.toBytes(PolicyFile.parse(written))),
+                    "it is read back as another policy");
         } catch (FormatException e) {
             throw new AssertionError("a policy cannot be read back", e);
         }

@@ -5,16 +5,16 @@ import dev.sporf.share.internal.crypto.Mailbox;
 import dev.sporf.share.internal.origin.LedgerEntry;
 import dev.sporf.share.internal.origin.ObjectRecord;
 import dev.sporf.share.internal.peer.Terms;
+import dev.sporf.share.internal.wire.AccessTicket;
 import dev.sporf.share.internal.wire.Ack;
+import dev.sporf.share.internal.wire.BlockHashes;
 import dev.sporf.share.internal.wire.Call;
 import dev.sporf.share.internal.wire.Failure;
-import dev.sporf.share.internal.wire.Leaves;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Offer;
 import dev.sporf.share.internal.wire.Op;
 import dev.sporf.share.internal.wire.Peer;
 import dev.sporf.share.internal.wire.Signed;
-import dev.sporf.share.internal.wire.Ticket;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -77,7 +77,7 @@ final class ShareParsers {
                 vouching(
                         "ticket",
                         offer.ticket(),
-                        input -> Ticket.verified(input, origin).encode()),
+                        input -> AccessTicket.verified(input, origin).encode()),
                 vouching(
                         "sealed secret",
                         offer.sealedSecret(),
@@ -85,7 +85,7 @@ final class ShareParsers {
                 vouching(
                         "leaves",
                         sample("C.leaves"),
-                        input -> Leaves.verified(offer.manifest(), input).hashes()),
+                        input -> BlockHashes.verified(offer.manifest(), input).hashes()),
                 vouching(
                         "object record",
                         sample("C.record"),

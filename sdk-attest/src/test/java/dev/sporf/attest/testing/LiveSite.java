@@ -144,7 +144,10 @@ public final class LiveSite implements AutoCloseable {
         LogKind kind = lastSegment(exchange).equals("ima") ? LogKind.IMA : LogKind.APP;
         int from = Integer.parseInt(exchange.getRequestURI().getQuery().substring("from=".length()));
         exchange.getResponseHeaders().set("Content-Encoding", "gzip");
-        reply(exchange, 200, gzip(Logs.bytes(node.logs.get(kind).stream().skip(from).toList())));
+        reply(
+                exchange,
+                200,
+                gzip(Logs.bytes(node.logs.get(kind).stream().skip(from).toList())));
     }
 
     public void answerTime(HttpExchange exchange, byte[] nonce) throws IOException {

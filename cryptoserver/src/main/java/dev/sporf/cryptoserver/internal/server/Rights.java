@@ -65,8 +65,7 @@ record Rights(String client, Set<String> operations, Map<String, Grant> keys) {
 
     private static Grant batchGrant(Json json) {
         json.only("operations", "contexts");
-        List<String> contexts =
-                json.get("contexts").list(Rights::pattern);
+        List<String> contexts = json.get("contexts").list(Rights::pattern);
         json.get("contexts").require(!contexts.isEmpty(), "must name a context, since the key is for batches");
         return new Grant(operations(json, HEADS, MERGE), contexts);
     }

@@ -50,7 +50,8 @@ public final class AppraisalSteps {
         this.now = now;
         this.failure = new Rejection(
                 UNKNOWN_SERVER,
-                "the policy does not list the key of " + epoch.statement().role().label() + " node " + run.node());
+                "the policy does not list the key of "
+                        + epoch.statement().role().label() + " node " + run.node());
     }
 
     /** A web epoch is good only if its time epoch is good too. */

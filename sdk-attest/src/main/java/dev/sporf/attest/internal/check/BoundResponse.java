@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param leaf the hash that a follow-up proof must place in an epoch
  * @param parameters null for a static file
  */
-public record BoundResponse(ReceivedProof proof, byte[] leaf, @Nullable Parameters parameters) {
+public record BoundResponse(
+        ReceivedProof proof, byte[] leaf, @Nullable Parameters parameters) {
     public ReceivedResponse response() {
         return proof.response();
     }

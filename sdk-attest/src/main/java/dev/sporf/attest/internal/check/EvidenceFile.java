@@ -21,7 +21,11 @@ import java.util.Map;
 
 /** An attested response with all that its check needs. Nothing in it is believed before {@link #check}. */
 public record EvidenceFile(
-        ReceivedResponse response, byte[] body, byte[] proofs, Map<String, byte[]> logs, Map<String, byte[]> certificates) {
+        ReceivedResponse response,
+        byte[] body,
+        byte[] proofs,
+        Map<String, byte[]> logs,
+        Map<String, byte[]> certificates) {
     public static final String KIND = "evidence";
     public static final int MAX_MEBIBYTES = 256;
     public static final int MAX_BODY_BYTES = 64 << 20;
@@ -40,7 +44,8 @@ public record EvidenceFile(
                 .convert(root.get("url").text(), url -> SentRequest.of(method, URI.create(url), nonce, List.of()));
         Map<String, List<String>> headers = new LinkedHashMap<>();
         root.get("headers").members().forEach((name, value) -> headers.put(name, List.of(value.text())));
-        ReceivedResponse response = ReceivedResponse.of(request, (int) root.get("status").integer(100, 999), headers);
+        ReceivedResponse response =
+                ReceivedResponse.of(request, (int) root.get("status").integer(100, 999), headers);
         root.get("headers")
                 .require(
                         response.fields().keySet().equals(headers.keySet()),

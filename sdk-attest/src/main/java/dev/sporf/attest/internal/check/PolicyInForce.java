@@ -26,6 +26,8 @@ public final class PolicyInForce {
     }
 
     List<ApprovedSoftware> entries(Predicate<ServerEntry> wanted) {
-        return entries.stream().filter(approved -> wanted.test(approved.entry())).toList();
+        return entries.stream()
+                .filter(approved -> wanted.test(approved.entry()))
+                .toList();
     }
 }

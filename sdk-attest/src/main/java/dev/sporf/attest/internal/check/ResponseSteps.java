@@ -120,7 +120,8 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
     /** Steps 1 and 2, which need no response. */
     public void admit(Origin origin) throws Rejection {
         if (policy.file().isExpiredAt(timing.arrival())) {
-            throw new Rejection(BAD_POLICY, "the policy expired at " + policy.file().expires());
+            throw new Rejection(
+                    BAD_POLICY, "the policy expired at " + policy.file().expires());
         }
         if (policy.entries(entry -> entry.serves(origin)).isEmpty()) {
             throw new Rejection(UNKNOWN_SERVER, "the policy does not list " + origin);
@@ -222,7 +223,8 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
     private void checkCreated(BoundResponse bound) throws Rejection {
         Parameters parameters = bound.parameters();
         if (parameters != null && isTooOld(parameters.created() * 1000)) {
-            throw stale("the response was made " + (timing.arrival().getEpochSecond() - parameters.created()) + " s ago");
+            throw stale(
+                    "the response was made " + (timing.arrival().getEpochSecond() - parameters.created()) + " s ago");
         }
     }
 

@@ -72,7 +72,8 @@ final class Appraiser {
             } catch (Missing missing) {
                 Missing.Appraisal wanted = (Missing.Appraisal) missing;
                 awaited.put(
-                        new Question(wanted.epoch, wanted.entries), appraise(wanted.epoch, wanted.entries, server, now));
+                        new Question(wanted.epoch, wanted.entries),
+                        appraise(wanted.epoch, wanted.entries, server, now));
             }
         }
     }

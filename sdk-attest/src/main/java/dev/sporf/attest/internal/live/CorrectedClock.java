@@ -97,7 +97,9 @@ final class CorrectedClock {
         // An offset that is too large would expire the certificate of the very server that could correct it.
         Instant now = Instant.ofEpochMilli(local + Math.min(offset, 0));
         PolicyInForce policy = appraiser.policy();
-        boolean software = appraiser.appraise(proof.epoch(), policy.timeEntries(), endpoint, now).software();
+        boolean software = appraiser
+                .appraise(proof.epoch(), policy.timeEntries(), endpoint, now)
+                .software();
 
         long skew = policy.file().skewSeconds() * 1000L;
         long latest = statement.time() + roundTrip;

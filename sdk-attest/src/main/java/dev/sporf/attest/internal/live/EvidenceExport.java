@@ -21,7 +21,10 @@ final class EvidenceExport {
 
     static byte[] of(PolicyInForce policy, ReceivedResponse response, byte[] body, Answer answer, Endpoint server)
             throws Rejection {
-        require(body.length <= EvidenceFile.MAX_BODY_BYTES, MALFORMED, "an evidence file holds a body of at most 64 MiB");
+        require(
+                body.length <= EvidenceFile.MAX_BODY_BYTES,
+                MALFORMED,
+                "an evidence file holds a body of at most 64 MiB");
         byte[] proofs = new ProofBundle(List.of(answer)).toBytes();
         EvidenceFile file = new EvidenceFile(response, body, proofs, new TreeMap<>(), new TreeMap<>());
         byte[] bodySha256 = Bytes.sha256(body);
@@ -36,7 +39,10 @@ final class EvidenceExport {
         // So the file is known to pass.
         file.check(policy.file());
         byte[] json = file.toBytes();
-        require(json.length <= EvidenceFile.MAX_MEBIBYTES << 20, MALFORMED, "the evidence would be larger than 256 MiB");
+        require(
+                json.length <= EvidenceFile.MAX_MEBIBYTES << 20,
+                MALFORMED,
+                "the evidence would be larger than 256 MiB");
         return json;
     }
 }

@@ -120,7 +120,10 @@ final class FollowUps {
 
     private static void send(Endpoint endpoint, List<Waiter> batch) throws Rejection {
         long queued = System.nanoTime() - batch.get(batch.size() - 1).since();
-        require(queued < 2 * endpoint.network().timeout().toNanos(), PROOF_UNAVAILABLE, "the server is too slow for the waiting proofs");
+        require(
+                queued < 2 * endpoint.network().timeout().toNanos(),
+                PROOF_UNAVAILABLE,
+                "the server is too slow for the waiting proofs");
         answer(endpoint, batch);
     }
 

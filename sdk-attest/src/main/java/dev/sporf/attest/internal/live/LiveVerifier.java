@@ -47,7 +47,8 @@ public final class LiveVerifier {
      * @param arrival the uncorrected clock when its headers came, in milliseconds
      * @param asked its follow-up proof, if that is on its way already
      */
-    public record Screened(ReceivedProof proof, long arrival, @Nullable CompletableFuture<Answer> asked) {}
+    public record Screened(
+            ReceivedProof proof, long arrival, @Nullable CompletableFuture<Answer> asked) {}
 
     /** A response that has passed step 12. {@code signed} is empty unless it has the signed form. */
     public record Checked(Optional<GoodEpoch> signed, CompletableFuture<Attested> attested) {}
@@ -134,9 +135,11 @@ public final class LiveVerifier {
     private Attested attest(Screened response, BoundResponse bound, Optional<GoodEpoch> signed, Answer answer)
             throws Rejection {
         IncludedResponse included = ResponseSteps.included(bound, signed, answer);
-        return run(response, (steps, appraisals) -> new Attested(
-                hold(bound, steps.attested(included, appraisals)),
-                body -> export(steps.policy(), bound.proof(), body, answer)));
+        return run(
+                response,
+                (steps, appraisals) -> new Attested(
+                        hold(bound, steps.attested(included, appraisals)),
+                        body -> export(steps.policy(), bound.proof(), body, answer)));
     }
 
     private byte[] export(PolicyInForce policy, ReceivedProof proof, byte[] body, Answer answer) throws Rejection {

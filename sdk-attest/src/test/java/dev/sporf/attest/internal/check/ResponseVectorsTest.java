@@ -145,7 +145,10 @@ class ResponseVectorsTest {
         ObjectNode actual = Json.newObject().put("signed", false);
         try {
             LiveVerifier.Checked checked = live.check(
-                    live.screen(ReceivedResponse.of(request, c.at("/response/status").asInt(), headers), null),
+                    live.screen(
+                            ReceivedResponse.of(
+                                    request, c.at("/response/status").asInt(), headers),
+                            null),
                     Bytes.sha256(decode(c.at("/response/body"))));
             actual.put("signed", checked.signed().isPresent());
             GoodEpoch good = Workers.await(checked.attested()).epoch();

@@ -21,7 +21,9 @@ class WireTest {
     void aBundleReadsBackAndNoPartOrExtensionOfItDoes() {
         byte[] path = Bytes.random(96);
         byte[] bundle = new ProofBundle(List.of(
-                        new Answer.Inclusion(WEB, 5, path), Answer.Unproved.EXPIRED, new Answer.Inclusion(WEB, 4, path)))
+                        new Answer.Inclusion(WEB, 5, path),
+                        Answer.Unproved.EXPIRED,
+                        new Answer.Inclusion(WEB, 4, path)))
                 .toBytes();
 
         assertThat(ProofBundle.parse(bundle).toBytes()).isEqualTo(bundle);

@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** A client's calls to one server, each signed over that server's challenge and a counter. Thread-safe. */
 public final class Link {
     /** Half of a challenge's life, which leaves the other half for the call to arrive. */
-    private static final long RENEW_NANOS = Gate.CHALLENGE_LIFE.toNanos() / 2;
+    private static final long RENEW_NANOS = ReplayGuard.CHALLENGE_LIFE.toNanos() / 2;
 
     /** Who signs, and the credential that the server will want at this moment. */
     public record Identity(SigningKey key, Supplier<byte[]> credential) {}
 
-    private final Transport transport;
+    private final CallSender transport;
     private final URI url;
     private final KeyId audience;
     private final @Nullable Identity identity;
@@ -29,7 +29,7 @@ public final class Link {
     private int counter;
 
     /** Without an identity, calls are anonymous. */
-    public Link(Transport transport, URI url, KeyId audience, @Nullable Identity identity) {
+    public Link(CallSender transport, URI url, KeyId audience, @Nullable Identity identity) {
         this.transport = transport;
         this.url = url;
         this.audience = audience;

@@ -3,8 +3,8 @@ package dev.sporf.share.internal.origin;
 import dev.sporf.VerifyingKey;
 import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Secrets;
+import dev.sporf.share.internal.http.CallSender;
 import dev.sporf.share.internal.http.Link;
-import dev.sporf.share.internal.http.Transport;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.In;
 import dev.sporf.share.internal.wire.Op;
@@ -28,7 +28,7 @@ final class Announcements {
     private static final int MAX_AT_ONCE = 8;
     private static final Pattern LITERAL = Pattern.compile("\\d+(\\.\\d+){3}|\\[?[\\p{XDigit}.]*:[\\p{XDigit}:.]+]?");
 
-    private final Transport transport = new Transport(Transport.newClient(), Duration.ofSeconds(3));
+    private final CallSender transport = new CallSender(CallSender.newClient(), Duration.ofSeconds(3));
 
     /** The networks that are being called back. Each call holds a request's thread, and a silent port holds it long. */
     private final Set<ByteBuffer> calling = new HashSet<>();
@@ -78,7 +78,8 @@ final class Announcements {
         byte[] nonce = Secrets.random(Secrets.BYTES);
         Link link = new Link(transport, peer.url(), peer.key(), null);
         try {
-            byte[] answer = link.call(Op.CONFIRM, new ByteWriter().bytes(objectId).bytes(nonce), Secrets.BYTES);
+            byte[] answer =
+                    link.call(Op.CONFIRM, new ByteWriter().bytes(objectId).bytes(nonce), Secrets.BYTES);
             return MessageDigest.isEqual(answer, Secrets.derive(token, "confirm", nonce));
         } catch (Failure e) {
             return false; // The cause would tell the caller what else listens there.

@@ -2,7 +2,7 @@ package dev.sporf.share.internal.origin;
 
 import dev.sporf.KeyId;
 import dev.sporf.share.internal.disk.Stamp;
-import dev.sporf.share.internal.http.Threads;
+import dev.sporf.share.internal.http.ShareThreads;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Manifest;
 import java.io.IOException;
@@ -33,7 +33,7 @@ final class Catalog implements AutoCloseable {
 
     private final OriginSettings settings;
     private final Indexer indexer;
-    private final ExecutorService workers = Executors.newFixedThreadPool(2, Threads.named("index"));
+    private final ExecutorService workers = Executors.newFixedThreadPool(2, ShareThreads.named("index"));
     private final Map<String, Entry> entries = new HashMap<>();
 
     Catalog(OriginSettings settings) {
@@ -60,7 +60,7 @@ final class Catalog implements AutoCloseable {
         } catch (TimeoutException e) {
             throw Failure.Code.PREPARING.because(name + " is still being read");
         } catch (InterruptedException e) {
-            throw Threads.interrupted();
+            throw ShareThreads.interrupted();
         } catch (ExecutionException e) {
             forget(name);
             throw e.getCause() instanceof IOException cause ? cause : new IOException(e);

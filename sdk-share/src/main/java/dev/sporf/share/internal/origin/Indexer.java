@@ -11,8 +11,8 @@ import dev.sporf.internal.hash.Sha256;
 import dev.sporf.share.internal.crypto.ContentCipher;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.disk.Stamp;
+import dev.sporf.share.internal.wire.BlockHashes;
 import dev.sporf.share.internal.wire.Failure;
-import dev.sporf.share.internal.wire.Leaves;
 import dev.sporf.share.internal.wire.Manifest;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -34,10 +34,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Thread-safe, for different names.
  */
 final class Indexer {
-    private final Folder folder;
+    private final SharedFolder folder;
     private final @Nullable Path state;
 
-    Indexer(Folder folder, @Nullable Path state) {
+    Indexer(SharedFolder folder, @Nullable Path state) {
         this.folder = folder;
         this.state = state;
     }
@@ -103,7 +103,7 @@ final class Indexer {
 
     private ObjectRecord record(Manifest wanted, Stamp stamp, byte[] secret, SeekableByteChannel stored)
             throws IOException {
-        Leaves leaves = Leaves.of(wanted, stored);
+        BlockHashes leaves = BlockHashes.of(wanted, stored);
         if (!folder.stamp(wanted.name()).equals(stamp)) {
             throw Failure.Code.CHANGED.because(wanted.name() + " changed while it was read");
         }

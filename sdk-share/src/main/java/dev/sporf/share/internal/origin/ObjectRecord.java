@@ -2,9 +2,9 @@ package dev.sporf.share.internal.origin;
 
 import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Secrets;
+import dev.sporf.share.internal.wire.BlockHashes;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.In;
-import dev.sporf.share.internal.wire.Leaves;
 import dev.sporf.share.internal.wire.Manifest;
 import java.util.Arrays;
 
@@ -15,7 +15,7 @@ import java.util.Arrays;
  * @param secret the content key in modes with C, the root of the providers' secrets with P, otherwise unused
  * @param stamp of the file when it was read
  */
-public record ObjectRecord(Manifest manifest, byte[] secret, String stamp, Leaves leaves) {
+public record ObjectRecord(Manifest manifest, byte[] secret, String stamp, BlockHashes leaves) {
     /** How the file starts. */
     public static final String MAGIC = "sporf-share-object";
 
@@ -26,7 +26,7 @@ public record ObjectRecord(Manifest manifest, byte[] secret, String stamp, Leave
                 manifest,
                 in.bytes(Secrets.BYTES),
                 in.text(),
-                Leaves.verified(manifest, in.bytes(manifest.blocks() * Secrets.BYTES)));
+                BlockHashes.verified(manifest, in.bytes(manifest.blocks() * Secrets.BYTES)));
         in.require(Arrays.equals(in.bytes(Secrets.BYTES), record.check()), "its secret is damaged");
         return in.end(record);
     }

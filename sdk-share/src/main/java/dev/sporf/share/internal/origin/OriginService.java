@@ -7,8 +7,9 @@ import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.BlockLock;
 import dev.sporf.share.internal.crypto.Mailbox;
 import dev.sporf.share.internal.crypto.Secrets;
-import dev.sporf.share.internal.http.Exchange;
-import dev.sporf.share.internal.http.Gate;
+import dev.sporf.share.internal.http.ReplayGuard;
+import dev.sporf.share.internal.http.ServedCall;
+import dev.sporf.share.internal.wire.AccessTicket;
 import dev.sporf.share.internal.wire.Blocks;
 import dev.sporf.share.internal.wire.Call;
 import dev.sporf.share.internal.wire.Failure;
@@ -18,7 +19,6 @@ import dev.sporf.share.internal.wire.Offer;
 import dev.sporf.share.internal.wire.Op;
 import dev.sporf.share.internal.wire.Peer;
 import dev.sporf.share.internal.wire.Signed;
-import dev.sporf.share.internal.wire.Ticket;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.Closeable;
 import java.io.IOException;
@@ -33,7 +33,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Answers an origin's calls. A caller is authenticated before the shared folder is touched. Thread-safe. */
-public final class OriginService implements Exchange.Handler, Closeable {
+public final class OriginService implements ServedCall.Handler, Closeable {
     private static final Duration PATIENCE = Duration.ofSeconds(1);
     private static final byte[] NOTHING = new byte[0];
 
@@ -41,9 +41,9 @@ public final class OriginService implements Exchange.Handler, Closeable {
     private record Client(VerifyingKey key, boolean mirror) {}
 
     private final OriginSettings settings;
-    private final @Nullable Ledger ledger;
+    private final @Nullable CreditLedger ledger;
     private final Catalog catalog;
-    private final Gate gate;
+    private final ReplayGuard gate;
     private final SignQueue offers;
     private final SignQueue tickets;
     private final Announcements announcements = new Announcements();
@@ -51,16 +51,16 @@ public final class OriginService implements Exchange.Handler, Closeable {
     public OriginService(OriginSettings settings) throws IOException {
         this.settings = settings;
         Path state = settings.state();
-        ledger = state == null ? null : new Ledger(state.resolve("ledger"));
+        ledger = state == null ? null : new CreditLedger(state.resolve("ledger"));
         catalog = new Catalog(settings);
-        gate = new Gate(settings.key().verifyingKey().id(), System::nanoTime);
+        gate = new ReplayGuard(settings.key().verifyingKey().id(), System::nanoTime);
         offers = Signed.Kind.OFFER.queue(settings.key()).build();
         tickets = Signed.Kind.TICKET.queue(settings.key()).build();
     }
 
     /** Reads an object now, however long that takes. */
     public void prepare(String name) throws IOException {
-        Folder.checkName(name);
+        SharedFolder.checkName(name);
         catalog.current(name, settings.modes().apply(name), Duration.ofMillis(Long.MAX_VALUE));
     }
 
@@ -74,12 +74,12 @@ public final class OriginService implements Exchange.Handler, Closeable {
     }
 
     @Override
-    public void handle(Exchange exchange) throws IOException {
+    public void handle(ServedCall exchange) throws IOException {
         Call call = exchange.call();
         In in = call.arguments();
         String name = Objects.requireNonNullElse(exchange.request().getPathInfo(), "/")
                 .substring(1);
-        Folder.checkName(name);
+        SharedFolder.checkName(name);
         String mode = settings.modes().apply(name);
         Client client = Manifest.restricts(mode) ? authenticate(call, name, mode) : null;
         if (call.op() == Op.OFFER) {
@@ -99,7 +99,7 @@ public final class OriginService implements Exchange.Handler, Closeable {
         answer(exchange, in, object, client == null ? null : client.key);
     }
 
-    private void answer(Exchange exchange, In in, Catalog.Published object, @Nullable VerifyingKey caller)
+    private void answer(ServedCall exchange, In in, Catalog.Published object, @Nullable VerifyingKey caller)
             throws IOException {
         String from = exchange.request().getRemoteAddr();
         Op op = exchange.call().op();
@@ -150,8 +150,8 @@ public final class OriginService implements Exchange.Handler, Closeable {
         byte[] ticket = NOTHING;
         byte[] secret = NOTHING;
         if (client != null) {
-            Ticket unsigned =
-                    new Ticket(object.id(), now + settings.ticketLife().toMillis(), client.key);
+            AccessTicket unsigned =
+                    new AccessTicket(object.id(), now + settings.ticketLife().toMillis(), client.key);
             ticket = Signed.by(tickets, unsigned.encode()).encode();
             secret = sealSecret(object, nonce, client);
         }

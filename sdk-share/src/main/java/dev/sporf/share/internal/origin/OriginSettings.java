@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The checked settings of an origin. {@code Origin.Builder} says what each means. */
 public record OriginSettings(
         SigningKey key,
-        Folder folder,
+        SharedFolder folder,
         @Nullable Path state,
         Function<String, String> modes,
         KeyRing clients,

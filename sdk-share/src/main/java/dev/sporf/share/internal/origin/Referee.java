@@ -11,7 +11,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.util.Optional;
 
 /** Judges proofs of service. A proof costs one signature check, and one window of blocks locked again. */
-record Referee(OriginSettings settings, Catalog catalog, Ledger ledger) {
+record Referee(OriginSettings settings, Catalog catalog, CreditLedger ledger) {
     /** Credits the provider who presents a proof, and returns the bytes that are new. */
     long credit(Catalog.Published object, byte[] proof, KeyId provider) throws IOException {
         Ack ack = signedByClient(object, proof);

@@ -1,9 +1,9 @@
 package dev.sporf.share.internal.peer;
 
 import dev.sporf.share.internal.crypto.ContentCipher;
-import dev.sporf.share.internal.disk.Draft;
+import dev.sporf.share.internal.disk.DownloadDraft;
+import dev.sporf.share.internal.wire.BlockHashes;
 import dev.sporf.share.internal.wire.Failure;
-import dev.sporf.share.internal.wire.Leaves;
 import dev.sporf.share.internal.wire.Manifest;
 import java.io.Closeable;
 import java.io.IOException;
@@ -23,12 +23,12 @@ import java.util.BitSet;
  */
 final class PartFile implements Closeable {
     private final Manifest manifest;
-    private final Draft draft;
+    private final DownloadDraft draft;
     private final FileChannel file;
 
     PartFile(Path target, Manifest manifest) throws IOException {
         this.manifest = manifest;
-        draft = Draft.resume(beside(target));
+        draft = DownloadDraft.resume(beside(target));
         file = draft.channel();
     }
 
@@ -43,7 +43,7 @@ final class PartFile implements Closeable {
     }
 
     /** Returns the blocks that are there already and match their hashes. */
-    BitSet verify(Leaves leaves) throws IOException {
+    BitSet verify(BlockHashes leaves) throws IOException {
         long size = file.truncate(manifest.storedSize()).size();
         InputStream in = Channels.newInputStream(file.position(0));
         byte[] block = new byte[(int) Math.min(size, manifest.blockBytes())];
@@ -69,7 +69,7 @@ final class PartFile implements Closeable {
 
     /** Decrypts the complete stored form. The result has mode 600, and has its name only once it is whole. */
     void decryptTo(Path target, byte[] key) throws IOException {
-        try (Draft plain = Draft.secret(plainBeside(target))) {
+        try (DownloadDraft plain = DownloadDraft.secret(plainBeside(target))) {
             try {
                 InputStream stored = Channels.newInputStream(file.position(0));
                 ContentCipher.decrypt(key, stored, manifest.size(), Channels.newOutputStream(plain.channel()));

@@ -5,7 +5,7 @@ import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.BlockLock;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.http.Link;
-import dev.sporf.share.internal.http.Threads;
+import dev.sporf.share.internal.http.ShareThreads;
 import dev.sporf.share.internal.wire.Ack;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Manifest;
@@ -106,7 +106,7 @@ final class ProvedSource implements Source {
                 settled.await();
             }
         } catch (InterruptedException e) {
-            throw Threads.interrupted();
+            throw ShareThreads.interrupted();
         }
         if (broken != null) {
             throw broken;
@@ -155,7 +155,7 @@ final class ProvedSource implements Source {
         try {
             lock.lockInterruptibly();
         } catch (InterruptedException e) {
-            throw Threads.interrupted();
+            throw ShareThreads.interrupted();
         }
     }
 }

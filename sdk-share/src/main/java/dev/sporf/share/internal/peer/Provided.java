@@ -57,7 +57,10 @@ final class Provided {
 
     byte[] announce() throws IOException {
         return remote.origin()
-                .call(Op.ANNOUNCE, remote.about().u16(port).bytes(self.toBytes()).bytes(token), 0);
+                .call(
+                        Op.ANNOUNCE,
+                        remote.about().u16(port).bytes(self.toBytes()).bytes(token),
+                        0);
     }
 
     /** Renews the offer and the lease, and presents proofs. False means that the object is gone for good. */

@@ -4,9 +4,10 @@ import dev.sporf.KeyId;
 import dev.sporf.SigningKey;
 import dev.sporf.VerifyingKey;
 import dev.sporf.share.internal.crypto.Secrets;
-import dev.sporf.share.internal.http.Exchange;
-import dev.sporf.share.internal.http.Gate;
-import dev.sporf.share.internal.http.Threads;
+import dev.sporf.share.internal.http.ReplayGuard;
+import dev.sporf.share.internal.http.ServedCall;
+import dev.sporf.share.internal.http.ShareThreads;
+import dev.sporf.share.internal.wire.AccessTicket;
 import dev.sporf.share.internal.wire.Ack;
 import dev.sporf.share.internal.wire.Blocks;
 import dev.sporf.share.internal.wire.Call;
@@ -15,7 +16,6 @@ import dev.sporf.share.internal.wire.In;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Op;
 import dev.sporf.share.internal.wire.Signed;
-import dev.sporf.share.internal.wire.Ticket;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -31,19 +31,19 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** Answers a provider's calls, none of which waits for the origin. Thread-safe. */
-public final class ProviderService implements Exchange.Handler, AutoCloseable {
+public final class ProviderService implements ServedCall.Handler, AutoCloseable {
     private static final int MAX_REMEMBERED_TICKETS = 1024;
     private static final long TICK_MILLIS = 250;
 
     private final ClientSettings settings;
     private final KeyId self;
-    private final Gate gate;
+    private final ReplayGuard gate;
     private final Map<ByteBuffer, Provided> objects = new ConcurrentHashMap<>();
     private final ScheduledExecutorService upkeep =
-            Executors.newSingleThreadScheduledExecutor(Threads.named("provide"));
+            Executors.newSingleThreadScheduledExecutor(ShareThreads.named("provide"));
 
     /** Tickets whose signature has verified, which saves a public-key operation for each block. */
-    private final Map<ByteBuffer, Ticket> tickets = new ConcurrentHashMap<>();
+    private final Map<ByteBuffer, AccessTicket> tickets = new ConcurrentHashMap<>();
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.
     public ProviderService(ClientSettings settings) {
@@ -52,7 +52,7 @@ public final class ProviderService implements Exchange.Handler, AutoCloseable {
         self = Objects.requireNonNullElseGet(settings.identity(), SigningKey::generate)
                 .verifyingKey()
                 .id();
-        gate = new Gate(self, System::nanoTime);
+        gate = new ReplayGuard(self, System::nanoTime);
         upkeep.scheduleWithFixedDelay(
                 () -> objects.values().removeIf(object -> !object.maintain()),
                 TICK_MILLIS,
@@ -88,7 +88,7 @@ public final class ProviderService implements Exchange.Handler, AutoCloseable {
     }
 
     @Override
-    public void handle(Exchange exchange) throws IOException {
+    public void handle(ServedCall exchange) throws IOException {
         Call call = exchange.call();
         In in = call.arguments();
         byte[] id = in.bytes(Secrets.BYTES);
@@ -113,7 +113,7 @@ public final class ProviderService implements Exchange.Handler, AutoCloseable {
         }
     }
 
-    private void answerProved(Exchange exchange, In in, Provided object, byte[] id) throws IOException {
+    private void answerProved(ServedCall exchange, In in, Provided object, byte[] id) throws IOException {
         Call call = exchange.call();
         Manifest manifest = object.remote.manifest();
         switch (call.op()) {
@@ -153,9 +153,9 @@ public final class ProviderService implements Exchange.Handler, AutoCloseable {
     /** Returns the caller's key, if it made this call and the origin has given it a ticket for this object. */
     private VerifyingKey admit(Call call, Provided object, byte[] id) throws Failure {
         byte[] credential = call.claimedCaller().credential();
-        Ticket ticket = tickets.get(ByteBuffer.wrap(credential));
+        AccessTicket ticket = tickets.get(ByteBuffer.wrap(credential));
         if (ticket == null) {
-            ticket = Ticket.verified(credential, settings.origin());
+            ticket = AccessTicket.verified(credential, settings.origin());
             if (tickets.size() >= MAX_REMEMBERED_TICKETS) {
                 tickets.clear();
             }

@@ -6,9 +6,9 @@ import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Mailbox;
 import dev.sporf.share.internal.crypto.Secrets;
 import dev.sporf.share.internal.http.Link;
-import dev.sporf.share.internal.http.Threads;
+import dev.sporf.share.internal.http.ShareThreads;
+import dev.sporf.share.internal.wire.BlockHashes;
 import dev.sporf.share.internal.wire.Failure;
-import dev.sporf.share.internal.wire.Leaves;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Offer;
 import dev.sporf.share.internal.wire.Op;
@@ -70,8 +70,8 @@ public final class Remote {
         byte[] buffer = new byte[Offer.MAX_BYTES];
         long askedAt = System.nanoTime();
         String path = origin.url().getPath();
-        int length =
-                origin.callUpTo(Op.OFFER, new ByteWriter().bytes(mailbox.address()).text(path), buffer, buffer.length);
+        int length = origin.callUpTo(
+                Op.OFFER, new ByteWriter().bytes(mailbox.address()).text(path), buffer, buffer.length);
         SigningKey key = settings.identity();
         KeyId client = key == null ? null : key.verifyingKey().id();
         return Terms.verified(Arrays.copyOf(buffer, length), settings.origin(), path, mailbox, client, askedAt);
@@ -87,12 +87,12 @@ public final class Remote {
                     throw e;
                 }
             }
-            Threads.pause(FIRST_PAUSE.multipliedBy(1L << attempt));
+            ShareThreads.pause(FIRST_PAUSE.multipliedBy(1L << attempt));
         }
     }
 
     private static <T> T whenPrepared(Attempt<T> call) throws IOException {
-        for (long start = System.nanoTime(); ; Threads.pause(FIRST_PAUSE)) {
+        for (long start = System.nanoTime(); ; ShareThreads.pause(FIRST_PAUSE)) {
             try {
                 return call.run();
             } catch (Failure e) {
@@ -135,8 +135,8 @@ public final class Remote {
     }
 
     /** The blocks' hashes, checked against the signed root. */
-    Leaves leaves() throws IOException {
-        return Leaves.verified(
+    BlockHashes leaves() throws IOException {
+        return BlockHashes.verified(
                 manifest, patiently(() -> origin.call(Op.LEAVES, about(), manifest.blocks() * Secrets.BYTES)));
     }
 

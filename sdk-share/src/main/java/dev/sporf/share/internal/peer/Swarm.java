@@ -1,8 +1,8 @@
 package dev.sporf.share.internal.peer;
 
-import dev.sporf.share.internal.http.Threads;
+import dev.sporf.share.internal.http.ShareThreads;
+import dev.sporf.share.internal.wire.BlockHashes;
 import dev.sporf.share.internal.wire.Failure;
-import dev.sporf.share.internal.wire.Leaves;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Peer;
 import java.io.IOException;
@@ -57,7 +57,7 @@ final class Swarm implements AutoCloseable {
 
     private final Remote remote;
     private final Manifest manifest;
-    private final Leaves leaves;
+    private final BlockHashes leaves;
     private final PartFile part;
     private final Transfer.Observer observer;
     private final Peer.Scope originScope;
@@ -69,7 +69,7 @@ final class Swarm implements AutoCloseable {
     private final Set<Integer> missing = ConcurrentHashMap.newKeySet();
     private long waitingSince;
 
-    Swarm(Remote remote, Leaves leaves, PartFile part, Transfer.Observer observer) {
+    Swarm(Remote remote, BlockHashes leaves, PartFile part, Transfer.Observer observer) {
         this.remote = remote;
         this.manifest = remote.manifest();
         this.leaves = leaves;
@@ -162,7 +162,7 @@ final class Swarm implements AutoCloseable {
         try {
             return reports.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
-            throw Threads.interrupted();
+            throw ShareThreads.interrupted();
         }
     }
 
@@ -187,7 +187,7 @@ final class Swarm implements AutoCloseable {
 
     private final class Crew implements Source.Sink {
         final Source source;
-        final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("fetch"));
+        final ExecutorService threads = Executors.newCachedThreadPool(ShareThreads.named("fetch"));
         private final BitSet taken = new BitSet();
 
         Crew(Source source) {

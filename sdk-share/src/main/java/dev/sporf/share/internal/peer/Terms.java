@@ -4,11 +4,11 @@ import dev.sporf.KeyId;
 import dev.sporf.VerifyingKey;
 import dev.sporf.share.internal.crypto.Mailbox;
 import dev.sporf.share.internal.crypto.Secrets;
+import dev.sporf.share.internal.wire.AccessTicket;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Manifest;
 import dev.sporf.share.internal.wire.Offer;
 import dev.sporf.share.internal.wire.Signed;
-import dev.sporf.share.internal.wire.Ticket;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -37,7 +37,7 @@ public record Terms(Offer offer, byte[] secret, long askedAt, Duration life) {
         if (!manifest.restricted()) {
             return new Terms(offer, new byte[0], askedAt, MAX_LIFE);
         }
-        Ticket ticket = Ticket.verified(offer.ticket(), origin);
+        AccessTicket ticket = AccessTicket.verified(offer.ticket(), origin);
         require(
                 ticket.holder().id().equals(client) && Arrays.equals(ticket.objectId(), manifest.id()),
                 "holds another ticket than this client's");

@@ -1,9 +1,9 @@
 package dev.sporf.share.internal.peer;
 
-import dev.sporf.share.internal.disk.Claim;
-import dev.sporf.share.internal.disk.Draft;
+import dev.sporf.share.internal.disk.DownloadDraft;
+import dev.sporf.share.internal.disk.WriteClaim;
+import dev.sporf.share.internal.wire.BlockHashes;
 import dev.sporf.share.internal.wire.Failure;
-import dev.sporf.share.internal.wire.Leaves;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -32,11 +32,11 @@ public record Transfer(Remote remote, Observer observer) {
             throw new IllegalArgumentException("the encrypted form needs a file of its own, but " + keep + " and "
                     + file + " would overwrite each other");
         }
-        Draft.discard(PartFile.plainBeside(file));
+        DownloadDraft.discard(PartFile.plainBeside(file));
     }
 
     private static List<Path> pathsFor(Path target) throws IOException {
-        Path real = Claim.inRealFolder(target);
+        Path real = WriteClaim.inRealFolder(target);
         return List.of(real, PartFile.beside(real), PartFile.plainBeside(real));
     }
 
@@ -69,7 +69,7 @@ public record Transfer(Remote remote, Observer observer) {
     }
 
     private Map<URI, Long> fill(Path beside, Ending ending) throws IOException {
-        Leaves leaves = remote.leaves();
+        BlockHashes leaves = remote.leaves();
         try (PartFile part = new PartFile(beside, remote.manifest());
                 Swarm swarm = new Swarm(remote, leaves, part, observer)) {
             Map<URI, Long> sources = swarm.run();

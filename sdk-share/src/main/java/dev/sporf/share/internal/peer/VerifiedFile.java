@@ -1,8 +1,8 @@
 package dev.sporf.share.internal.peer;
 
 import dev.sporf.share.internal.disk.Stamp;
+import dev.sporf.share.internal.wire.BlockHashes;
 import dev.sporf.share.internal.wire.Failure;
-import dev.sporf.share.internal.wire.Leaves;
 import dev.sporf.share.internal.wire.Manifest;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
@@ -20,7 +20,7 @@ record VerifiedFile(Path path, Stamp stamp) {
         VerifiedFile file = new VerifiedFile(path, Stamp.of(path));
         try (SeekableByteChannel stored = Files.newByteChannel(path)) {
             if (stored.size() != manifest.storedSize()
-                    || !Arrays.equals(Leaves.of(manifest, stored).root(), manifest.root())
+                    || !Arrays.equals(BlockHashes.of(manifest, stored).root(), manifest.root())
                     || !file.isUnchanged()) {
                 String form = manifest.encrypted() ? "the encrypted form of " : "";
                 throw Failure.Code.WRONG_OBJECT.because(

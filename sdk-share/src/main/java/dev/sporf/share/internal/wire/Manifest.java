@@ -81,7 +81,10 @@ public record Manifest(KeyId origin, String name, String mode, long size, int bl
 
     public byte[] id() {
         return Sha256.newDigest()
-                .digest(new ByteWriter().bytes("sporf/share/object\0".getBytes(US_ASCII)).bytes(encode()).toBytes());
+                .digest(new ByteWriter()
+                        .bytes("sporf/share/object\0".getBytes(US_ASCII))
+                        .bytes(encode())
+                        .toBytes());
     }
 
     public Manifest withRoot(byte[] root) {

@@ -11,7 +11,7 @@ import java.util.List;
  * @param nonce the client's, which makes the offer fresh; it is also the address of its {@link Mailbox}
  * @param path the decoded path of the object's URL
  * @param time the origin's clock, in milliseconds; providers judge tickets by it, not by their own
- * @param ticket a signed {@link Ticket}, or nothing if the object is open to all
+ * @param ticket a signed {@link AccessTicket}, or nothing if the object is open to all
  * @param sealedSecret the content key, or the client's provider secret, or nothing
  */
 public record Offer(

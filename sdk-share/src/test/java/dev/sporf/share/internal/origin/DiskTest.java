@@ -26,7 +26,7 @@ class DiskTest {
     void aFolderThatBecameALinkAfterTheCheckIsNotFollowed() throws Exception {
         Path sub = Files.createDirectories(dir.resolve("shared/sub"));
         Files.writeString(sub.resolve("file"), "text");
-        Folder folder = new Folder(dir.resolve("shared"));
+        SharedFolder folder = new SharedFolder(dir.resolve("shared"));
         assertThat(folder.stamp("sub/file").size()).isEqualTo(4);
         folder.open("sub/file").close();
         Files.createSymbolicLink(sub, Files.move(sub, dir.resolve("outside")));
@@ -37,7 +37,7 @@ class DiskTest {
     void aCopyThatKeepsTheSizeAndTheTimeIsNoticed() throws Exception {
         Path file = Files.writeString(dir.resolve("file"), "old");
         FileTime modified = Files.getLastModifiedTime(file);
-        Folder folder = new Folder(dir);
+        SharedFolder folder = new SharedFolder(dir);
         Stamp before = folder.stamp("file");
         assertThat(folder.stamp("file")).isEqualTo(before);
         assertThat(before.text()).doesNotContain("dev");
@@ -48,13 +48,13 @@ class DiskTest {
 
     @Test
     void aPairHasFewSessionsEvenAcrossARestart() throws Exception {
-        try (Ledger ledger = new Ledger(dir.resolve("ledger"))) {
-            for (int session = 0; session < Ledger.MAX_SESSIONS; session++) {
+        try (CreditLedger ledger = new CreditLedger(dir.resolve("ledger"))) {
+            for (int session = 0; session < CreditLedger.MAX_SESSIONS; session++) {
                 assertThat(ledger.credit(ack(session, 1), 1000)).isEqualTo(1);
             }
         }
-        try (Ledger ledger = new Ledger(dir.resolve("ledger"))) {
-            assertThat(ledger.credit(ack(Ledger.MAX_SESSIONS, 1), 1000)).isZero();
+        try (CreditLedger ledger = new CreditLedger(dir.resolve("ledger"))) {
+            assertThat(ledger.credit(ack(CreditLedger.MAX_SESSIONS, 1), 1000)).isZero();
             assertThat(ledger.credit(ack(0, 101), 1000)).isEqualTo(100);
         }
     }
@@ -62,11 +62,11 @@ class DiskTest {
     @Test
     void aRefusedSecondOpenerLeavesTheLockInPlace() throws Exception {
         Path file = dir.resolve("ledger");
-        Ledger earlier = new Ledger(file);
+        CreditLedger earlier = new CreditLedger(file);
         earlier.close();
-        try (Ledger first = new Ledger(file)) {
+        try (CreditLedger first = new CreditLedger(file)) {
             earlier.close();
-            assertThatThrownBy(() -> new Ledger(file)).hasMessageContaining("another origin");
+            assertThatThrownBy(() -> new CreditLedger(file)).hasMessageContaining("another origin");
             assertThat(openInAnotherProcess(file)).contains("another origin");
             assertThat(first.credits()).isEmpty();
         }
@@ -86,7 +86,7 @@ class DiskTest {
         private Opener() {}
 
         public static void main(String[] args) throws IOException {
-            new Ledger(Path.of(args[0])).close();
+            new CreditLedger(Path.of(args[0])).close();
             System.out.println("opened");
         }
     }
@@ -102,7 +102,7 @@ class DiskTest {
         Path file = dir.resolve("ledger");
         KeyId provider = KeyId.fromHex("01".repeat(16));
         for (int bytes = 100; bytes <= 300; bytes += 100) {
-            try (Ledger ledger = new Ledger(file)) {
+            try (CreditLedger ledger = new CreditLedger(file)) {
                 assertThat(ledger.credit(ack(0, bytes), 1000)).isEqualTo(100);
                 assertThat(ledger.credits()).isEqualTo(Map.of(provider, (long) bytes));
             }

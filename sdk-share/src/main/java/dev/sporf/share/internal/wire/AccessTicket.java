@@ -8,12 +8,12 @@ import dev.sporf.share.internal.crypto.Secrets;
  * The origin's word that the holder of a key may fetch one object until a time. It is no secret: it
  * counts only in a {@link Call} that the same key has signed.
  */
-public record Ticket(byte[] objectId, long expires, VerifyingKey holder) {
+public record AccessTicket(byte[] objectId, long expires, VerifyingKey holder) {
     /** Reads a signed ticket. The signature comes first, since parsing a key can be costly. */
-    public static Ticket verified(byte[] signed, VerifyingKey origin) throws Failure {
+    public static AccessTicket verified(byte[] signed, VerifyingKey origin) throws Failure {
         In in = In.versioned("ticket", "", Signed.parse("ticket", signed).verified(Signed.Kind.TICKET, origin));
         try {
-            return in.end(new Ticket(in.bytes(Secrets.BYTES), in.u64(), VerifyingKey.fromDer(in.vec16())));
+            return in.end(new AccessTicket(in.bytes(Secrets.BYTES), in.u64(), VerifyingKey.fromDer(in.vec16())));
         } catch (IllegalArgumentException e) {
             throw in.malformed("it holds no usable key");
         }

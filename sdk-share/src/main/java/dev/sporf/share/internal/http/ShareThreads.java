@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.util.concurrent.ThreadFactory;
 
 /** The module's threads, and its way of waiting. */
-public final class Threads {
-    private Threads() {}
+public final class ShareThreads {
+    private ShareThreads() {}
 
     public static ThreadFactory named(String name) {
         return task -> Daemons.create("share-" + name, task);

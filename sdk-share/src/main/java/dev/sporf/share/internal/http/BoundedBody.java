@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Copies a response's body straight into the caller's buffer. It is handed over as soon as the headers
  * are in, and the caller then waits on it, so that it can tell a slow server from a stalled one.
  */
-final class Answer implements HttpResponse.BodySubscriber<Answer> {
+final class BoundedBody implements HttpResponse.BodySubscriber<BoundedBody> {
     /** A server that sends less than this within a timeout, and has more to send, has stalled. */
     private static final int MIN_BYTES_PER_TIMEOUT = 1 << 16;
 
@@ -31,7 +31,7 @@ final class Answer implements HttpResponse.BodySubscriber<Answer> {
     private boolean overflowed;
     private boolean abandoned;
 
-    Answer(byte[] buffer, int limit) {
+    BoundedBody(byte[] buffer, int limit) {
         this.buffer = buffer;
         this.limit = limit;
     }
@@ -73,7 +73,7 @@ final class Answer implements HttpResponse.BodySubscriber<Answer> {
     }
 
     @Override
-    public CompletionStage<Answer> getBody() {
+    public CompletionStage<BoundedBody> getBody() {
         return CompletableFuture.completedFuture(this);
     }
 

@@ -20,7 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The files that an origin may read: one, or those below a folder. No name leads anywhere else. Thread-safe. */
-public final class Folder {
+public final class SharedFolder {
     private final Path root;
 
     /** Where the only object is, and its name, if one file is shared. */
@@ -29,7 +29,7 @@ public final class Folder {
     private final String singleName;
 
     /** Symbolic links in {@code shared} itself are followed, once: the operator named it. */
-    public Folder(Path shared) throws IOException {
+    public SharedFolder(Path shared) throws IOException {
         Path real = shared.toRealPath();
         singleName = String.valueOf(shared.getFileName());
         if (Files.isDirectory(real)) {

@@ -12,15 +12,15 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 /** One request to an origin or a provider, and the means to answer it. */
-public record Exchange(Call call, HttpServletRequest request, HttpServletResponse response) {
-    private static final System.Logger LOG = System.getLogger(Exchange.class.getName());
+public record ServedCall(Call call, HttpServletRequest request, HttpServletResponse response) {
+    private static final System.Logger LOG = System.getLogger(ServedCall.class.getName());
 
     /** Answers an exchange, or throws the {@link Failure} that the client should get. */
     public interface Handler {
         /** The answer to {@link Op#CHALLENGE}, which is the one call that {@link #handle} never gets. */
         byte[] challenge();
 
-        void handle(Exchange exchange) throws IOException;
+        void handle(ServedCall exchange) throws IOException;
     }
 
     /** Reads the call and has it handled. Only a {@link Failure}'s message reaches the client. */
@@ -35,7 +35,7 @@ public record Exchange(Call call, HttpServletRequest request, HttpServletRespons
             if (body.length > Call.MAX_BYTES) {
                 throw Failure.Code.MALFORMED.because("a call has at most " + Call.MAX_BYTES + " bytes");
             }
-            Exchange exchange = new Exchange(Call.parse(body), request, response);
+            ServedCall exchange = new ServedCall(Call.parse(body), request, response);
             if (exchange.call.op() == Op.CHALLENGE) {
                 exchange.reply(exchange.call.arguments().end(handler.challenge()));
             } else {
@@ -60,7 +60,7 @@ public record Exchange(Call call, HttpServletRequest request, HttpServletRespons
 
     /** Starts an answer of {@code length} bytes. */
     public Blocks.Sink replyInPieces(int length) throws IOException {
-        response.setContentType(Transport.CONTENT_TYPE);
+        response.setContentType(CallSender.CONTENT_TYPE);
         response.setContentLength(length);
         OutputStream out = response.getOutputStream();
         return (piece, count) -> out.write(piece, 0, count);

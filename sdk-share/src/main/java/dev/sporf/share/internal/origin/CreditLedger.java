@@ -1,7 +1,7 @@
 package dev.sporf.share.internal.origin;
 
 import dev.sporf.KeyId;
-import dev.sporf.share.internal.disk.Claim;
+import dev.sporf.share.internal.disk.WriteClaim;
 import dev.sporf.share.internal.wire.Ack;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
@@ -23,7 +23,7 @@ import java.util.Set;
  * one recipient, in at most {@link #MAX_SESSIONS} sessions. Those two bound the entries that a pair can cause:
  * the size alone would not, since a session can be just the last block, of one byte. Thread-safe.
  */
-final class Ledger implements Closeable {
+final class CreditLedger implements Closeable {
     static final int MAX_SESSIONS = 64;
 
     private record Pair(ByteBuffer objectId, KeyId provider, KeyId recipient) {
@@ -32,7 +32,7 @@ final class Ledger implements Closeable {
         }
     }
 
-    private final Claim claim;
+    private final WriteClaim claim;
 
     /** Not a channel, which one interrupted request would close for all. */
     private final RandomAccessFile file;
@@ -42,8 +42,8 @@ final class Ledger implements Closeable {
     private final Set<Pair> recovered = new HashSet<>();
     private long end;
 
-    Ledger(Path path) throws IOException {
-        claim = new Claim(path, path + ": another origin is using it");
+    CreditLedger(Path path) throws IOException {
+        claim = new WriteClaim(path, path + ": another origin is using it");
         try {
             file = new RandomAccessFile(path.toFile(), "rwd");
         } catch (IOException e) {

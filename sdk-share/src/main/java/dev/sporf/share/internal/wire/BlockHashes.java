@@ -11,21 +11,21 @@ import java.security.MessageDigest;
 import java.util.Arrays;
 
 /** The hashes of all of an object's blocks, and their root. Immutable, if callers leave the array alone. */
-public record Leaves(byte[] hashes) {
+public record BlockHashes(byte[] hashes) {
     /** Hashes the stored form that {@code file} holds. The manifest's root is not used. */
-    public static Leaves of(Manifest manifest, SeekableByteChannel file) throws IOException {
+    public static BlockHashes of(Manifest manifest, SeekableByteChannel file) throws IOException {
         ByteWriter hashes = new ByteWriter();
         for (int index = 0; index < manifest.blocks(); index++) {
             MessageDigest leaf = startLeaf();
             Blocks.read(file, manifest, index, (piece, length) -> update(leaf, piece, length));
             hashes.bytes(leaf.digest());
         }
-        return new Leaves(hashes.toBytes());
+        return new BlockHashes(hashes.toBytes());
     }
 
     /** Accepts the hashes only if they are exactly those under the manifest's root. */
-    public static Leaves verified(Manifest manifest, byte[] hashes) throws Failure {
-        Leaves leaves = new Leaves(hashes);
+    public static BlockHashes verified(Manifest manifest, byte[] hashes) throws Failure {
+        BlockHashes leaves = new BlockHashes(hashes);
         if (hashes.length != manifest.blocks() * Secrets.BYTES || !Arrays.equals(leaves.root(), manifest.root())) {
             throw Failure.Code.BAD_BLOCK.because("the list of block hashes does not match the signed root");
         }

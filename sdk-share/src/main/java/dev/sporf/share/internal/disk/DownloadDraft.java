@@ -20,15 +20,15 @@ import org.jspecify.annotations.Nullable;
  * A file that one download writes, and then renames or deletes. Its lock is on the inode and those two go by
  * the path, so each first checks that the path still leads to the file that was written.
  */
-public final class Draft implements Closeable {
+public final class DownloadDraft implements Closeable {
     private final Path path;
-    private final Claim claim;
+    private final WriteClaim claim;
     private final @Nullable Object inode;
     private final FileChannel file;
 
-    private Draft(Path path) throws IOException {
+    private DownloadDraft(Path path) throws IOException {
         this.path = path;
-        claim = new Claim(path, path + ": another download is writing it");
+        claim = new WriteClaim(path, path + ": another download is writing it");
         try {
             inode = inode();
             file = FileChannel.open(path, READ, WRITE, NOFOLLOW_LINKS);
@@ -46,18 +46,18 @@ public final class Draft implements Closeable {
     }
 
     /** Opens the file that an earlier run left, or else a new one. */
-    public static Draft resume(Path path) throws IOException {
+    public static DownloadDraft resume(Path path) throws IOException {
         try {
             Files.createFile(path);
         } catch (FileAlreadyExistsException ignored) {
             // It is resumed.
         }
-        return new Draft(path);
+        return new DownloadDraft(path);
     }
 
     /** Opens a new file, which only its owner may read. */
-    public static Draft secret(Path path) throws IOException {
-        return new Draft(
+    public static DownloadDraft secret(Path path) throws IOException {
+        return new DownloadDraft(
                 path.getFileSystem().supportedFileAttributeViews().contains("posix")
                         ? Files.createFile(
                                 path,
@@ -68,7 +68,7 @@ public final class Draft implements Closeable {
     /** Deletes what an earlier run left, unless that run is still at work. */
     public static void discard(Path path) throws IOException {
         if (Files.exists(path, NOFOLLOW_LINKS)) {
-            try (Draft left = new Draft(path)) {
+            try (DownloadDraft left = new DownloadDraft(path)) {
                 left.delete();
             }
         }

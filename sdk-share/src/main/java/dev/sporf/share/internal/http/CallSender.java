@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.Arrays;
 
 /** Posts calls to servers that may be hostile: every answer is bounded in time and length. Thread-safe. */
-public record Transport(HttpClient http, Duration timeout) {
+public record CallSender(HttpClient http, Duration timeout) {
     static final String CONTENT_TYPE = "application/octet-stream";
 
     private static final int MAX_REASON_BYTES = 300;
@@ -42,14 +42,14 @@ public record Transport(HttpClient http, Duration timeout) {
                 .POST(HttpRequest.BodyPublishers.ofByteArray(call))
                 .build();
         byte[] reason = new byte[MAX_REASON_BYTES];
-        Answer success = new Answer(buffer, maxBytes);
-        Answer refusal = new Answer(reason, reason.length);
-        HttpResponse<Answer> response;
+        BoundedBody success = new BoundedBody(buffer, maxBytes);
+        BoundedBody refusal = new BoundedBody(reason, reason.length);
+        HttpResponse<BoundedBody> response;
         try {
             response = http.send(request, head -> head.statusCode() == 200 ? success : refusal);
             response.body().await(timeout);
         } catch (InterruptedException e) {
-            throw Threads.interrupted();
+            throw ShareThreads.interrupted();
         } catch (HttpTimeoutException e) {
             throw Failure.Code.UNAVAILABLE.because(url.getAuthority() + " stalled", e);
         } catch (ConnectException e) {

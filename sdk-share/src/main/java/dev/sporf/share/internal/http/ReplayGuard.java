@@ -24,7 +24,7 @@ import java.util.function.LongSupplier;
  * are remembered only for callers who have proved their key, and only while the challenge lives.
  * Thread-safe.
  */
-public final class Gate {
+public final class ReplayGuard {
     static final Duration CHALLENGE_LIFE = Duration.ofMinutes(2);
     static final int MAX_CHALLENGES_PER_KEY = 1024;
 
@@ -42,7 +42,7 @@ public final class Gate {
     private final Map<Use, Counters> uses = new LinkedHashMap<>();
     private final Map<KeyId, Integer> usesPerKey = new HashMap<>();
 
-    public Gate(KeyId self, LongSupplier nanoTime) {
+    public ReplayGuard(KeyId self, LongSupplier nanoTime) {
         this.self = self;
         this.nanoTime = nanoTime;
         this.started = nanoTime.getAsLong();

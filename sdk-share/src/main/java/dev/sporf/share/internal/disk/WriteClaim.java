@@ -14,13 +14,13 @@ import java.util.UUID;
  * in this JVM must be refused before it opens the file. Claims are system properties, the one map that web
  * applications with their own classes share. Thread-safe.
  */
-public final class Claim implements Closeable {
+public final class WriteClaim implements Closeable {
     private final String property;
     private final String owner = UUID.randomUUID().toString();
     private final String refusal;
 
     /** Throws with the message {@code refusal} if this JVM has claimed the file already. */
-    public Claim(Path file, String refusal) throws IOException {
+    public WriteClaim(Path file, String refusal) throws IOException {
         this.property = "dev.sporf.share.claim:" + inRealFolder(file);
         this.refusal = refusal;
         if (System.getProperties().putIfAbsent(property, owner) != null) {
