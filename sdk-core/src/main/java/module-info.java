@@ -16,6 +16,9 @@ module dev.sporf {
             dev.sporf.cryptoserver,
             dev.sporf.prover,
             dev.sporf.share;
+    exports dev.sporf.internal.files to
+            dev.sporf.attest,
+            dev.sporf.prover;
     exports dev.sporf.internal.hash to
             dev.sporf.attest,
             dev.sporf.prover,

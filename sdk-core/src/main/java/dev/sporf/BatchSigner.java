@@ -2,7 +2,7 @@ package dev.sporf;
 
 import dev.sporf.SigningException.Reason;
 import dev.sporf.internal.format.Head;
-import dev.sporf.internal.format.Leaves;
+import dev.sporf.internal.format.MessageLeaves;
 import dev.sporf.internal.hash.FlatTree;
 import dev.sporf.internal.hash.Sha256;
 import dev.sporf.internal.hash.TreeVersion;
@@ -126,7 +126,7 @@ final class BatchSigner {
         }
 
         void append(Unsigned[] messages) {
-            leaves.append(messages.length, i -> messages[i].leaf, Leaves.HASH_AT);
+            leaves.append(messages.length, i -> messages[i].leaf, MessageLeaves.HASH_AT);
             if (scheme == Scheme.SPLICED) {
                 if (padded) {
                     pad(Integer.highestOneBit(messages.length / 2 | 1));

@@ -3,7 +3,7 @@ package dev.sporf;
 import dev.sporf.VerificationException.Reason;
 import dev.sporf.internal.format.Field;
 import dev.sporf.internal.format.Head;
-import dev.sporf.internal.format.Leaves;
+import dev.sporf.internal.format.MessageLeaves;
 import dev.sporf.internal.hash.FlatTree;
 import dev.sporf.internal.hash.NodeHasher;
 import dev.sporf.internal.hash.PathCache;
@@ -58,7 +58,7 @@ final class ParsedSignature {
         headSignatureAt = in.bytes(Field.HEAD_SIGNATURE, 1, MAX_HEAD_SIGNATURE_BYTES);
         headEnd = in.position();
         index = in.number(Field.INDEX, 0, size - 1);
-        saltAt = in.bytes(Field.SALT, Leaves.SALT_BYTES);
+        saltAt = in.bytes(Field.SALT, MessageLeaves.SALT_BYTES);
         pathAt = in.bytes(Field.PATH, Sha256.BYTES * ProofWalk.inclusionLength(size, index));
         spliceAt = in.position();
         boolean spliced = scheme == Scheme.SPLICED && !in.atEnd();
@@ -85,11 +85,11 @@ final class ParsedSignature {
     }
 
     byte[] leaf(byte[] message) {
-        return Leaves.hash(bytes, saltAt, message);
+        return MessageLeaves.hash(bytes, saltAt, message);
     }
 
     byte[] leaf(InputStream message) throws IOException {
-        return Leaves.hash(bytes, saltAt, message);
+        return MessageLeaves.hash(bytes, saltAt, message);
     }
 
     /** Follows the path from {@code leaf}, whose array it reuses, and returns the root that it claims. */

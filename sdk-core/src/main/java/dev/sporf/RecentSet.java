@@ -9,10 +9,10 @@ final class RecentSet {
     private static final int MAX_BYTES = 2 << 20;
     private static final int ENTRY_BYTES = 96;
 
-    private final Map<Bytes, Boolean> members = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<BytesKey, Boolean> members = new LinkedHashMap<>(16, 0.75f, true);
     private int bytes;
 
-    boolean contains(Bytes member) {
+    boolean contains(BytesKey member) {
         return members.get(member) != null;
     }
 
@@ -21,11 +21,11 @@ final class RecentSet {
         bytes = 0;
     }
 
-    void add(Bytes member) {
+    void add(BytesKey member) {
         if (members.put(member, true) == null) {
             bytes += ENTRY_BYTES + member.array.length;
         }
-        for (Iterator<Bytes> oldest = members.keySet().iterator(); bytes > MAX_BYTES; oldest.remove()) {
+        for (Iterator<BytesKey> oldest = members.keySet().iterator(); bytes > MAX_BYTES; oldest.remove()) {
             bytes -= ENTRY_BYTES + oldest.next().array.length;
         }
     }

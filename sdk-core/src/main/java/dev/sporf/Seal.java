@@ -18,9 +18,9 @@ final class Seal {
     }
 
     /** The head, then the signature. */
-    final Bytes id;
+    final BytesKey id;
 
-    final Bytes head;
+    final BytesKey head;
     final KeyId keyId;
 
     /** Seals are numbered in order of arrival. */
@@ -31,8 +31,8 @@ final class Seal {
     private @Nullable Unverified first;
     private @Nullable Unverified last;
 
-    Seal(Bytes head, byte[] signature, KeyId keyId, long serial) {
-        this.id = Bytes.concat(head.array, signature);
+    Seal(BytesKey head, byte[] signature, KeyId keyId, long serial) {
+        this.id = BytesKey.concat(head.array, signature);
         this.head = head;
         this.keyId = keyId;
         this.serial = serial;

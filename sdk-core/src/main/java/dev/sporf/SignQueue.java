@@ -1,6 +1,6 @@
 package dev.sporf;
 
-import dev.sporf.internal.format.Leaves;
+import dev.sporf.internal.format.MessageLeaves;
 import dev.sporf.internal.hash.FlatTree;
 import dev.sporf.internal.threads.Daemons;
 import java.io.IOException;
@@ -63,12 +63,12 @@ public final class SignQueue implements AutoCloseable {
      * @return the signature, or a {@link SigningException}
      */
     public CompletableFuture<byte[]> submit(byte[] message, @Nullable String channel) {
-        return enqueue(Leaves.salted(message), channel);
+        return enqueue(MessageLeaves.salted(message), channel);
     }
 
     /** Signs a message of any length in constant memory. It reads the stream to its end, and leaves it open. */
     public CompletableFuture<byte[]> submit(InputStream message, @Nullable String channel) throws IOException {
-        return enqueue(Leaves.salted(message), channel);
+        return enqueue(MessageLeaves.salted(message), channel);
     }
 
     /** Signs a message and answers by callback, which saves the future. */

@@ -4,7 +4,7 @@ import static com.google.protobuf.CodedOutputStream.computeTagSize;
 
 import dev.sporf.internal.format.Field;
 import dev.sporf.internal.format.Head;
-import dev.sporf.internal.format.Leaves;
+import dev.sporf.internal.format.MessageLeaves;
 import dev.sporf.internal.format.SignatureParts;
 import dev.sporf.internal.hash.FlatTree;
 import dev.sporf.internal.hash.TreeVersion;
@@ -47,9 +47,9 @@ final class SignatureWriter {
         boolean isNext = draft.length > 0 && index == draftIndex + 1 && index % 128 != 0;
         if (isNext && version.advanceInclusionProof(index, draft, pathAt)) {
             draft[headFields.length + computeTagSize(Field.INDEX.number)]++;
-            System.arraycopy(saltedLeaf, Leaves.SALT_AT, draft, saltAt, Leaves.SALT_BYTES);
+            System.arraycopy(saltedLeaf, MessageLeaves.SALT_AT, draft, saltAt, MessageLeaves.SALT_BYTES);
         } else {
-            startDraft(index, Arrays.copyOfRange(saltedLeaf, Leaves.SALT_AT, Leaves.HASH_AT));
+            startDraft(index, Arrays.copyOfRange(saltedLeaf, MessageLeaves.SALT_AT, MessageLeaves.HASH_AT));
         }
         draftIndex = index;
         if (spliceSize != draftSpliceSize) {

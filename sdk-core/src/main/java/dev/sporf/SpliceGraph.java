@@ -44,10 +44,10 @@ final class SpliceGraph {
     private final Context context;
     private final NodeHasher hasher = new CachingNodeHasher();
     private final PathCache paths = new PathCache(hasher);
-    private final Map<Bytes, Head> heads = new HashMap<>();
+    private final Map<BytesKey, Head> heads = new HashMap<>();
 
     /** In order of arrival. */
-    private final Map<Bytes, Seal> unchecked = new LinkedHashMap<>();
+    private final Map<BytesKey, Seal> unchecked = new LinkedHashMap<>();
 
     // What is known of the recent past, for latecomers. Apart, so that forgeries displace only forgeries.
     private final RecentSet goodSeals = new RecentSet();
@@ -97,7 +97,7 @@ final class SpliceGraph {
         }
         boolean spliceHolds = signature.spliceHolds(hasher, root);
         if (spliceHolds && signature.spliceSize > 0 && seal.state != State.FORGED) {
-            Head older = head(new Bytes(signature.splicedHead(context)));
+            Head older = head(new BytesKey(signature.splicedHead(context)));
             if (seal.state == State.AUTHENTIC) {
                 vouchFor(List.of(older), new ArrayList<>());
             } else if (head(seal.head).older.add(older)) {
@@ -109,7 +109,7 @@ final class SpliceGraph {
     }
 
     private Seal seal(ParsedSignature signature, byte[] root) {
-        Bytes head = new Bytes(signature.head(context, root));
+        BytesKey head = new BytesKey(signature.head(context, root));
         Seal seal = new Seal(head, signature.headSignature(), signature.keyId(), ++serial);
         Seal known = unchecked.get(seal.id);
         if (known != null) {
@@ -127,7 +127,7 @@ final class SpliceGraph {
         return seal;
     }
 
-    private Head head(Bytes id) {
+    private Head head(BytesKey id) {
         Head head = heads.get(id);
         if (head == null) {
             head = new Head(id);
@@ -312,13 +312,13 @@ final class SpliceGraph {
         private static final Comparator<Head> LARGEST_FIRST = (a, b) -> b.id.compareTo(a.id);
 
         /** The bytes that are signed. */
-        final Bytes id;
+        final BytesKey id;
 
         final Set<Seal> seals = new LinkedHashSet<>(2);
         final Set<Head> older = new LinkedHashSet<>(2);
         final NavigableSet<Head> newer = new TreeSet<>(LARGEST_FIRST);
 
-        Head(Bytes id) {
+        Head(BytesKey id) {
             this.id = id;
         }
 

@@ -1,6 +1,6 @@
 package dev.sporf;
 
-import dev.sporf.internal.format.Leaves;
+import dev.sporf.internal.format.MessageLeaves;
 import dev.sporf.internal.threads.Chain;
 import dev.sporf.internal.threads.Faults;
 import java.util.concurrent.CompletableFuture;
@@ -11,7 +11,7 @@ abstract class Unsigned extends Chain.Link<Unsigned> {
     static final System.Logger LOG = System.getLogger(SignQueue.class.getName());
     private static final int MAX_CHANNEL_LENGTH = 1024;
 
-    /** From {@link Leaves#salted}. */
+    /** From {@link MessageLeaves#salted}. */
     final byte[] leaf;
 
     final String channel;
@@ -55,7 +55,7 @@ abstract class Unsigned extends Chain.Link<Unsigned> {
         private final OutgoingMessage message;
 
         WithCallback(OutgoingMessage message) {
-            super(Leaves.salted(message.message()), message.channel());
+            super(MessageLeaves.salted(message.message()), message.channel());
             this.message = message;
         }
 

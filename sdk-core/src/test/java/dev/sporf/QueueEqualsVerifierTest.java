@@ -153,11 +153,11 @@ class QueueEqualsVerifierTest {
         NodeHasher hasher = new NodeHasher();
         return traffic.stream()
                 .map(Sent::signed)
-                .<Bytes>mapMulti((signed, seals) -> {
+                .<BytesKey>mapMulti((signed, seals) -> {
                     try {
                         ParsedSignature parsed = new ParsedSignature(signed.signature());
                         byte[] root = parsed.root(hasher, parsed.leaf(signed.message()));
-                        seals.accept(Bytes.concat(parsed.head(VERIFIER.context, root), parsed.headSignature()));
+                        seals.accept(BytesKey.concat(parsed.head(VERIFIER.context, root), parsed.headSignature()));
                     } catch (VerificationException expected) {
                         // A malformed signature may cost nothing.
                     }

@@ -4,7 +4,7 @@ import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sporf.internal.format.Leaves;
+import dev.sporf.internal.format.MessageLeaves;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -137,7 +137,7 @@ class QueueFaultsTest {
 
     @Test
     void aFaultInMidBatchFailsTheRestAndIsCountedSo() {
-        List<Unsigned.WithFuture> batch = Stream.generate(() -> new Unsigned.WithFuture(Leaves.salted(MESSAGE), null))
+        List<Unsigned.WithFuture> batch = Stream.generate(() -> new Unsigned.WithFuture(MessageLeaves.salted(MESSAGE), null))
                 .limit(100)
                 .toList();
         SigningKey saboteur = new Custom(key::verifyingKey, data -> {
@@ -149,7 +149,7 @@ class QueueFaultsTest {
         SigningLoop loop = new SigningLoop(signer, saboteur, true, 1000, wait, Duration.ZERO);
         batch.forEach(loop::submit);
         loop.process();
-        Unsigned.WithFuture next = new Unsigned.WithFuture(Leaves.salted(MESSAGE), null);
+        Unsigned.WithFuture next = new Unsigned.WithFuture(MessageLeaves.salted(MESSAGE), null);
         loop.submit(next);
         loop.close();
 

@@ -158,12 +158,12 @@ class SignQueueTest {
 
     @Test
     void equalMessagesHaveUnrelatedLeaves() throws VerificationException {
-        List<Bytes> leaves = new ArrayList<>();
+        List<BytesKey> leaves = new ArrayList<>();
         for (int restart = 0; restart < 2; restart++) {
             try (SignQueue queue = queue(key).build()) {
                 for (var future :
                         nCopies(600, MESSAGE).stream().map(queue::submit).toList()) {
-                    leaves.add(new Bytes(new ParsedSignature(future.join()).leaf(MESSAGE)));
+                    leaves.add(new BytesKey(new ParsedSignature(future.join()).leaf(MESSAGE)));
                 }
             }
         }

@@ -223,9 +223,9 @@ class VerifyQueueTest {
     @Test
     void cachesForgetTheirOldest() {
         RecentSet set = new RecentSet();
-        IntStream.range(0, 1000).forEach(i -> set.add(new Bytes(flip(new byte[8192], i))));
-        assertThat(set.contains(new Bytes(flip(new byte[8192], 999)))).isTrue();
-        assertThat(set.contains(new Bytes(flip(new byte[8192], 500)))).isFalse();
+        IntStream.range(0, 1000).forEach(i -> set.add(new BytesKey(flip(new byte[8192], i))));
+        assertThat(set.contains(new BytesKey(flip(new byte[8192], 999)))).isTrue();
+        assertThat(set.contains(new BytesKey(flip(new byte[8192], 500)))).isFalse();
     }
 
     @Test

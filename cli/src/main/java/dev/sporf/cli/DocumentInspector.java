@@ -8,12 +8,12 @@ import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
-import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.internal.codec.Printable;
 import dev.sporf.prover.internal.policy.PolicyWriter;
+import dev.sporf.prover.internal.policy.UnverifiedDocuments;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
@@ -42,10 +42,10 @@ final class DocumentInspector implements Inspector {
         json.put("type", kind);
         switch (kind) {
             case "policy" -> describe(PolicyFile.parse(content), json);
-            case "signed-policy" -> describe(SignedPolicy.unverified(content).policy(), json);
+            case "signed-policy" -> describe(UnverifiedDocuments.policy(content).policy(), json);
             case "evidence" -> describe(EvidenceFile.parse(content), json);
             default -> {
-                NodeCertificate certificate = NodeCertificate.unverified(content);
+                NodeCertificate certificate = UnverifiedDocuments.certificate(content);
                 json.put("role", certificate.role().label())
                         .put("node", AttestationKeys.nodeId(certificate.key()).toString())
                         .put("expires", certificate.expires().toString());

@@ -3,10 +3,10 @@ package dev.sporf.cli;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sporf.attest.internal.policy.NodeCertificate;
-import dev.sporf.attest.internal.policy.WholeFiles;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.internal.codec.Printable;
+import dev.sporf.internal.files.WholeFiles;
 import dev.sporf.internal.keys.Pem;
 import dev.sporf.prover.internal.enrol.Challenge;
 import dev.sporf.prover.internal.enrol.EndorsementCertificates;

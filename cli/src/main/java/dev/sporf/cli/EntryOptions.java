@@ -7,9 +7,9 @@ import dev.sporf.attest.internal.policy.ApprovedSoftware;
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.Digest;
 import dev.sporf.attest.internal.policy.LogRule;
-import dev.sporf.attest.internal.policy.Origin;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.policy.SignedDocument;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Role;
@@ -91,8 +91,8 @@ final class EntryOptions {
         if (base.role() == Role.TIME && (!origins.isEmpty() || endpoint != null || ownClock)) {
             throw new IllegalArgumentException("a time server takes no --origin, --endpoint or --own-clock");
         }
-        Set<Origin> allOrigins = new LinkedHashSet<>(base.origins());
-        origins.forEach(origin -> allOrigins.add(Origin.parse(origin)));
+        Set<WebOrigin> allOrigins = new LinkedHashSet<>(base.origins());
+        origins.forEach(origin -> allOrigins.add(WebOrigin.parse(origin)));
         if (base.role() == Role.WEB && allOrigins.isEmpty()) {
             throw new IllegalArgumentException("a web server needs --origin");
         }

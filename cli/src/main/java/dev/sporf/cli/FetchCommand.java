@@ -7,10 +7,10 @@ import dev.sporf.attest.RejectedException;
 import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.VerifiedResponse;
 import dev.sporf.attest.internal.check.EvidenceFile;
-import dev.sporf.attest.internal.policy.Origin;
 import dev.sporf.attest.internal.policy.ServerEntry;
-import dev.sporf.attest.internal.policy.WholeFiles;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.internal.codec.Printable;
+import dev.sporf.internal.files.WholeFiles;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.ConnectException;
@@ -160,7 +160,7 @@ final class FetchCommand implements Callable<Integer> {
     }
 
     private HttpRequest request() {
-        Origin.of(url);
+        WebOrigin.of(url);
         HttpRequest.Builder request = HttpRequest.newBuilder(url);
         for (String header : headers) {
             String[] parts = header.split(":", 2);
@@ -184,7 +184,7 @@ final class FetchCommand implements Callable<Integer> {
             throw new IllegalArgumentException("give --policy, or --release-key with --name");
         }
         FetchedPolicy policy = FetchedPolicy.of(
-                policyUrl == null ? URI.create(Origin.of(url) + ServerEntry.DEFAULT_ENDPOINT + "policy") : policyUrl,
+                policyUrl == null ? URI.create(WebOrigin.of(url) + ServerEntry.DEFAULT_ENDPOINT + "policy") : policyUrl,
                 VerifyingKey.fromPem(releaseKey),
                 name,
                 state == null ? Path.of(System.getProperty("user.home"), ".local", "state", "sporf") : state);

@@ -8,6 +8,7 @@ import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.cli.SoftwareSources.Software;
+import dev.sporf.prover.internal.policy.LogFindings;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -83,7 +84,7 @@ final class PolicyCheckCommand implements Callable<Integer> {
                 findings.add(new Finding(
                         null, "the " + log.kind().label() + " log is not in the policy's PCR " + rule.pcr()));
             } else {
-                findings.addAll(approval.judgeAll(log.kind(), log.entries(), boots));
+                findings.addAll(LogFindings.all(approval, log.kind(), log.entries(), boots));
             }
         }
         ServerLogs server = software.server();

@@ -3,9 +3,9 @@ package dev.sporf.cli;
 import dev.sporf.attest.internal.policy.Finding;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
-import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.cli.SoftwareSources.Software;
 import dev.sporf.prover.internal.policy.PolicyWriter;
+import dev.sporf.prover.internal.policy.UnverifiedDocuments;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -95,7 +95,7 @@ final class PolicyCreateCommand implements Callable<Integer> {
         }
         return PolicyFiles.read(from, json -> {
             warn("the signature of " + from + " was not checked; give --release-key");
-            return SignedPolicy.unverified(json);
+            return UnverifiedDocuments.policy(json);
         });
     }
 

@@ -6,9 +6,10 @@ import dev.sporf.attest.RejectedException;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.SignedDocument;
 import dev.sporf.attest.internal.policy.SignedPolicy;
-import dev.sporf.attest.internal.policy.WholeFiles;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.internal.codec.Json;
+import dev.sporf.internal.files.WholeFiles;
+import dev.sporf.prover.internal.policy.UnverifiedDocuments;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -36,7 +37,7 @@ final class PolicyFiles {
 
     /** A policy to work on, plain or signed. A signature is not checked. */
     static PolicyFile read(Path file) throws IOException {
-        return read(file, SignedPolicy::unverified);
+        return read(file, UnverifiedDocuments::policy);
     }
 
     /** A policy that this release key must have signed. A plain one is refused, since anyone can strip a signature. */
@@ -54,7 +55,7 @@ final class PolicyFiles {
     static Optional<SignedPolicy> signedAt(Path file) throws IOException {
         try {
             return Files.isRegularFile(file)
-                    ? Optional.of(SignedPolicy.unverified(WholeFiles.read(file, SignedDocument.MAX_MEBIBYTES)))
+                    ? Optional.of(UnverifiedDocuments.policy(WholeFiles.read(file, SignedDocument.MAX_MEBIBYTES)))
                     : Optional.empty();
         } catch (FormatException e) {
             return Optional.empty();

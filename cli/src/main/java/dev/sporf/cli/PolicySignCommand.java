@@ -5,6 +5,7 @@ import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.SignedPolicy;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.policy.PolicyWriter;
+import dev.sporf.prover.internal.policy.UnverifiedDocuments;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,7 +83,7 @@ final class PolicySignCommand implements Callable<Integer> {
         }
         byte[] signed = PolicyWriter.sign(policy, key);
         if (out != null) {
-            requireNewer(SignedPolicy.unverified(signed), out);
+            requireNewer(UnverifiedDocuments.policy(signed), out);
         }
         PolicyFiles.write(spec, out, signed);
         spec.commandLine()

@@ -18,7 +18,7 @@ import dev.sporf.attest.internal.live.Network;
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
-import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.tpm.Quote;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Epoch;
@@ -45,7 +45,7 @@ import java.util.regex.Pattern;
  * @param ownClock whether it is a web server that has no time server
  */
 public record ServerLogs(
-        Origin origin,
+        WebOrigin origin,
         String endpoint,
         Id node,
         Map<LogKind, List<LogEntry>> logs,

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.sporf.Scheme;
 import dev.sporf.SignQueue;
 import dev.sporf.SigningKey;
+import dev.sporf.internal.files.WholeFiles;
 import dev.sporf.internal.reserved.ReservedContexts;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,7 +55,7 @@ final class SignCommand implements Callable<Integer> {
         Map<Path, CompletableFuture<byte[]>> signatures = new LinkedHashMap<>();
         try (SignQueue queue = queue(passphrase.open(keyFile))) {
             for (Path file : files) {
-                try (InputStream in = InputFiles.open(file)) {
+                try (InputStream in = WholeFiles.open(file)) {
                     signatures.put(FileSignatures.of(file), queue.submit(in, null));
                 }
             }

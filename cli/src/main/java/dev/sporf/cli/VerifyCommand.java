@@ -4,6 +4,7 @@ import dev.sporf.SignatureInfo;
 import dev.sporf.VerificationException;
 import dev.sporf.Verifier;
 import dev.sporf.VerifyingKey;
+import dev.sporf.internal.files.WholeFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -60,8 +61,8 @@ final class VerifyCommand implements Callable<Integer> {
     }
 
     private static VerifyingKey verify(Verifier verifier, Path file) throws IOException, Rejected {
-        try (InputStream message = InputFiles.open(file);
-                InputStream signature = InputFiles.open(FileSignatures.of(file))) {
+        try (InputStream message = WholeFiles.open(file);
+                InputStream signature = WholeFiles.open(FileSignatures.of(file))) {
             // One byte past the limit is enough for the verifier to refuse it.
             return verifier.verify(message, signature.readNBytes(SignatureInfo.MAX_BYTES + 1));
         } catch (VerificationException e) {

@@ -15,6 +15,7 @@ import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.enrol.EndorsementCertificates;
 import dev.sporf.prover.internal.enrol.EnrolmentRequest;
+import dev.sporf.prover.internal.policy.UnverifiedDocuments;
 import dev.sporf.prover.internal.tpm.PublicArea;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -84,7 +85,7 @@ class EnrollTest {
                         2)
                 .bytes();
         SignedDocument.NODE_CERTIFICATE.verify(document, List.of(VerifyingKey.fromPem(folder.resolve("fleet.pub"))));
-        NodeCertificate certificate = NodeCertificate.unverified(document);
+        NodeCertificate certificate = UnverifiedDocuments.certificate(document);
         assertThat(certificate.role()).isEqualTo(Role.TIME);
         assertThat(certificate.key()).isEqualTo(keyOf(genuine, "p256"));
         assertThat(Duration.between(Instant.now(), certificate.expires()).toHours())

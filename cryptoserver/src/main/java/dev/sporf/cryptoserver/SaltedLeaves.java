@@ -10,7 +10,7 @@ import dev.sporf.cryptoserver.internal.wire.CryptoserverGrpc;
 import dev.sporf.cryptoserver.internal.wire.LeavesReply;
 import dev.sporf.cryptoserver.internal.wire.LeavesRequest;
 import dev.sporf.internal.format.Head;
-import dev.sporf.internal.format.Leaves;
+import dev.sporf.internal.format.MessageLeaves;
 import dev.sporf.tree.Proofs;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
@@ -36,7 +36,7 @@ final class SaltedLeaves {
         random.nextBytes(salts);
         int shortest = 0;
         for (int i = 0; i < messages.size(); i++) {
-            leaves.add(Leaves.hash(salt(i), 0, messages.get(i)));
+            leaves.add(MessageLeaves.hash(salt(i), 0, messages.get(i)));
             if (messages.get(i).length < messages.get(shortest).length) {
                 shortest = i;
             }

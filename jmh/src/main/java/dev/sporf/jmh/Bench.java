@@ -8,8 +8,8 @@ import dev.sporf.jmh.kafka.KafkaSuite;
 import dev.sporf.jmh.load.LoadSuite;
 import dev.sporf.jmh.offline.OfflineSuite;
 import dev.sporf.jmh.queues.QueueSuite;
+import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Suite;
 import dev.sporf.jmh.share.ShareSuite;
 import dev.sporf.jmh.wave.Wave;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ import picocli.CommandLine.Parameters;
         description = "Measures Sporf beside its baselines.",
         footer = "%nExit status: 0 done, 2 bad usage or a failed benchmark.")
 public final class Bench implements Callable<Integer> {
-    private static final Map<String, Supplier<Suite>> SUITES = new TreeMap<>(Map.of(
+    private static final Map<String, Supplier<BenchmarkSuite>> SUITES = new TreeMap<>(Map.of(
             "cryptoserver", CryptoserverSuite::new,
             "filter", FilterSuite::new,
             "kafka", KafkaSuite::new,

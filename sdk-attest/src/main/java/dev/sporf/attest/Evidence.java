@@ -4,8 +4,8 @@ import static dev.sporf.attest.Cause.MALFORMED;
 
 import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.check.Rejection;
-import dev.sporf.attest.internal.policy.WholeFiles;
 import dev.sporf.internal.codec.FormatException;
+import dev.sporf.internal.files.WholeFiles;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.sporf.attest;
 
-import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.internal.codec.Printable;
 import java.io.IOException;
@@ -26,12 +26,12 @@ final class Redirects {
     static HttpRequest next(HttpRequest request, int status, HttpHeaders headers) throws IOException {
         // The proof covers the lines joined, so a line that a proxy has split must not be followed in part.
         String location = String.join(", ", headers.allValues("Location"));
-        Origin from = Origin.of(request.uri());
+        WebOrigin from = WebOrigin.of(request.uri());
         URI target;
-        Origin to;
+        WebOrigin to;
         try {
             target = resolve(request.uri(), location);
-            to = Origin.of(target);
+            to = WebOrigin.of(target);
         } catch (IllegalArgumentException | FormatException e) {
             throw new IOException("the redirect is not to a web URL: " + Printable.of(location));
         }

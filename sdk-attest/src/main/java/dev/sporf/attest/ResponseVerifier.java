@@ -5,7 +5,7 @@ import dev.sporf.attest.internal.live.LiveVerifier;
 import dev.sporf.attest.internal.live.Network;
 import dev.sporf.attest.internal.live.PolicyFetcher;
 import dev.sporf.attest.internal.live.PolicySource;
-import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.internal.codec.FormatException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -75,7 +75,7 @@ public final class ResponseVerifier {
 
     static void requireWebUrl(URI url) {
         try {
-            Origin.of(url);
+            WebOrigin.of(url);
         } catch (FormatException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }

@@ -6,7 +6,7 @@ import dev.sporf.attest.VerifiedResponse.Head;
 import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.live.HttpCall;
 import dev.sporf.attest.internal.live.HttpCall.Limits;
-import dev.sporf.attest.internal.policy.WholeFiles;
+import dev.sporf.internal.files.WholeFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -13,8 +13,8 @@ import dev.sporf.cryptoserver.internal.server.Server;
 import dev.sporf.cryptoserver.internal.server.Trial;
 import dev.sporf.internal.keys.Pem;
 import dev.sporf.internal.keys.PrivateKeyPem;
+import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Suite;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -43,7 +43,7 @@ import java.util.concurrent.TimeUnit;
  * <p>A queue's turn signs 262,144 messages of 100 bytes with default settings, and ends by verifying the last. The
  * remote key is on the {@code jdk} back end, and the client verifies each head's signature.
  */
-public final class CryptoserverSuite implements Suite {
+public final class CryptoserverSuite implements BenchmarkSuite {
     /** Four times a queue's capacity, so that the queue cannot hide a slow key by buffering. */
     private static final int MESSAGES_IN_TURN = 1 << 18;
 

@@ -1,9 +1,9 @@
 package dev.sporf.jmh.filter;
 
-import static dev.sporf.jmh.filter.Variant.BARE;
-import static dev.sporf.jmh.filter.Variant.BURST;
-import static dev.sporf.jmh.filter.Variant.FILE;
-import static dev.sporf.jmh.filter.Variant.ONE_TIME;
+import static dev.sporf.jmh.filter.ServerVariant.BARE;
+import static dev.sporf.jmh.filter.ServerVariant.BURST;
+import static dev.sporf.jmh.filter.ServerVariant.FILE;
+import static dev.sporf.jmh.filter.ServerVariant.ONE_TIME;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,8 +20,8 @@ record CpuMeter(Stage stage, int leadMillis, int turnMillis) {
     private static final int MAX_SPOILED = 5;
 
     /** In a round every variant has two turns, in mirrored order, so a steady drift in speed favours none. */
-    Rounds measure(List<Variant> variants, int count) throws InterruptedException {
-        Rounds rounds = new Rounds();
+    VariantRounds measure(List<ServerVariant> variants, int count) throws InterruptedException {
+        VariantRounds rounds = new VariantRounds();
         int spoiled = 0;
         for (int round = 0; round < count + spoiled; round++) {
             List<Bill> bills = new ArrayList<>();
@@ -44,7 +44,7 @@ record CpuMeter(Stage stage, int leadMillis, int turnMillis) {
     }
 
     private void turn(Bill bill) throws InterruptedException {
-        Site site = bill.site;
+        RunningSite site = bill.site;
         while (stage.isBusy()) {
             Thread.sleep(5);
         }
@@ -77,13 +77,13 @@ record CpuMeter(Stage stage, int leadMillis, int turnMillis) {
 
     /** One variant's round. Its filter's own threads are charged for all but what they do in a turn's lead. */
     private static final class Bill {
-        final Variant variant;
-        final Site site;
+        final ServerVariant variant;
+        final RunningSite site;
         long nanos;
         long pages;
         boolean covered = true;
 
-        Bill(Variant variant, Site site) {
+        Bill(ServerVariant variant, RunningSite site) {
             this.variant = variant;
             this.site = site;
             nanos = -site.backgroundNanos();

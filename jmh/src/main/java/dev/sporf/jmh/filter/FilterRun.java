@@ -1,17 +1,17 @@
 package dev.sporf.jmh.filter;
 
-import static dev.sporf.jmh.filter.Variant.BARE;
-import static dev.sporf.jmh.filter.Variant.BARE_FILE;
-import static dev.sporf.jmh.filter.Variant.BURST;
-import static dev.sporf.jmh.filter.Variant.DIRECT;
-import static dev.sporf.jmh.filter.Variant.DIRECT_CORRETTO;
-import static dev.sporf.jmh.filter.Variant.DIRECT_TINK;
-import static dev.sporf.jmh.filter.Variant.EMPTY;
-import static dev.sporf.jmh.filter.Variant.EMPTY_CORRETTO;
-import static dev.sporf.jmh.filter.Variant.FILE;
-import static dev.sporf.jmh.filter.Variant.FLOOR;
-import static dev.sporf.jmh.filter.Variant.ONE_TIME;
-import static dev.sporf.jmh.filter.Variant.SPORK;
+import static dev.sporf.jmh.filter.ServerVariant.BARE;
+import static dev.sporf.jmh.filter.ServerVariant.BARE_FILE;
+import static dev.sporf.jmh.filter.ServerVariant.BURST;
+import static dev.sporf.jmh.filter.ServerVariant.DIRECT;
+import static dev.sporf.jmh.filter.ServerVariant.DIRECT_CORRETTO;
+import static dev.sporf.jmh.filter.ServerVariant.DIRECT_TINK;
+import static dev.sporf.jmh.filter.ServerVariant.EMPTY;
+import static dev.sporf.jmh.filter.ServerVariant.EMPTY_CORRETTO;
+import static dev.sporf.jmh.filter.ServerVariant.FILE;
+import static dev.sporf.jmh.filter.ServerVariant.FLOOR;
+import static dev.sporf.jmh.filter.ServerVariant.ONE_TIME;
+import static dev.sporf.jmh.filter.ServerVariant.SPORK;
 
 import dev.sporf.jmh.report.Figure;
 import java.lang.management.CompilationMXBean;
@@ -26,7 +26,7 @@ final class FilterRun implements Fork.Measurement {
     private static final String CPU = "CPU: ";
 
     /** Each stands near its baseline, so that their turns are close in time. */
-    private static final List<Variant> COMPARED = List.of(
+    private static final List<ServerVariant> COMPARED = List.of(
             FILE, BARE_FILE, FLOOR, SPORK, BARE, BURST, DIRECT, EMPTY, DIRECT_CORRETTO, EMPTY_CORRETTO, DIRECT_TINK);
 
     /** With its lead, a little less than the time between two epochs, so that a turn pays for one. */
@@ -37,7 +37,7 @@ final class FilterRun implements Fork.Measurement {
 
     @Override
     public List<Figure> measure(Path folder, boolean quick) throws Exception {
-        try (Stage stage = new Stage(folder, List.of(Variant.values()))) {
+        try (Stage stage = new Stage(folder, List.of(ServerVariant.values()))) {
             warmUp(stage, folder, quick ? 42 : 120);
             CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
             long compiled = compiler.getTotalCompilationTime();
@@ -71,7 +71,7 @@ final class FilterRun implements Fork.Measurement {
             long end = System.nanoTime() + (long) (shares[step] * seconds * 1e9);
             try (Wrk load = Wrk.pages(stage.url, connections[step])) {
                 while (System.nanoTime() - end < 0) {
-                    for (Variant variant : Variant.values()) {
+                    for (ServerVariant variant : ServerVariant.values()) {
                         stage.show(variant);
                         Thread.sleep(variant == ONE_TIME ? 10 : TURN_MILLIS);
                     }
@@ -87,14 +87,14 @@ final class FilterRun implements Fork.Measurement {
     }
 
     private void pages(Stage stage, int connections, int count) throws Exception {
-        Rounds rounds;
+        VariantRounds rounds;
         stage.show(BARE);
         try (Wrk load = Wrk.pages(stage.url, connections)) {
             Thread.sleep(300);
             // The pool follows demand, which a slow warm-up may not have shown it.
             prime(stage, BURST);
             rounds = new CpuMeter(stage, 10, TURN_MILLIS).measure(COMPARED, count);
-            for (Variant variant : COMPARED) {
+            for (ServerVariant variant : COMPARED) {
                 stage.show(variant).check();
             }
         }
@@ -119,7 +119,7 @@ final class FilterRun implements Fork.Measurement {
 
     /** A turn's lead outlasts the wait for a quote, so that proofs are answered as fast as they are asked for. */
     private void pagesAndProofs(Stage stage, int connections, Path folder, int count) throws Exception {
-        Rounds rounds;
+        VariantRounds rounds;
         long pages = stage.site(SPORK).pages.sum();
         long proofs = stage.endpointRequests.sum();
         stage.show(BARE);
@@ -139,7 +139,7 @@ final class FilterRun implements Fork.Measurement {
     }
 
     /** Gives the variant a long turn, and then the time to prepare for another. */
-    private static void prime(Stage stage, Variant variant) throws InterruptedException {
+    private static void prime(Stage stage, ServerVariant variant) throws InterruptedException {
         stage.show(variant);
         Thread.sleep(2 * TURN_MILLIS);
         stage.show(BARE);
@@ -151,10 +151,10 @@ final class FilterRun implements Fork.Measurement {
     private void oneTime(Stage stage, int count) throws Exception {
         try (Wrk load = Wrk.pages(stage.url, 64)) {
             // Keys follow demand: one epoch sees it and orders them, and a later one lists them.
-            Site site = stage.site(ONE_TIME);
+            RunningSite site = stage.site(ONE_TIME);
             prime(stage, ONE_TIME);
             prime(stage, ONE_TIME);
-            Rounds rounds = new CpuMeter(stage, 5, TURN_MILLIS / 2).measure(List.of(ONE_TIME, BARE), count);
+            VariantRounds rounds = new CpuMeter(stage, 5, TURN_MILLIS / 2).measure(List.of(ONE_TIME, BARE), count);
             ratios.add(rounds.rate("`sporf-one-time` from the pool ÷ bare (64)", ONE_TIME, BARE));
             times.add(rounds.time(CPU + ONE_TIME.title, ONE_TIME));
 

@@ -1,7 +1,7 @@
 package dev.sporf.jmh.filter;
 
+import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Suite;
 import java.io.IOException;
 import java.util.List;
 
@@ -33,7 +33,7 @@ import java.util.List;
  * <p>Under load, {@code SporfClient} takes a response of each Sporf variant to {@code ATTESTED}, and the baselines'
  * digests and signatures are verified. An error status or an unproved response fails the run.
  */
-public final class FilterSuite implements Suite {
+public final class FilterSuite implements BenchmarkSuite {
     @Override
     public List<Figure> run(boolean quick) throws IOException, InterruptedException {
         // The serial collector's pauses are all its CPU time. A small young generation spreads them over the turns.

@@ -1,8 +1,8 @@
 package dev.sporf.jmh.filter;
 
-import static dev.sporf.jmh.filter.Variant.BARE;
-import static dev.sporf.jmh.filter.Variant.DIRECT;
-import static dev.sporf.jmh.filter.Variant.SLOW_TPM;
+import static dev.sporf.jmh.filter.ServerVariant.BARE;
+import static dev.sporf.jmh.filter.ServerVariant.DIRECT;
+import static dev.sporf.jmh.filter.ServerVariant.SLOW_TPM;
 
 import dev.sporf.attest.Level;
 import dev.sporf.attest.SporfClient;
@@ -23,10 +23,10 @@ record Latencies(Stage stage) {
 
     /** Until the last byte. */
     List<Figure> ofResponses(int count) throws IOException {
-        Rounds rounds = new Rounds();
+        VariantRounds rounds = new VariantRounds();
         try (PacedClient client = new PacedClient(stage.url)) {
             for (int round = 0; round < count; round++) {
-                for (Variant variant : List.of(DIRECT, BARE, SLOW_TPM)) {
+                for (ServerVariant variant : List.of(DIRECT, BARE, SLOW_TPM)) {
                     stage.show(variant);
                     rounds.add(variant, client.medianMicros(100));
                 }
@@ -45,7 +45,7 @@ record Latencies(Stage stage) {
 
     /** Until the real client's verdict, for requests that are spread evenly over that many quotes. */
     List<Figure> untilAttested(int quotes) throws Exception {
-        Site site = stage.show(SLOW_TPM);
+        RunningSite site = stage.show(SLOW_TPM);
         SporfClient client = site.client();
         HttpRequest request = HttpRequest.newBuilder(stage.url).build();
         FutureTask<Double> load = new FutureTask<>(() -> {

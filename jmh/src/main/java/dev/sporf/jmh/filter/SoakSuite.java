@@ -1,7 +1,7 @@
 package dev.sporf.jmh.filter;
 
+import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Suite;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
@@ -15,7 +15,7 @@ import java.util.List;
  * three. Every ten seconds a full collection gives the live heap, Jetty's included, and a client takes one response to
  * {@code ATTESTED}.
  */
-public final class SoakSuite implements Suite {
+public final class SoakSuite implements BenchmarkSuite {
     private static final int SAMPLES_IN_A_MINUTE = 6;
 
     @Override
@@ -32,8 +32,8 @@ public final class SoakSuite implements Suite {
             double[] heap = new double[minutes * SAMPLES_IN_A_MINUTE];
             double[] rates = new double[minutes];
             List<Figure> figures = new ArrayList<>();
-            try (Stage stage = new Stage(folder, List.of(Variant.BURST))) {
-                Site site = stage.site(Variant.BURST);
+            try (Stage stage = new Stage(folder, List.of(ServerVariant.BURST))) {
+                RunningSite site = stage.site(ServerVariant.BURST);
                 figures.add(Figure.of("Heap before the load", "MB", liveMegabytes()));
                 try (Wrk load = Wrk.pages(stage.url, 512)) {
                     for (int minute = 0; minute < minutes; minute++) {

@@ -32,14 +32,14 @@ final class Stage implements AutoCloseable {
     final LongAdder endpointRequests = new LongAdder();
 
     private final List<Thread> workers = new CopyOnWriteArrayList<>();
-    private final Map<Variant, Site> sites = new EnumMap<>(Variant.class);
+    private final Map<ServerVariant, RunningSite> sites = new EnumMap<>(ServerVariant.class);
     private final Server server;
-    private volatile Site current;
+    private volatile RunningSite current;
 
     /** The latest site that has endpoints: a client may ask for a proof after that site's turn. */
-    private volatile Site prover;
+    private volatile RunningSite prover;
 
-    Stage(Path folder, List<Variant> variants) throws Exception {
+    Stage(Path folder, List<ServerVariant> variants) throws Exception {
         QueuedThreadPool pool = new QueuedThreadPool() {
             @Override
             public Thread newThread(Runnable work) {
@@ -62,20 +62,20 @@ final class Stage implements AutoCloseable {
         url = URI.create("http://127.0.0.1:" + connector.getLocalPort() + "/" + PAGE);
         Path files = Files.createDirectory(folder.resolve("files"));
         Files.write(files.resolve(PAGE), PageServlet.page());
-        for (Variant variant : variants) {
-            sites.put(variant, new Site(variant, turns, url, folder.resolve(variant.name()), files));
+        for (ServerVariant variant : variants) {
+            sites.put(variant, new RunningSite(variant, turns, url, folder.resolve(variant.name()), files));
         }
         current = site(variants.get(0));
         prover = current;
     }
 
-    Site site(Variant variant) {
+    RunningSite site(ServerVariant variant) {
         return Objects.requireNonNull(sites.get(variant));
     }
 
     /** Begins that variant's turn. */
-    Site show(Variant variant) {
-        Site site = site(variant);
+    RunningSite show(ServerVariant variant) {
+        RunningSite site = site(variant);
         current = site;
         if (site.isSporf()) {
             prover = site;
@@ -85,7 +85,7 @@ final class Stage implements AutoCloseable {
 
     /** Whether some filter's own threads are at work, which would disturb another variant's turn. */
     boolean isBusy() {
-        return sites.values().stream().anyMatch(Site::isBusy);
+        return sites.values().stream().anyMatch(RunningSite::isBusy);
     }
 
     /** The CPU time so far of Jetty's threads, in the kernel too, and the collector's pauses. Compiling is left out. */
@@ -104,7 +104,7 @@ final class Stage implements AutoCloseable {
     @Override
     public void close() throws IOException {
         try {
-            for (Site site : sites.values()) {
+            for (RunningSite site : sites.values()) {
                 site.context.stop();
             }
             server.stop();
@@ -121,7 +121,7 @@ final class Stage implements AutoCloseable {
         @Override
         public boolean handle(Request request, Response response, Callback callback) throws Exception {
             boolean isEndpoint = request.getHttpURI().getPath().startsWith("/.well-known/");
-            Site site = isEndpoint ? prover : current;
+            RunningSite site = isEndpoint ? prover : current;
             (isEndpoint ? endpointRequests : site.pages).increment();
             return site.context.handle(request, response, callback);
         }

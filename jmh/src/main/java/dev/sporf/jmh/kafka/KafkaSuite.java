@@ -1,8 +1,8 @@
 package dev.sporf.jmh.kafka;
 
 import dev.sporf.it.kafka.LoopbackBroker;
+import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Suite;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,10 +22,10 @@ import java.util.function.ToDoubleFunction;
  * records in a batch. An unsigned producer gains from 24 KiB too, which makes that one the fair baseline. The broker
  * shares the processors with the clients, so the rate follows the total CPU time.
  */
-public final class KafkaSuite implements Suite {
+public final class KafkaSuite implements BenchmarkSuite {
     private static final int RECORDS = 100_000;
 
-    private final List<Map<Variant, Transfer>> rounds = new ArrayList<>();
+    private final List<Map<ClientVariant, TopicRun>> rounds = new ArrayList<>();
 
     @Override
     public List<Figure> run(boolean quick) throws IOException {
@@ -34,38 +34,38 @@ public final class KafkaSuite implements Suite {
         System.setProperty("org.slf4j.simpleLogger.log.org.apache.kafka.clients.admin", "off");
         try (LoopbackBroker broker = new LoopbackBroker()) {
             for (int round = quick ? -2 : -8; round < (quick ? 3 : 19); round++) {
-                Map<Variant, Transfer> results = round(broker, round);
+                Map<ClientVariant, TopicRun> results = round(broker, round);
                 if (round >= 0) {
                     rounds.add(results);
                 }
             }
         }
         List<Figure> figures = new ArrayList<>(List.of(
-                ratio(Variant.MERKLE, Variant.UNSIGNED),
-                ratio(Variant.SPLICED, Variant.UNSIGNED),
-                ratio(Variant.MERKLE, Variant.UNSIGNED_24K),
-                ratio(Variant.SPLICED, Variant.UNSIGNED_24K)));
-        for (Variant variant : Variant.values()) {
+                ratio(ClientVariant.MERKLE, ClientVariant.UNSIGNED),
+                ratio(ClientVariant.SPLICED, ClientVariant.UNSIGNED),
+                ratio(ClientVariant.MERKLE, ClientVariant.UNSIGNED_24K),
+                ratio(ClientVariant.SPLICED, ClientVariant.UNSIGNED_24K)));
+        for (ClientVariant variant : ClientVariant.values()) {
             figures.add(figure(variant, "records", "/s", run -> 1e6 / run.elapsed()));
-            figures.add(figure(variant, "producer's CPU a record", "µs", Transfer::producerCpu));
-            figures.add(figure(variant, "consumer's CPU a record", "µs", Transfer::consumerCpu));
-            figures.add(figure(variant, "other CPU a record", "µs", Transfer::otherCpu));
+            figures.add(figure(variant, "producer's CPU a record", "µs", TopicRun::producerCpu));
+            figures.add(figure(variant, "consumer's CPU a record", "µs", TopicRun::consumerCpu));
+            figures.add(figure(variant, "other CPU a record", "µs", TopicRun::otherCpu));
             if (variant.signs()) {
-                figures.add(figure(variant, "signature", "bytes", Transfer::signatureBytes));
-                figures.add(figure(variant, "public-key operations a poll", "", Transfer::operationsPerPoll));
+                figures.add(figure(variant, "signature", "bytes", TopicRun::signatureBytes));
+                figures.add(figure(variant, "public-key operations a poll", "", TopicRun::operationsPerPoll));
             }
         }
         return figures;
     }
 
     /** Rounds before 0 warm up. */
-    private static Map<Variant, Transfer> round(LoopbackBroker broker, int round) {
+    private static Map<ClientVariant, TopicRun> round(LoopbackBroker broker, int round) {
         // Taking turns to go first spreads whatever one run leaves behind for the next.
-        List<Variant> order = Arrays.asList(Variant.values());
+        List<ClientVariant> order = Arrays.asList(ClientVariant.values());
         Collections.rotate(order, round);
-        Map<Variant, Transfer> results = new EnumMap<>(Variant.class);
-        for (Variant variant : order) {
-            Transfer transfer = Transfer.run(broker, variant, RECORDS);
+        Map<ClientVariant, TopicRun> results = new EnumMap<>(ClientVariant.class);
+        for (ClientVariant variant : order) {
+            TopicRun transfer = TopicRun.run(broker, variant, RECORDS);
             results.put(variant, transfer);
             String name = round < 0 ? "warm-up" : "round " + (round + 1);
             System.err.printf(Locale.ROOT, "%s: %s %.0f records/s%n", name, variant.title, 1e6 / transfer.elapsed());
@@ -73,14 +73,14 @@ public final class KafkaSuite implements Suite {
         return results;
     }
 
-    private Figure ratio(Variant variant, Variant baseline) {
+    private Figure ratio(ClientVariant variant, ClientVariant baseline) {
         List<Double> ratios = rounds.stream()
                 .map(round -> of(round, baseline).elapsed() / of(round, variant).elapsed())
                 .toList();
         return Figure.of(variant.title + ": rate / " + baseline.title, "×", ratios);
     }
 
-    private Figure figure(Variant variant, String title, String unit, ToDoubleFunction<Transfer> value) {
+    private Figure figure(ClientVariant variant, String title, String unit, ToDoubleFunction<TopicRun> value) {
         return Figure.of(
                 variant.title + ": " + title,
                 unit,
@@ -89,7 +89,7 @@ public final class KafkaSuite implements Suite {
                         .toList());
     }
 
-    private static Transfer of(Map<Variant, Transfer> round, Variant variant) {
+    private static TopicRun of(Map<ClientVariant, TopicRun> round, ClientVariant variant) {
         return Objects.requireNonNull(round.get(variant));
     }
 }

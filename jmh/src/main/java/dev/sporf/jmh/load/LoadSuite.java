@@ -4,8 +4,8 @@ import dev.sporf.KeyAlgorithm;
 import dev.sporf.Scheme;
 import dev.sporf.SigningKey;
 import dev.sporf.VerificationException;
+import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Suite;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * signatures and the best for spliced ones. The same 400 messages go into one new queue after another, so a splice
  * covers at most 400.
  */
-public final class LoadSuite implements Suite {
+public final class LoadSuite implements BenchmarkSuite {
     private static final String HEADING = """
             | Key | Scheme | Rate at 80%, /s | Latency, ms | Batch | Batch at 20% | Waiting: first half | second half |
             |---|---|--:|--:|--:|--:|--:|--:|

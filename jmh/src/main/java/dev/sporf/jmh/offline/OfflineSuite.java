@@ -1,8 +1,8 @@
 package dev.sporf.jmh.offline;
 
 import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
+import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Suite;
 import dev.sporf.prover.internal.signing.Engine;
 import java.lang.management.ManagementFactory;
 import java.security.GeneralSecurityException;
@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  * 20; GHR-DL prepares only 20 commitments for them, to keep its turn short. Its commitment always uses the JDK's {@code
  * BigInteger}, also where Corretto's provider does the RSA.
  */
-public final class OfflineSuite implements Suite {
+public final class OfflineSuite implements BenchmarkSuite {
     /** About a response's signature base. */
     private static final int MESSAGE_BYTES = 560;
 

@@ -1,7 +1,7 @@
 package dev.sporf.jmh.queues;
 
+import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Suite;
 import java.util.ArrayList;
 import java.util.List;
 import org.openjdk.jmh.runner.RunnerException;
@@ -31,7 +31,7 @@ import org.openjdk.jmh.runner.RunnerException;
  *   <li>A large backlog is a lazy queue's spliced messages, in batches of 50. Its bytes are the live heap's growth.
  * </ul>
  */
-public final class QueueSuite implements Suite {
+public final class QueueSuite implements BenchmarkSuite {
     private static final List<String> LIBRARIES = List.of("BouncyCastle", "Tink", "Corretto");
 
     private final List<Figure> ratios = new ArrayList<>();
@@ -40,10 +40,10 @@ public final class QueueSuite implements Suite {
     @Override
     public List<Figure> run(boolean quick) throws RunnerException {
         int forks = quick ? 1 : 3;
-        signing(Rounds.run(Signing.class, forks, 10, 5, "512m"));
+        signing(Rounds.run(SigningCost.class, forks, 10, 5, "512m"));
         verifying(Rounds.run(Verifying.class, forks, 7, 5, "512m"));
-        threads(Rounds.run(Threads.class, 1, 2, quick ? 3 : 7, "512m"));
-        backlogs(Rounds.run(Backlogs.class, 1, 1, quick ? 1 : 3, "2500m"));
+        threads(Rounds.run(ThreadedQueues.class, 1, 2, quick ? 3 : 7, "512m"));
+        backlogs(Rounds.run(LazyBacklogs.class, 1, 1, quick ? 1 : 3, "2500m"));
         ratios.addAll(times);
         return ratios;
     }

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A {@link Node} in a JVM of its own, with a heap of 128 MB. */
+/** A {@link ShareProcess} in a JVM of its own, with a heap of 128 MB. */
 final class Child implements AutoCloseable {
     private final Process process;
 
@@ -20,7 +20,7 @@ final class Child implements AutoCloseable {
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
                 "-cp",
                 System.getProperty("java.class.path"),
-                Node.class.getName()));
+                ShareProcess.class.getName()));
         command.addAll(List.of(arguments));
         process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)

@@ -40,7 +40,7 @@ record Client(Path folder, ShareClient client, URI origin, URI plain) {
                 }
                 case "hash" -> hash(Files.size(folder.resolve("shared").resolve(size + "-I")) / 2);
                 default -> {
-                    URI url = origin.resolve(Node.path(size + "-" + task));
+                    URI url = origin.resolve(ShareProcess.path(size + "-" + task));
                     if (client.download(url, out).run().sources().containsKey(url)) {
                         throw new IllegalStateException("the download fell back to the origin");
                     }

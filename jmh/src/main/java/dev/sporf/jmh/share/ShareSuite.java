@@ -1,8 +1,8 @@
 package dev.sporf.jmh.share;
 
 import dev.sporf.SigningKey;
+import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Suite;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * smaller object in 16 KiB blocks, so that the code for each request is compiled too. The quick form moves 128 MiB
  * after less warm-up, so compilation still weighs on its CPU figures.
  */
-public final class ShareSuite implements Suite {
+public final class ShareSuite implements BenchmarkSuite {
     private static final int MIB = 1 << 20;
     private static final Duration MAX_SETTLING = Duration.ofSeconds(5);
 

@@ -1,8 +1,8 @@
 package dev.sporf.jmh.wave;
 
 import dev.sporf.Scheme;
+import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
-import dev.sporf.jmh.report.Suite;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,7 +24,7 @@ import java.util.List;
  * are long, and then needs ever fewer operations. So it holds far more load at 1 s than at 100 ms, and short replays
  * understate it. Each load is replayed once, so neighbouring loads can disagree.
  */
-public final class Wave implements Suite {
+public final class Wave implements BenchmarkSuite {
     private static final long SEED = 1;
     private static final int LEAST_SECONDS = 6;
 

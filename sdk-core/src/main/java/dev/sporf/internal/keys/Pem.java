@@ -6,8 +6,8 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.stream.Collectors.joining;
 
+import dev.sporf.internal.files.WholeFiles;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -46,16 +46,7 @@ public final class Pem {
 
     /** Reads no more of a file than it takes to refuse it. */
     public static byte[] readBytes(Path file, int maxBytes, String what) throws IOException {
-        if (Files.isDirectory(file)) {
-            throw new IOException(file + ": is a directory");
-        }
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(maxBytes + 1);
-            if (bytes.length > maxBytes) {
-                throw new IOException(file + ": " + what + " is at most " + maxBytes + " bytes");
-            }
-            return bytes;
-        }
+        return WholeFiles.read(file, maxBytes, what + " is at most " + maxBytes + " bytes");
     }
 
     /** Returns the one public key in {@code text}, as a SubjectPublicKeyInfo. */

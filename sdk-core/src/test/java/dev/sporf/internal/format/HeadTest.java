@@ -52,7 +52,7 @@ class HeadTest {
         byte[] salt = new byte[16];
         MerkleTree tree = new MerkleTree();
         for (int i = 0; i < 131; i++) {
-            tree.append(Leaves.hash(salt, 0, new byte[i]));
+            tree.append(MessageLeaves.hash(salt, 0, new byte[i]));
         }
         Head head = new Head(Head.MERKLE, keyId, CONTEXT, new byte[16], tree.size(), tree.root());
         byte[] signed = key.sign(head.toBytes()).join();

@@ -16,7 +16,7 @@ import dev.sporf.cryptoserver.internal.backend.HeldKey;
 import dev.sporf.cryptoserver.internal.wire.LeavesReply;
 import dev.sporf.cryptoserver.internal.wire.LeavesRequest;
 import dev.sporf.internal.format.Head;
-import dev.sporf.internal.format.Leaves;
+import dev.sporf.internal.format.MessageLeaves;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -60,7 +60,7 @@ class MergerTest {
 
     /** Each of a node's messages is its name. */
     private CompletableFuture<LeavesReply> submit(String node, String context, int count) {
-        ByteString leaf = ByteString.copyFrom(Leaves.hash(SALT, 0, node.getBytes(StandardCharsets.UTF_8)));
+        ByteString leaf = ByteString.copyFrom(MessageLeaves.hash(SALT, 0, node.getBytes(StandardCharsets.UTF_8)));
         return merger.submit(node, 1, key, context, nCopies(count, leaf));
     }
 

@@ -14,7 +14,7 @@ import static dev.sporf.attest.internal.check.Rejection.require;
 import dev.sporf.attest.internal.check.ReceivedProof.KeyProof;
 import dev.sporf.attest.internal.check.Rejection.Suspect;
 import dev.sporf.attest.internal.policy.ApprovedSoftware;
-import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Bytes;
@@ -118,7 +118,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
     }
 
     /** Steps 1 and 2, which need no response. */
-    public void admit(Origin origin) throws Rejection {
+    public void admit(WebOrigin origin) throws Rejection {
         if (policy.file().isExpiredAt(timing.arrival())) {
             throw new Rejection(
                     BAD_POLICY, "the policy expired at " + policy.file().expires());
@@ -139,7 +139,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
 
     /** Step 5: the entries that count from here on. */
     private List<ApprovedSoftware> entriesFor(ReceivedProof proof) throws Rejection {
-        Origin origin = proof.response().request().origin();
+        WebOrigin origin = proof.response().request().origin();
         String folder = proof.proofFolder();
         List<ApprovedSoftware> entries =
                 policy.entries(entry -> entry.serves(origin) && folder.equals(entry.endpoint() + ReceivedProof.FOLDER));

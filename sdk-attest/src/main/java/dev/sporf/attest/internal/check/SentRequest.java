@@ -1,6 +1,6 @@
 package dev.sporf.attest.internal.check;
 
-import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import java.net.URI;
@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param hasRange whether the client sent {@code Range}, and so accepts a 206
  */
 public record SentRequest(
-        String method, URI url, Origin origin, @Nullable String nonce, List<Epoch> have, boolean hasRange) {
+        String method, URI url, WebOrigin origin, @Nullable String nonce, List<Epoch> have, boolean hasRange) {
     public static SentRequest of(String method, URI url, @Nullable String nonce, List<Epoch> have) {
-        return new SentRequest(method, URI.create(url.toASCIIString()), Origin.of(url), nonce, have, false);
+        return new SentRequest(method, URI.create(url.toASCIIString()), WebOrigin.of(url), nonce, have, false);
     }
 
     public SentRequest withRange(boolean isSent) {

@@ -7,7 +7,7 @@ import dev.sporf.attest.internal.check.NodeRecords.LogName;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.policy.NodeCertificate;
-import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Id;
@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The endpoints of one origin. {@code path} is the policy's, so no server chooses where a verifier connects. */
-public record Endpoint(Network network, Origin origin, String path) {
+public record Endpoint(Network network, WebOrigin origin, String path) {
     /** One answer for each ticket, in order. */
     public List<Answer> proofs(List<String> tickets) throws Rejection {
         if (tickets.size() > 1) {

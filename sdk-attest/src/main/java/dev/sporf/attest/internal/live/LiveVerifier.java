@@ -17,8 +17,8 @@ import dev.sporf.attest.internal.check.ResponseSteps;
 import dev.sporf.attest.internal.check.ResponseSteps.IncludedResponse;
 import dev.sporf.attest.internal.check.SentRequest;
 import dev.sporf.attest.internal.check.Timing;
-import dev.sporf.attest.internal.policy.Origin;
 import dev.sporf.attest.internal.policy.PolicyFile;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
@@ -78,7 +78,7 @@ public final class LiveVerifier {
     private final NodeCache nodes = new NodeCache();
     private final FollowUps followUps = new FollowUps();
     /** For each origin, the latest good epoch of the nodes last heard from. */
-    private final Recent<Origin, Recent<Id, Epoch>> held = new Recent<>(MAX_ORIGINS);
+    private final Recent<WebOrigin, Recent<Id, Epoch>> held = new Recent<>(MAX_ORIGINS);
 
     private volatile @Nullable Appraiser latest;
 
@@ -90,7 +90,7 @@ public final class LiveVerifier {
 
     /** A request with a new nonce. A repeated one names no epochs. */
     public SentRequest prepare(String method, URI url, boolean isRepeat) {
-        List<Epoch> have = isRepeat ? List.of() : heldFor(Origin.of(url)).values();
+        List<Epoch> have = isRepeat ? List.of() : heldFor(WebOrigin.of(url)).values();
         return SentRequest.of(method, url, Bytes.base64url(Bytes.random(NONCE_BYTES)), have);
     }
 
@@ -228,7 +228,7 @@ public final class LiveVerifier {
         return new GoodEpoch(epoch, good.software() || clock.restsOnSoftware(), good.until());
     }
 
-    private Recent<Id, Epoch> heldFor(Origin origin) {
+    private Recent<Id, Epoch> heldFor(WebOrigin origin) {
         return held.get(origin, () -> new Recent<>(MAX_HAVE));
     }
 

@@ -5,9 +5,9 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.sporf.VerifyingKey;
-import dev.sporf.attest.internal.policy.WholeFiles;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.internal.codec.Json;
+import dev.sporf.internal.files.WholeFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

@@ -2,12 +2,10 @@ package dev.sporf.attest.internal.policy;
 
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogKind;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Step 6 of an appraisal under one policy entry: the one rule for verifiers, {@code policy check} and the health check.
@@ -32,15 +30,6 @@ public final class ApprovedSoftware {
     public static boolean isListable(LogEntry measured) {
         return !measured.violation()
                 && DIGEST_LENGTHS.getOrDefault(measured.algorithm(), -1) == measured.digest().length;
-    }
-
-    /** All that is wrong with a log that the entry requires, on a machine that is in one of the boot states. */
-    public List<Finding> judgeAll(LogKind kind, List<LogEntry> log, List<BootState> bootStates) {
-        Set<Finding> findings = new LinkedHashSet<>();
-        judgeStart(kind, log, bootStates).ifPresent(findings::add);
-        log.subList(firstOrdinary(kind, log), log.size())
-                .forEach(measured -> judge(kind, measured).ifPresent(findings::add));
-        return List.copyOf(findings);
     }
 
     /** The rules for how a log begins. */

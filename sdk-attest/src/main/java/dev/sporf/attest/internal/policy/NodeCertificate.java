@@ -40,12 +40,8 @@ public record NodeCertificate(Role role, PublicKey key, Instant expires) {
         return certificate;
     }
 
-    /** See {@link SignedDocument#unverifiedPayload}. */
-    public static NodeCertificate unverified(byte[] document) {
-        return of(SignedDocument.NODE_CERTIFICATE.unverifiedPayload(document));
-    }
-
-    private static NodeCertificate of(byte[] payload) {
+    /** Parses a payload, and checks no signature. */
+    public static NodeCertificate of(byte[] payload) {
         Json root = Json.parse(payload, 1, "the node certificate").only("role", "key", "expires");
         return new NodeCertificate(
                 PolicyReader.role(root.get("role")),

@@ -74,9 +74,9 @@ final class PolicyReader {
                 "logs",
                 "files");
         Role role = role(entry.get("role"));
-        List<Origin> origins = List.of();
+        List<WebOrigin> origins = List.of();
         if (role == Role.WEB) {
-            origins = entry.get("origins").list(origin -> origin.convert(origin.text(), Origin::parse));
+            origins = entry.get("origins").list(origin -> origin.convert(origin.text(), WebOrigin::parse));
             entry.get("origins").require(!origins.isEmpty(), "must not be empty");
         } else {
             for (String member : List.of("origins", "endpoint", "ownClock")) {

@@ -21,7 +21,7 @@ import java.util.TreeSet;
  */
 public record ServerEntry(
         Role role,
-        List<Origin> origins,
+        List<WebOrigin> origins,
         String endpoint,
         boolean software,
         Map<Id, PublicKey> keys,
@@ -32,7 +32,7 @@ public record ServerEntry(
         Map<Digest, String> files) {
     public static final String DEFAULT_ENDPOINT = "/.well-known/sporf/";
 
-    public boolean serves(Origin origin) {
+    public boolean serves(WebOrigin origin) {
         return origins.stream().anyMatch(listed -> listed.covers(origin));
     }
 

@@ -62,7 +62,7 @@ public enum SignedDocument {
     /** The payload, if one of the keys signed it. */
     public byte[] verify(byte[] document, List<VerifyingKey> keys) {
         keys.forEach(this::requireEd25519);
-        Json wrapper = parse(document);
+        Json wrapper = parseWrapper(document);
         byte[] payload = wrapper.get("payload").base64();
         try {
             Verifier.of(KeyRing.of(keys), context)
@@ -73,12 +73,8 @@ public enum SignedDocument {
         }
     }
 
-    /** The payload, whoever signed it: for showing and for a server's check of itself, never for trust. */
-    public byte[] unverifiedPayload(byte[] document) {
-        return parse(document).get("payload").base64();
-    }
-
-    private Json parse(byte[] document) {
+    /** The wrapper, of the right form and not yet believed. */
+    public Json parseWrapper(byte[] document) {
         Json wrapper = Json.parseWrapper(document, MAX_MEBIBYTES, what).document(kind, "payload", "signature");
         wrapper.get("signature").base64();
         return wrapper;

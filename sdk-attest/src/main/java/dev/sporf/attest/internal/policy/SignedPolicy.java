@@ -12,11 +12,6 @@ public record SignedPolicy(PolicyFile policy, String name, long serial, Instant 
         return of(SignedDocument.POLICY.verify(document, List.of(releaseKey)));
     }
 
-    /** See {@link SignedDocument#unverifiedPayload}. */
-    public static SignedPolicy unverified(byte[] document) {
-        return of(SignedDocument.POLICY.unverifiedPayload(document));
-    }
-
     /** What a client that fetches its policy requires, besides the signature. */
     public void requireAcceptable(String pinnedName, long highestSerial, boolean allowSoftware, Instant now) {
         if (!name.equals(pinnedName)) {

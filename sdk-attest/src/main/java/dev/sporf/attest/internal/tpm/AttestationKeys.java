@@ -2,9 +2,7 @@ package dev.sporf.attest.internal.tpm;
 
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Id;
-import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.internal.codec.FormatException;
-import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PublicKey;
@@ -19,19 +17,19 @@ import java.util.HexFormat;
 public final class AttestationKeys {
     private static final int MIN_RSA_BITS = 2048;
     private static final int MAX_RSA_BITS = 8192;
-    private static final int POINT_LENGTH = 64;
+    public static final int POINT_LENGTH = 64;
     private static final String UNSUPPORTED = "the key is not a P-256 or RSA SubjectPublicKeyInfo";
 
-    /** A P-256 SubjectPublicKeyInfo, up to the coordinates of its uncompressed point. */
-    private static final byte[] P256_PREFIX =
-            HexFormat.of().parseHex("3059301306072a8648ce3d020106082a8648ce3d03010703420004");
+    /** A P-256 SubjectPublicKeyInfo, up to the coordinates of its uncompressed point, in hex. */
+    public static final String P256_PREFIX = "3059301306072a8648ce3d020106082a8648ce3d03010703420004";
 
     private AttestationKeys() {}
 
     /** Accepts only the canonical encoding, so that a key has one node id. */
     public static PublicKey parse(byte[] spki) {
-        boolean p256 = spki.length == P256_PREFIX.length + POINT_LENGTH
-                && Arrays.equals(spki, 0, P256_PREFIX.length, P256_PREFIX, 0, P256_PREFIX.length);
+        byte[] prefix = HexFormat.of().parseHex(P256_PREFIX);
+        boolean p256 = spki.length == prefix.length + POINT_LENGTH
+                && Arrays.equals(spki, 0, prefix.length, prefix, 0, prefix.length);
         PublicKey key = generate(p256 ? "EC" : "RSA", new X509EncodedKeySpec(spki));
         if (key instanceof RSAPublicKey rsa) {
             // A parsed key repeats whatever parameters it came with. One made from its numbers has the right ones.
@@ -55,21 +53,7 @@ public final class AttestationKeys {
         return Id.of(Arrays.copyOf(Bytes.sha256(key.getEncoded()), Id.NODE_LENGTH));
     }
 
-    public static PublicKey p256(byte[] x, byte[] y) {
-        ByteWriter spki = new ByteWriter().bytes(P256_PREFIX);
-        for (byte[] coordinate : new byte[][] {x, y}) {
-            spki.bytes(new byte[Math.max(0, POINT_LENGTH / 2 - coordinate.length)])
-                    .bytes(coordinate);
-        }
-        return parse(spki.toBytes());
-    }
-
-    public static PublicKey rsa(byte[] modulus, int exponent) {
-        KeySpec spec = new RSAPublicKeySpec(new BigInteger(1, modulus), BigInteger.valueOf(exponent));
-        return parse(generate("RSA", spec).getEncoded());
-    }
-
-    private static PublicKey generate(String algorithm, KeySpec spec) {
+    public static PublicKey generate(String algorithm, KeySpec spec) {
         try {
             return KeyFactory.getInstance(algorithm).generatePublic(spec);
         } catch (GeneralSecurityException e) {

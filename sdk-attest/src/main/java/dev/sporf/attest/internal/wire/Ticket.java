@@ -25,31 +25,7 @@ public sealed interface Ticket {
 
         @Override
         public String toString() {
-            return new Issuer(run).write("", position, salt);
-        }
-    }
-
-    /** Writes and reads the tickets of one run, whose name it spells only once. */
-    final class Issuer {
-        private final Run run;
-        private final String start;
-
-        public Issuer(Run run) {
-            this.run = run;
-            this.start = run + ".";
-        }
-
-        /** The ticket, after {@code prefix}. */
-        public String write(String prefix, String position, byte[] salt) {
-            return prefix + start + position + "." + Bytes.base64url(salt);
-        }
-
-        /** Gives what {@link Ticket#parse} gives, for any run. */
-        public Ticket parse(String text) {
-            int dot = text.indexOf('.', start.length());
-            return dot < 0 || text.length() > MAX_LENGTH || !text.startsWith(start)
-                    ? Ticket.parse(text)
-                    : response(run, text.substring(start.length(), dot), text.substring(dot + 1));
+            return run + "." + position + "." + Bytes.base64url(salt);
         }
     }
 
@@ -79,7 +55,8 @@ public sealed interface Ticket {
         return response(run, parts[3], parts[4]);
     }
 
-    private static Response response(Run run, String position, String salt) {
+    /** Parses the last two parts of a response's ticket. */
+    static Response response(Run run, String position, String salt) {
         if (!Bytes.isBase64urlText(position, 1, 32)) {
             throw new FormatException("the ticket is not node.boot.run.position.salt");
         }

@@ -65,13 +65,8 @@ class WireTest {
     @Test
     void aTicketHasOneSpelling() {
         String ticket = new Ticket.Response(RUN, "7-1", new byte[16]).toString();
-        Ticket.Issuer issuer = new Ticket.Issuer(RUN);
-        String foreign =
-                new Ticket.Response(new Run(RUN.node(), RUN.boot(), Id.random(8)), "s1", new byte[16]).toString();
 
         assertThat(Ticket.parse(ticket)).hasToString(ticket);
-        assertThat(issuer.parse(ticket)).hasToString(ticket);
-        assertThat(issuer.parse(foreign)).hasToString(foreign);
         assertThat(List.of(
                         ticket + "=",
                         ticket + ".",
@@ -84,7 +79,6 @@ class WireTest {
                         ""))
                 .allSatisfy(wrong -> {
                     assertThatThrownBy(() -> Ticket.parse(wrong)).isInstanceOf(FormatException.class);
-                    assertThatThrownBy(() -> issuer.parse(wrong)).isInstanceOf(FormatException.class);
                 });
     }
 

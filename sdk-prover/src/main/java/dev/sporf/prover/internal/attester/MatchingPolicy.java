@@ -7,12 +7,12 @@ import dev.sporf.attest.internal.policy.ApprovedSoftware;
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.policy.Digest;
 import dev.sporf.attest.internal.policy.LogRule;
-import dev.sporf.attest.internal.policy.Origin;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
-import dev.sporf.attest.internal.policy.WholeFiles;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.wire.Role;
+import dev.sporf.internal.files.WholeFiles;
 import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ public final class MatchingPolicy {
     /** An origin is as in a policy, so a loopback one may have the port {@code *}. */
     public static PolicyFile web(Attester attester, Collection<String> origins, String endpoint, boolean ownClock)
             throws IOException {
-        return of(attester, Role.WEB, origins.stream().map(Origin::parse).toList(), endpoint, ownClock);
+        return of(attester, Role.WEB, origins.stream().map(WebOrigin::parse).toList(), endpoint, ownClock);
     }
 
     public static PolicyFile time(Attester attester) throws IOException {
@@ -83,7 +83,7 @@ public final class MatchingPolicy {
         return attester.log(kind, 0).map(LogParser::parse).orElse(List.of());
     }
 
-    private static PolicyFile of(Attester attester, Role role, List<Origin> origins, String endpoint, boolean ownClock)
+    private static PolicyFile of(Attester attester, Role role, List<WebOrigin> origins, String endpoint, boolean ownClock)
             throws IOException {
         Map<LogKind, LogRule> rules = logRules(attester);
         Map<Digest, String> files = new LinkedHashMap<>();

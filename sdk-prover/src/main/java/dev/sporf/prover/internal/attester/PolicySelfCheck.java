@@ -13,6 +13,7 @@ import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.policy.CertificateFile;
+import dev.sporf.prover.internal.policy.LogFindings;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -68,7 +69,7 @@ public final class PolicySelfCheck {
                                 + describe(needs)));
             }
             if (has != null && needs != null) {
-                findings.addAll(approval.judgeAll(kind, MatchingPolicy.log(attester, kind), List.of(boot)));
+                findings.addAll(LogFindings.all(approval, kind, MatchingPolicy.log(attester, kind), List.of(boot)));
             }
         }
         return findings;

@@ -6,11 +6,12 @@ import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.policy.SignedDocument;
 import dev.sporf.attest.internal.policy.SignedPolicy;
-import dev.sporf.attest.internal.policy.WholeFiles;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.internal.codec.Printable;
+import dev.sporf.internal.files.WholeFiles;
 import dev.sporf.prover.internal.attester.PolicySelfCheck;
+import dev.sporf.prover.internal.policy.UnverifiedDocuments;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -126,7 +127,7 @@ public final class ServedPolicy implements AutoCloseable {
     private Optional<Instant> certificateExpiry() {
         try {
             return node.certificate(node.run().node())
-                    .map(NodeCertificate::unverified)
+                    .map(UnverifiedDocuments::certificate)
                     .map(NodeCertificate::expires);
         } catch (FormatException e) {
             return Optional.empty(); // If the policy relies on it, mismatches() names the fault.
@@ -184,7 +185,7 @@ public final class ServedPolicy implements AutoCloseable {
 
     private static Loaded load(Path file) throws IOException {
         byte[] document = WholeFiles.read(file, SignedDocument.MAX_MEBIBYTES);
-        return new Loaded(document, EndpointReply.gzip(document), SignedPolicy.unverified(document));
+        return new Loaded(document, EndpointReply.gzip(document), UnverifiedDocuments.policy(document));
     }
 
     private static List<?> version(Path file) throws IOException {

@@ -1,7 +1,7 @@
 package dev.sporf.prover.internal.policy;
 
 import dev.sporf.attest.internal.policy.NodeCertificate;
-import dev.sporf.attest.internal.policy.WholeFiles;
+import dev.sporf.internal.files.WholeFiles;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.NoSuchFileException;
@@ -16,7 +16,7 @@ public final class CertificateFile {
 
     public static Optional<byte[]> read(Path file) {
         try {
-            return Optional.of(WholeFiles.readKibibytes(file, NodeCertificate.MAX_BYTES >> 10));
+            return Optional.of(WholeFiles.read(file, NodeCertificate.MAX_BYTES, "larger than " + (NodeCertificate.MAX_BYTES >> 10) + " KiB"));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Answers tickets: {@code proof/TICKET} and {@code proofs}. */
 final class ProofEndpoints implements AutoCloseable {
     private final Run run;
-    private final Ticket.Issuer tickets;
+    private final TicketIssuer tickets;
     private final Ledger ledger;
     private final RecentEpochs epochs;
     private final @Nullable Peers peers;
@@ -34,7 +34,7 @@ final class ProofEndpoints implements AutoCloseable {
 
     ProofEndpoints(Run run, Ledger ledger, RecentEpochs epochs, @Nullable Peers peers, StaticFiles files) {
         this.run = run;
-        this.tickets = new Ticket.Issuer(run);
+        this.tickets = new TicketIssuer(run);
         this.ledger = ledger;
         this.epochs = epochs;
         this.peers = peers;

@@ -31,7 +31,7 @@ final class ProofWriter {
 
     private record Signer(Lease lease, String proof) {}
 
-    private final Ticket.Issuer tickets;
+    private final TicketIssuer tickets;
     private final String proofPath;
     private final Ledger ledger;
     private final RecentEpochs epochs;
@@ -50,7 +50,7 @@ final class ProofWriter {
             Counters counters,
             LongSupplier millis,
             Runnable demandQuote) {
-        this.tickets = new Ticket.Issuer(run);
+        this.tickets = new TicketIssuer(run);
         this.proofPath = site.endpoint() + "proof/";
         this.ledger = ledger;
         this.epochs = epochs;

@@ -1,6 +1,6 @@
 package dev.sporf.prover.internal.server;
 
-import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.prover.internal.node.Routes;
 import dev.sporf.prover.internal.node.ServedPolicy;
@@ -25,7 +25,7 @@ public record ServedSite(@Nullable String origin, String basePath, Function<Stri
         return new ServedPolicy.Needs(
                 Role.WEB,
                 entry -> entry.endpoint().equals(endpoint())
-                        && (origin == null || entry.serves(Origin.parse(origin)))
+                        && (origin == null || entry.serves(WebOrigin.parse(origin)))
                         && (!ownClock || entry.ownClock()),
                 "web entry with the endpoint " + endpoint() + (origin == null ? "" : " on " + origin)
                         + (ownClock ? " that sets ownClock" : ""),

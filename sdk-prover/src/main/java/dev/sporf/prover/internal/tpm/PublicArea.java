@@ -1,6 +1,5 @@
 package dev.sporf.prover.internal.tpm;
 
-import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.tpm.QuoteSignature;
 import dev.sporf.attest.internal.wire.ByteReader;
@@ -71,12 +70,12 @@ public record PublicArea(
         if (algorithm == RSA) {
             in.u16(); // keyBits, which the modulus shows too.
             int exponent = in.u32();
-            key = AttestationKeys.rsa(in.vec16(), exponent == 0 ? DEFAULT_EXPONENT : exponent);
+            key = PublicKeys.rsa(in.vec16(), exponent == 0 ? DEFAULT_EXPONENT : exponent);
         } else {
             if (in.u16() != NIST_P256 || in.u16() != NULL) {
                 throw in.fault("is not a plain P-256 key");
             }
-            key = AttestationKeys.p256(in.vec16(), in.vec16());
+            key = PublicKeys.p256(in.vec16(), in.vec16());
         }
         in.end();
         return new PublicArea(bytes.clone(), nameHash, attributes, signsWithSha256, KeyType.of(key), key);

@@ -3,7 +3,6 @@ package dev.sporf.prover.internal.tpm;
 import static dev.sporf.attest.internal.tpm.QuoteSignature.SCALAR_LENGTH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sporf.attest.internal.tpm.AttestationKeys;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.tpm.Quote;
 import dev.sporf.attest.internal.tpm.QuoteSignature;
@@ -60,7 +59,7 @@ public final class SoftwareQuoter {
                 .multiply(curve.getG(), privateKey.getS())
                 .normalize();
         this.privateKey = new ECPrivateKeyParameters(privateKey.getS(), new ECDomainParameters(curve));
-        this.publicKey = AttestationKeys.p256(
+        this.publicKey = PublicKeys.p256(
                 point.getAffineXCoord().getEncoded(), point.getAffineYCoord().getEncoded());
     }
 

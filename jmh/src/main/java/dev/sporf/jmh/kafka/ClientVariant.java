@@ -18,7 +18,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /** The clients that are compared. */
-enum Variant {
+enum ClientVariant {
     UNSIGNED(null, "Unsigned"),
     /** With the {@code batch.size} that a signing producer has by default. */
     UNSIGNED_24K(null, "Unsigned in batches of 24 KiB"),
@@ -31,7 +31,7 @@ enum Variant {
 
     private final @Nullable Scheme scheme;
 
-    Variant(@Nullable Scheme scheme, String title) {
+    ClientVariant(@Nullable Scheme scheme, String title) {
         this.scheme = scheme;
         this.title = title;
     }

@@ -12,7 +12,7 @@ import java.security.MessageDigest;
  * A message's leaf, SHA-256(0x00 || salt || message). The context is bound by the head instead,
  * which keeps a message of up to 102 bytes within two SHA-256 blocks.
  */
-public final class Leaves {
+public final class MessageLeaves {
     public static final int SALT_BYTES = 16;
 
     /** Where the parts of a {@link #salted} leaf are. Its first byte is the 0x00. */
@@ -20,7 +20,7 @@ public final class Leaves {
 
     public static final int HASH_AT = SALT_AT + SALT_BYTES;
 
-    private Leaves() {}
+    private MessageLeaves() {}
 
     /** A new salt and the leaf that it gives, in one array: a signer keeps one for each message. */
     public static byte[] salted(byte[] message) {

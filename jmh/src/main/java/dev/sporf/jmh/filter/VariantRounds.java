@@ -10,34 +10,34 @@ import java.util.function.DoubleBinaryOperator;
 import java.util.stream.IntStream;
 
 /** Each variant's microseconds in each round. Variants are compared only within a round. */
-final class Rounds {
-    private final Map<Variant, List<Double>> micros = new EnumMap<>(Variant.class);
+final class VariantRounds {
+    private final Map<ServerVariant, List<Double>> micros = new EnumMap<>(ServerVariant.class);
 
-    void add(Variant variant, double value) {
+    void add(ServerVariant variant, double value) {
         micros.computeIfAbsent(variant, unused -> new ArrayList<>()).add(value);
     }
 
-    Figure time(String title, Variant variant) {
+    Figure time(String title, ServerVariant variant) {
         return Figure.of(title, "µs", of(variant));
     }
 
     /** The rate of {@code ours} as a share of the baseline's. */
-    Figure rate(String title, Variant ours, Variant baseline) {
+    Figure rate(String title, ServerVariant ours, ServerVariant baseline) {
         return Figure.of(title, "", pairs(ours, baseline, (a, b) -> b / a));
     }
 
-    double[] excess(Variant ours, Variant baseline) {
+    double[] excess(ServerVariant ours, ServerVariant baseline) {
         return pairs(ours, baseline, (a, b) -> a - b);
     }
 
-    private double[] pairs(Variant first, Variant second, DoubleBinaryOperator combine) {
+    private double[] pairs(ServerVariant first, ServerVariant second, DoubleBinaryOperator combine) {
         return IntStream.range(0, of(first).size())
                 .mapToDouble(round ->
                         combine.applyAsDouble(of(first).get(round), of(second).get(round)))
                 .toArray();
     }
 
-    private List<Double> of(Variant variant) {
+    private List<Double> of(ServerVariant variant) {
         return Objects.requireNonNull(micros.get(variant));
     }
 }

@@ -12,7 +12,7 @@ import org.openjdk.jmh.annotations.TearDown;
 
 /** Signing on one thread, from a message's bytes to its encoded signature. Trees roll over as usual. */
 @State(Scope.Thread)
-public class Signing {
+public class SigningCost {
     private static final int BATCHES_A_TURN = 4;
 
     private final Workload workload = new Workload();

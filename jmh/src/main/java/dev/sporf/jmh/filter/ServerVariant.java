@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A way to serve the page. */
-enum Variant {
+enum ServerVariant {
     BARE("Bare Jetty"),
     FLOOR("Buffering and hashing alone"),
     SPORK("spork"),
@@ -26,7 +26,7 @@ enum Variant {
 
     final String title;
 
-    Variant(String title) {
+    ServerVariant(String title) {
         this.title = title;
     }
 

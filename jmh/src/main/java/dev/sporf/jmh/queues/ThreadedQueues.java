@@ -19,7 +19,7 @@ import org.openjdk.jmh.annotations.TearDown;
 
 /** Merkle queues with default settings and a thread of their own. */
 @State(Scope.Thread)
-public class Threads {
+public class ThreadedQueues {
     /** Several times a queue's capacity, so that the queue cannot hide a slow key by buffering. */
     private static final int BATCHES = 256;
 

@@ -30,19 +30,19 @@ import org.eclipse.jetty.ee10.servlet.ServletHolder;
 import org.eclipse.jetty.server.Server;
 
 /** The main class of the benchmark's processes: {@code origin}, {@code provider} or {@code client}. */
-final class Node {
+final class ShareProcess {
     private static final List<String> SIZES = List.of("warm", "full");
 
     private final Path folder;
     private final BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
 
-    private Node(Path folder) {
+    private ShareProcess(Path folder) {
         this.folder = folder;
     }
 
     /** Takes the role, the working folder and the origin's URL; answers on stdout; ends when stdin does. */
     public static void main(String[] args) throws Exception {
-        Node node = new Node(Path.of(args[1]));
+        ShareProcess node = new ShareProcess(Path.of(args[1]));
         switch (args[0]) {
             case "origin" -> node.origin();
             case "provider" -> node.provider(URI.create(args[2]));

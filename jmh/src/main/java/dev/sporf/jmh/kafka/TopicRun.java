@@ -28,7 +28,7 @@ import org.apache.kafka.common.header.Header;
  * @param otherCpu of the rest of the process: the broker, the garbage collector and the compiler
  * @param operationsPerPoll the consumer's public-key operations
  */
-record Transfer(
+record TopicRun(
         double elapsed,
         double producerCpu,
         double consumerCpu,
@@ -43,7 +43,7 @@ record Transfer(
 
     private record Reading(long polls, long signatureBytes) {}
 
-    static Transfer run(LoopbackBroker broker, Variant variant, int records) {
+    static TopicRun run(LoopbackBroker broker, ClientVariant variant, int records) {
         String topic = "bench-" + UUID.randomUUID().toString().substring(0, 8);
         broker.createTopic(topic, PARTITIONS, Map.of());
         try (var producer = variant.producer(Map.of("bootstrap.servers", broker.address()));
@@ -61,7 +61,7 @@ record Transfer(
         }
     }
 
-    private static Transfer measure(
+    private static TopicRun measure(
             Producer<byte[], byte[]> producer, Consumer<byte[], byte[]> consumer, String topic, int records) {
         long processStart = processCpu();
         long backgroundStart = backgroundCpu();
@@ -78,7 +78,7 @@ record Transfer(
                 ? verifying.stats().publicKeyOperations()
                 : 0;
         double scale = 1e-3 / records;
-        return new Transfer(
+        return new TopicRun(
                 elapsed * scale,
                 producerCpu * scale,
                 consumerCpu * scale,
@@ -123,7 +123,7 @@ record Transfer(
     private static long backgroundCpu() {
         return Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> PRODUCER_THREADS.stream().anyMatch(thread.getName()::startsWith))
-                .mapToLong(Transfer::cpu)
+                .mapToLong(TopicRun::cpu)
                 .sum();
     }
 

@@ -26,7 +26,7 @@ import org.eclipse.jetty.server.Handler;
 import org.jspecify.annotations.Nullable;
 
 /** One variant's running web application, with the threads that its filter has started. */
-final class Site {
+final class RunningSite {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final String FILLER = "sporf-precompute";
@@ -34,13 +34,13 @@ final class Site {
     final ServletContextHandler context = new ServletContextHandler();
     final LongAdder pages = new LongAdder();
 
-    private final Variant variant;
+    private final ServerVariant variant;
     private final URI url;
     private final Path state;
     private final @Nullable Filter filter;
     private final List<Thread> threads;
 
-    Site(Variant variant, Handler.Collection parent, URI url, Path state, Path files) throws Exception {
+    RunningSite(ServerVariant variant, Handler.Collection parent, URI url, Path state, Path files) throws Exception {
         this.variant = variant;
         this.url = url;
         this.state = state;

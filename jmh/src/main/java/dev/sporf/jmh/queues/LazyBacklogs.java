@@ -12,7 +12,7 @@ import org.openjdk.jmh.annotations.State;
 
 /** Fills a lazy queue with a small and a large backlog of spliced messages, and forces each. */
 @State(Scope.Thread)
-public class Backlogs {
+public class LazyBacklogs {
     /** Small batches, so that the graph of heads is a large part of the work. */
     private static final int BATCH = 50;
 
@@ -22,7 +22,7 @@ public class Backlogs {
     private final Workload workload = new Workload();
     private final List<byte[][]> batches;
 
-    public Backlogs() {
+    public LazyBacklogs() {
         try (SignQueue signer = workload.manualSigner(Scheme.SPLICED)) {
             batches = Stream.generate(() -> workload.sign(signer, BATCH))
                     .limit(LARGE / BATCH)

@@ -8,14 +8,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A web origin in lower case. In a policy, a loopback origin may have {@link #ANY_PORT}. */
-public record Origin(String scheme, String host, int port) {
+public record WebOrigin(String scheme, String host, int port) {
     public static final int ANY_PORT = -1;
 
     private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
     private static final Pattern FORM =
             Pattern.compile("(https?)://([a-z0-9._-]{1,253}|\\[[0-9a-f:.]{2,45}])(?::(\\d{1,5}|\\*))?");
 
-    public static Origin parse(String text) {
+    public static WebOrigin parse(String text) {
         Matcher parts = FORM.matcher(text.toLowerCase(Locale.ROOT));
         if (!parts.matches()) {
             throw new FormatException("an origin is http://host[:port] or https://host[:port], with nothing after it");
@@ -27,16 +27,16 @@ public record Origin(String scheme, String host, int port) {
             if (!LOOPBACK.contains(host)) {
                 throw new FormatException("the port may be * only for localhost, 127.0.0.1 and [::1]");
             }
-            return new Origin(scheme, host, ANY_PORT);
+            return new WebOrigin(scheme, host, ANY_PORT);
         }
         int number = port == null ? defaultPort(scheme) : Integer.parseInt(port);
         if (number < 1 || number > 65_535) {
             throw new FormatException("a port is from 1 to 65535");
         }
-        return new Origin(scheme, host, number);
+        return new WebOrigin(scheme, host, number);
     }
 
-    public static Origin of(URI url) {
+    public static WebOrigin of(URI url) {
         if (url.getHost() == null
                 || !("http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme()))) {
             throw new FormatException("the URL must start with http://host or https://host");
@@ -44,7 +44,7 @@ public record Origin(String scheme, String host, int port) {
         return parse(url.getScheme() + "://" + url.getHost() + (url.getPort() < 0 ? "" : ":" + url.getPort()));
     }
 
-    public boolean covers(Origin actual) {
+    public boolean covers(WebOrigin actual) {
         return scheme.equals(actual.scheme) && host.equals(actual.host) && (port == ANY_PORT || port == actual.port);
     }
 

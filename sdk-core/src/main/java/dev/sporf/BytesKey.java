@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
  * An array, never changed, as a map key. It is comparable so that a HashMap stays logarithmic when
  * an attacker picks keys whose hash codes collide.
  */
-final class Bytes implements Comparable<Bytes> {
+final class BytesKey implements Comparable<BytesKey> {
     final byte[] array;
     private final int hash;
 
-    Bytes(byte[] array) {
+    BytesKey(byte[] array) {
         this.array = array;
         // Arrays.hashCode takes ten times as long before Java 21.
         CRC32C crc = new CRC32C();
@@ -20,20 +20,20 @@ final class Bytes implements Comparable<Bytes> {
         hash = (int) crc.getValue();
     }
 
-    static Bytes concat(byte[] first, byte[] second) {
+    static BytesKey concat(byte[] first, byte[] second) {
         byte[] both = Arrays.copyOf(first, first.length + second.length);
         System.arraycopy(second, 0, both, first.length, second.length);
-        return new Bytes(both);
+        return new BytesKey(both);
     }
 
     @Override
-    public int compareTo(Bytes other) {
+    public int compareTo(BytesKey other) {
         return Arrays.compareUnsigned(array, other.array);
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Bytes bytes && Arrays.equals(array, bytes.array);
+        return other instanceof BytesKey bytes && Arrays.equals(array, bytes.array);
     }
 
     @Override

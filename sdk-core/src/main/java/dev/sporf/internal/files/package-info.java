@@ -1,0 +1,2 @@
+/** Files that are read or replaced whole. */
+package dev.sporf.internal.files;
