@@ -137,7 +137,8 @@ class QueueFaultsTest {
 
     @Test
     void aFaultInMidBatchFailsTheRestAndIsCountedSo() {
-        List<Unsigned.WithFuture> batch = Stream.generate(() -> new Unsigned.WithFuture(MessageLeaves.salted(MESSAGE), null))
+        List<Unsigned.WithFuture> batch = Stream.generate(
+                        () -> new Unsigned.WithFuture(MessageLeaves.salted(MESSAGE), null))
                 .limit(100)
                 .toList();
         SigningKey saboteur = new Custom(key::verifyingKey, data -> {

@@ -149,8 +149,7 @@ abstract class Deployments {
             policies.add(PolicyFile.parse(Files.readAllBytes(state.resolve("policy.json"))));
         }
         return Files.write(
-                Files.createTempFile(scratch, "policy", ".json"),
-                PolicyWriter.toBytes(MatchingPolicy.merge(policies)));
+                Files.createTempFile(scratch, "policy", ".json"), PolicyWriter.toBytes(MatchingPolicy.merge(policies)));
     }
 
     SporfClient newClient() throws IOException {

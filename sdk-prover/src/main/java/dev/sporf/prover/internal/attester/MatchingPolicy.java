@@ -83,7 +83,8 @@ public final class MatchingPolicy {
         return attester.log(kind, 0).map(LogParser::parse).orElse(List.of());
     }
 
-    private static PolicyFile of(Attester attester, Role role, List<WebOrigin> origins, String endpoint, boolean ownClock)
+    private static PolicyFile of(
+            Attester attester, Role role, List<WebOrigin> origins, String endpoint, boolean ownClock)
             throws IOException {
         Map<LogKind, LogRule> rules = logRules(attester);
         Map<Digest, String> files = new LinkedHashMap<>();

@@ -16,7 +16,8 @@ public final class CertificateFile {
 
     public static Optional<byte[]> read(Path file) {
         try {
-            return Optional.of(WholeFiles.read(file, NodeCertificate.MAX_BYTES, "larger than " + (NodeCertificate.MAX_BYTES >> 10) + " KiB"));
+            return Optional.of(WholeFiles.read(
+                    file, NodeCertificate.MAX_BYTES, "larger than " + (NodeCertificate.MAX_BYTES >> 10) + " KiB"));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {

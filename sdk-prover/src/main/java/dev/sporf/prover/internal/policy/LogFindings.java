@@ -14,7 +14,8 @@ public final class LogFindings {
     private LogFindings() {}
 
     /** For a log that the entry requires, on a machine that is in one of the boot states. */
-    public static List<Finding> all(ApprovedSoftware approved, LogKind kind, List<LogEntry> log, List<BootState> boots) {
+    public static List<Finding> all(
+            ApprovedSoftware approved, LogKind kind, List<LogEntry> log, List<BootState> boots) {
         Set<Finding> findings = new LinkedHashSet<>();
         approved.judgeStart(kind, log, boots).ifPresent(findings::add);
         log.subList(approved.firstOrdinary(kind, log), log.size())

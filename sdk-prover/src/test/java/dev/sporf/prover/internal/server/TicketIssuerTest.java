@@ -37,6 +37,7 @@ class TicketIssuerTest {
                         ticket.substring(0, ticket.length() - 1) + "B",
                         "s.",
                         ""))
-                .allSatisfy(wrong -> assertThatThrownBy(() -> issuer.parse(wrong)).isInstanceOf(FormatException.class));
+                .allSatisfy(
+                        wrong -> assertThatThrownBy(() -> issuer.parse(wrong)).isInstanceOf(FormatException.class));
     }
 }
