@@ -47,12 +47,13 @@ export class Reader {
       const result = results[next++];
       if (!result.ok) return refusal(result.error.message);
 
-      const { sender, channel, sequence, time, text } = envelope;
+      const { sender, channel, run, sequence, time, text } = envelope;
       const server = this.#members[keyIds.indexOf(result.keyId)].name;
       if (!sender.endsWith(`@${server}`)) return refusal(`${server} signed it for another server’s user`);
       if (channel !== this.#room) return refusal('it was signed for another room');
-      if (this.#seen.has(`${sequence} ${sender}`)) return refusal('it is a replay');
-      this.#seen.add(`${sequence} ${sender}`);
+      const name = `${run} ${sequence} ${sender}`;
+      if (this.#seen.has(name)) return refusal('it is a replay');
+      this.#seen.add(name);
       this.messages++;
       return { user: sender.slice(0, -server.length - 1), server, time, text };
     });
@@ -74,9 +75,11 @@ function parseEnvelope(base64) {
     const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
     const numbers = new DataView(bytes.buffer);
     const names = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
-    if (names.decode(bytes.subarray(0, 15)) !== 'sporf-envelope\x01') return undefined;
+    const version = bytes[14];
+    if (names.decode(bytes.subarray(0, 14)) !== 'sporf-envelope' || ![1, 2].includes(version)) return undefined;
     const [sequence, time] = [numbers.getBigUint64(15), new Date(Number(numbers.getBigUint64(23)))];
-    let at = 31;
+    const run = version === 1 ? 0n : numbers.getBigUint64(35);
+    let at = version === 1 ? 31 : 43;
     const field = (/** @type {2 | 4} */ width) => {
       const length = width === 2 ? numbers.getUint16(at) : numbers.getUint32(at);
       at += width + length;
@@ -89,7 +92,7 @@ function parseEnvelope(base64) {
     ];
     const [message, signature] = [bytes.subarray(0, at), field(2)];
     const isWhole = at === bytes.length && !Number.isNaN(time.getTime());
-    return isWhole ? { sender, channel, sequence, time, text, message, signature } : undefined;
+    return isWhole ? { sender, channel, run, sequence, time, text, message, signature } : undefined;
   } catch {
     return undefined;
   }

@@ -26,9 +26,6 @@ final class Findings implements InboxListener {
     public void delivered(Delivery delivery) {}
 
     @Override
-    public void late(Delivery delivery) {}
-
-    @Override
     public void gap(StreamId stream, long first, long last) {
         warnings.add("%s has not received messages %d to %d of %s".formatted(server, first, last, stream.sender()));
     }

@@ -9,8 +9,9 @@ import dev.sporf.VerifyingKey;
 import dev.sporf.messaging.Rejection.Reason;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Decides who really sent envelopes. Only an inbox's working thread uses it. */
 final class Authenticator {
@@ -19,15 +20,16 @@ final class Authenticator {
     private final SenderTrust trust;
     private final AtomicLong loneOperations = new AtomicLong();
 
-    /** An envelope whose key speaks for its sender. It may still be a replay. */
-    record Genuine(Arrival arrival, VerifyingKey key) {
+    /**
+     * An envelope whose key speaks for its sender. It may still be a replay.
+     *
+     * @param place gives its turn and its deadline: its own arrival, or that of a copy which it replaced
+     */
+    record Genuine(Arrival arrival, VerifyingKey key, Arrival place) {
         Envelope envelope() {
-            return arrival.envelope();
+            return arrival.envelope;
         }
     }
-
-    /** The envelopes that passed, in any order, and the cost of each request, in the requests' order. */
-    record Verdicts(List<Genuine> genuine, List<Watch.Cost> costs) {}
 
     Authenticator(KeyRing keys, SenderTrust trust, String signatureContext) {
         // The queue is empty between calls, and the inbox's own limit bounds a call.
@@ -42,29 +44,56 @@ final class Authenticator {
     }
 
     /**
-     * Verifies a round's envelopes. All are submitted before any is forced, so that the newest head
-     * of each chain vouches for the rest. A request is charged the operations that it still needed.
+     * Verifies a round's envelopes, rejects those that fail, and returns the others. All are submitted
+     * before any is forced, so that the newest head of each chain vouches for the rest. A request is
+     * charged the operations that it still needed.
      */
-    Verdicts check(Backlogs.Due due, Consumer<Rejection> rejections) {
-        Verdicts verdicts = new Verdicts(new ArrayList<>(), new ArrayList<>());
-        List<List<Claim>> requests = new ArrayList<>();
-        due.requests.forEach(request -> requests.add(submit(request.arrivals(), verdicts.genuine, rejections)));
-        submit(due.others, verdicts.genuine, rejections);
-        for (List<Claim> claims : requests) {
+    List<Genuine> check(Backlogs.Due due, Answers answers) {
+        List<Claim> claims = due.arrivals().map(Claim::new).toList();
+        claims.forEach(queue::submit);
+        int from = 0;
+        for (Backlogs.Request request : due.requests) {
             long before = publicKeyOperations();
-            claims.forEach(queue::force);
-            verdicts.costs.add(new Watch.Cost(claims.size(), publicKeyOperations() - before));
+            claims.subList(from, from + request.arrivals.size()).forEach(queue::force);
+            from += request.arrivals.size();
+            request.signatureChecks = publicKeyOperations() - before;
         }
         queue.forceAll().join();
-        return verdicts;
+        List<Genuine> genuine = new ArrayList<>();
+        for (Claim claim : claims) {
+            VerifyingKey author = claim.author;
+            if (author == null) {
+                reject(claim.arrival, Objects.requireNonNull(claim.failure), answers);
+            } else if (speaksForSender(author, claim.arrival, answers)) {
+                genuine.add(new Genuine(claim.arrival, author, claim.arrival));
+            }
+        }
+        return genuine;
     }
 
-    private List<Claim> submit(List<Arrival> arrivals, List<Genuine> genuine, Consumer<Rejection> rejections) {
-        List<Claim> claims = arrivals.stream()
-                .map(arrival -> new Claim(arrival, genuine, rejections))
-                .toList();
-        claims.forEach(queue::submit);
-        return claims;
+    private static void reject(Arrival arrival, VerificationException failure, Answers answers) {
+        Reason reason = switch (failure.reason()) {
+            case MALFORMED, BAD_SIGNATURE, INCONSISTENT_SPLICE -> Reason.BAD_SIGNATURE;
+            case UNSUPPORTED_VERSION, KEY_RING_FAILED, CLOSED, INTERNAL_ERROR -> Reason.UNDECIDED;
+            case REVOKED_KEY -> Reason.REVOKED_KEY;
+            case UNKNOWN_KEY -> Reason.UNKNOWN_KEY;
+        };
+        answers.reject(arrival, reason, String.valueOf(failure.getMessage()), failure);
+    }
+
+    /** Rejects the envelope unless it returns true. */
+    private boolean speaksForSender(VerifyingKey author, Arrival arrival, Answers answers) {
+        String sender = arrival.envelope.sender();
+        try {
+            if (trust.speaksFor(author, sender)) {
+                return true;
+            }
+        } catch (Throwable e) {
+            answers.undecided(arrival, "the sender trust", e);
+            return false;
+        }
+        answers.reject(arrival, Reason.WRONG_SENDER, "key " + author.id() + " does not speak for " + sender, null);
+        return false;
     }
 
     /** Whether the envelope's own head signature is good, with no splice to vouch for it. One public-key operation. */
@@ -82,54 +111,38 @@ final class Authenticator {
         return queue.stats().publicKeyOperations() + loneOperations.get();
     }
 
-    private final class Claim implements IncomingMessage {
-        private final Arrival arrival;
-        private final List<Genuine> genuine;
-        private final Consumer<Rejection> rejections;
+    /** It only notes its verdict, since the queue swallows what a callback throws. */
+    private static final class Claim implements IncomingMessage {
+        final Arrival arrival;
 
-        Claim(Arrival arrival, List<Genuine> genuine, Consumer<Rejection> rejections) {
+        @Nullable
+        VerifyingKey author;
+
+        @Nullable
+        VerificationException failure;
+
+        Claim(Arrival arrival) {
             this.arrival = arrival;
-            this.genuine = genuine;
-            this.rejections = rejections;
         }
 
         @Override
         public byte[] message() {
-            return arrival.envelope().signedBytes;
+            return arrival.envelope.signedBytes;
         }
 
         @Override
         public byte[] signature() {
-            return arrival.envelope().signature;
+            return arrival.envelope.signature;
         }
 
         @Override
         public void verified(VerifyingKey author) {
-            Envelope envelope = arrival.envelope();
-            boolean trusted;
-            try {
-                trusted = trust.speaksFor(author, envelope.sender());
-            } catch (Throwable e) {
-                rejections.accept(new Rejection(envelope, Reason.UNDECIDED, "the sender trust failed: " + e, e));
-                return;
-            }
-            if (trusted) {
-                genuine.add(new Genuine(arrival, author));
-            } else {
-                String detail = "key " + author.id() + " does not speak for " + envelope.sender();
-                rejections.accept(new Rejection(envelope, Reason.WRONG_SENDER, detail, null));
-            }
+            this.author = author;
         }
 
         @Override
         public void rejected(VerificationException failure) {
-            Reason reason = switch (failure.reason()) {
-                case MALFORMED, BAD_SIGNATURE, INCONSISTENT_SPLICE -> Reason.BAD_SIGNATURE;
-                case UNSUPPORTED_VERSION, KEY_RING_FAILED, CLOSED, INTERNAL_ERROR -> Reason.UNDECIDED;
-                case REVOKED_KEY -> Reason.REVOKED_KEY;
-                default -> Reason.UNKNOWN_KEY;
-            };
-            rejections.accept(new Rejection(arrival.envelope(), reason, String.valueOf(failure.getMessage()), failure));
+            this.failure = failure;
         }
     }
 }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /**
  * An inbox's unverified envelopes: those parked in unwatched channels, and those that are due. The
- * inbox's lock guards it.
+ * inbox's lock guards it. Each change allocates first, so one that runs out of memory loses no envelope.
  */
 final class Backlogs {
     private final boolean watchAll;
@@ -23,7 +23,15 @@ final class Backlogs {
     private Due due = new Due();
 
     /** Envelopes whose cost someone awaits. */
-    record Request(List<Arrival> arrivals, CompletableFuture<Watch.Cost> done) {}
+    static final class Request {
+        final List<Arrival> arrivals;
+        final CompletableFuture<Watch.Cost> done = new CompletableFuture<>();
+        long signatureChecks;
+
+        private Request(List<Arrival> arrivals) {
+            this.arrivals = arrivals;
+        }
+    }
 
     /** The work of one round. It gathers while the worker is busy, so under load one operation covers more. */
     static final class Due {
@@ -36,6 +44,11 @@ final class Backlogs {
         boolean isEmpty() {
             return requests.isEmpty() && others.isEmpty();
         }
+
+        /** Those of each request in turn, and then the others. */
+        Stream<Arrival> arrivals() {
+            return Stream.concat(requests.stream().flatMap(request -> request.arrivals.stream()), others.stream());
+        }
     }
 
     Backlogs(boolean watchAll) {
@@ -44,24 +57,35 @@ final class Backlogs {
 
     /** Files an envelope, and returns whether it is due. */
     boolean add(Arrival arrival) {
-        String channel = arrival.envelope().channel();
+        String channel = arrival.envelope.channel();
         if (watchAll || watchers.containsKey(channel)) {
-            makeDue(arrival);
+            due.others.add(arrival);
+            due.bytes += arrival.weight();
             return true;
         }
         parked.computeIfAbsent(channel, unused -> new ArrayList<>(1)).add(arrival);
         return false;
     }
 
-    private void makeDue(Arrival arrival) {
-        due.others.add(arrival);
-        due.bytes += arrival.weight();
+    private void makeDue(List<Arrival> backlog) {
+        long bytes = weight(backlog);
+        due.others.addAll(backlog);
+        due.bytes += bytes;
+    }
+
+    private static long weight(List<Arrival> arrivals) {
+        long bytes = 0;
+        for (Arrival arrival : arrivals) {
+            bytes += arrival.weight();
+        }
+        return bytes;
     }
 
     CompletableFuture<Watch.Cost> watch(String channel) {
+        CompletableFuture<Watch.Cost> done = request(parked.getOrDefault(channel, List.of()));
+        parked.remove(channel);
         watchers.merge(channel, 1, Integer::sum);
-        List<Arrival> backlog = parked.remove(channel);
-        return request(backlog == null ? List.of() : backlog);
+        return done;
     }
 
     void unwatch(String channel) {
@@ -70,9 +94,10 @@ final class Backlogs {
 
     /** Makes these envelopes due. The future completes after the round that takes all that is due now. */
     CompletableFuture<Watch.Cost> request(List<Arrival> arrivals) {
-        Request request = new Request(arrivals, new CompletableFuture<>());
+        Request request = new Request(arrivals);
+        long bytes = weight(arrivals);
         due.requests.add(request);
-        arrivals.forEach(arrival -> due.bytes += arrival.weight());
+        due.bytes += bytes;
         return request.done;
     }
 
@@ -80,13 +105,17 @@ final class Backlogs {
     void evict(long bytes) {
         Iterator<List<Arrival>> oldest = parked.values().iterator();
         while (due.bytes < bytes && oldest.hasNext()) {
-            oldest.next().forEach(this::makeDue);
+            makeDue(oldest.next());
             oldest.remove();
         }
     }
 
+    boolean hasDue() {
+        return !due.isEmpty();
+    }
+
     Stream<Arrival> due() {
-        return Stream.concat(due.requests.stream().flatMap(request -> request.arrivals.stream()), due.others.stream());
+        return due.arrivals();
     }
 
     /** Makes due whatever is parked in these envelopes' channels. */
@@ -95,9 +124,10 @@ final class Backlogs {
             return;
         }
         for (Arrival arrival : arrivals.toList()) {
-            List<Arrival> backlog = parked.remove(arrival.envelope().channel());
+            List<Arrival> backlog = parked.get(arrival.envelope.channel());
             if (backlog != null) {
-                backlog.forEach(this::makeDue);
+                makeDue(backlog);
+                parked.remove(arrival.envelope.channel());
             }
         }
     }

@@ -6,8 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sporf.SignatureInfo;
 import dev.sporf.VerificationException;
 import dev.sporf.VerificationException.Reason;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
 import java.util.Arrays;
@@ -25,10 +28,14 @@ public final class Envelope {
     static final long MAX_NUMBER = (1L << 53) - 1;
 
     private static final byte[] LABEL = "sporf-envelope".getBytes(US_ASCII);
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final int SEQUENCE_AT = LABEL.length + 1;
     private static final int TIME_AT = SEQUENCE_AT + Long.BYTES;
-    private static final int FIXED_BYTES = TIME_AT + Long.BYTES + 2 * Short.BYTES + Integer.BYTES;
+    private static final int ORIGIN_AT = TIME_AT + Long.BYTES;
+    private static final int RUN_AT = ORIGIN_AT + Integer.BYTES;
+    private static final int FIXED_BYTES = RUN_AT + Long.BYTES + 2 * Short.BYTES + Integer.BYTES;
+
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private final StreamId stream;
     private final int payloadLength;
@@ -57,7 +64,7 @@ public final class Envelope {
     }
 
     /** Lays out the bytes to sign. */
-    static byte[] encode(StreamId stream, long sequence, long millis, byte[] payload) {
+    static byte[] encode(StreamId stream, Run.Id run, long sequence, long millis, byte[] payload) {
         byte[] sender = stream.sender().getBytes(UTF_8);
         byte[] channel = stream.channel().getBytes(UTF_8);
         return ByteBuffer.allocate(FIXED_BYTES + sender.length + channel.length + payload.length)
@@ -65,6 +72,8 @@ public final class Envelope {
                 .put((byte) VERSION)
                 .putLong(inRange("sequence number", sequence, 1, MAX_NUMBER))
                 .putLong(inRange("time", millis, 0, MAX_NUMBER))
+                .putInt(run.origin())
+                .putLong(run.run())
                 .putShort((short) sender.length)
                 .put(sender)
                 .putShort((short) channel.length)
@@ -96,11 +105,14 @@ public final class Envelope {
             throw new IllegalArgumentException("it does not start with \"sporf-envelope\"");
         }
         int version = Byte.toUnsignedInt(in.get());
-        if (version != VERSION) {
+        if (version != 1 && version != VERSION) {
             throw new VerificationException(Reason.UNSUPPORTED_VERSION, "unsupported envelope version " + version);
         }
         inRange("sequence number", in.getLong(), 1, MAX_NUMBER);
         inRange("time", in.getLong(), 0, MAX_NUMBER);
+        if (version != 1 && take(in, Integer.BYTES + Long.BYTES).getLong(Integer.BYTES) == 0) {
+            throw new IllegalArgumentException("the run must not be 0");
+        }
         StreamId stream = new StreamId(name(in), name(in));
         int payloadLength =
                 (int) inRange("payload's length", Integer.toUnsignedLong(in.getInt()), 0, MAX_PAYLOAD_BYTES);
@@ -128,7 +140,7 @@ public final class Envelope {
         return part;
     }
 
-    private static long inRange(String field, long value, long least, long most) {
+    static long inRange(String field, long value, long least, long most) {
         if (value < least || value > most) {
             throw new IllegalArgumentException(
                     "the " + field + " must be from " + least + " to " + most + ", not " + value);
@@ -160,14 +172,38 @@ public final class Envelope {
         return stream.channel();
     }
 
-    /** Returns its place among this sender's messages in this channel, from 1. */
+    /** Returns its place, from 1, among the messages of its stream that the sender's store has counted. */
     public long sequence() {
-        return ByteBuffer.wrap(signedBytes).getLong(SEQUENCE_AT);
+        return (long) LONG.get(signedBytes, SEQUENCE_AT);
+    }
+
+    /**
+     * Returns the random id of the outbox that sent it, or 0 for an envelope of version 1. The stream,
+     * the run and the sequence number together name one message.
+     */
+    public long run() {
+        return isVersion1() ? 0 : (long) LONG.get(signedBytes, RUN_AT);
+    }
+
+    int origin() {
+        return isVersion1() ? 0 : ByteBuffer.wrap(signedBytes).getInt(ORIGIN_AT);
+    }
+
+    Run.Id runId() {
+        return new Run.Id(origin(), run());
+    }
+
+    private boolean isVersion1() {
+        return signedBytes[LABEL.length] == 1;
+    }
+
+    long millis() {
+        return (long) LONG.get(signedBytes, TIME_AT);
     }
 
     /** Returns when it was sent, by the sender's clock, to the millisecond. */
     public Instant time() {
-        return Instant.ofEpochMilli(ByteBuffer.wrap(signedBytes).getLong(TIME_AT));
+        return Instant.ofEpochMilli(millis());
     }
 
     /** Returns a copy of the payload. */

@@ -84,14 +84,16 @@ public final class Inbox implements AutoCloseable {
     /** An inbox's counts at one moment. Immutable. */
     public static final class Stats {
         private final long delivered;
+        private final long failed;
         private final long rejected;
         private final long gaps;
         private final long pending;
         private final long pendingBytes;
         private final long publicKeyOperations;
 
-        Stats(long delivered, long rejected, long gaps, long pending, long pendingBytes, long publicKeyOperations) {
+        Stats(long delivered, long failed, long rejected, long gaps, long pending, long pendingBytes, long publicKeyOperations) {
             this.delivered = delivered;
+            this.failed = failed;
             this.rejected = rejected;
             this.gaps = gaps;
             this.pending = pending;
@@ -99,9 +101,14 @@ public final class Inbox implements AutoCloseable {
             this.publicKeyOperations = publicKeyOperations;
         }
 
-        /** Returns the number of messages delivered, late ones included. */
+        /** Returns the number of messages delivered, late ones and repeats included. */
         public long delivered() {
             return delivered;
+        }
+
+        /** Returns the number of those deliveries in which the listener threw. */
+        public long failed() {
+            return failed;
         }
 
         /** Returns the number of envelopes rejected, replays included. */
@@ -132,7 +139,7 @@ public final class Inbox implements AutoCloseable {
         @Override
         public String toString() {
             return "delivered=" + delivered + " rejected=" + rejected + " gaps=" + gaps + " pending=" + pending
-                    + " pendingBytes=" + pendingBytes + " publicKeyOperations=" + publicKeyOperations;
+                    + " pendingBytes=" + pendingBytes + " publicKeyOperations=" + publicKeyOperations + " failed=" + failed;
         }
     }
 

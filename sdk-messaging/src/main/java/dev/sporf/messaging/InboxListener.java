@@ -5,27 +5,28 @@ import java.lang.System.Logger.Level;
 
 /**
  * Hears what becomes of envelopes. Each one that an {@link Inbox} receives ends in exactly one call of
- * {@link #delivered}, {@link #late} or {@link #rejected}. The methods that are not overridden log.
+ * {@link #delivered}, {@link #late} or {@link #rejected}. A listener needs only the first.
  *
  * <p>Calls come one at a time, on the thread that does the inbox's work. They may use the inbox, but
- * must not wait for it. What they throw is logged, and the message still counts as delivered.
+ * must not wait for it. What they throw is logged. A message whose call threw is delivered again
+ * if it is offered again, and {@link Delivery#mayBeRepeat} is then true.
  */
 @FunctionalInterface
 public interface InboxListener {
-    /** Receives a verified message. Within a stream, the numbers only rise. */
+    /** Receives a verified message. Those that one store numbered come in order, unless {@link Delivery#isLate}. */
     void delivered(Delivery delivery);
 
-    /** Hears that the messages from {@code first} to {@code last} are missing, just before the next is delivered. */
+    /** Hears that the messages from {@code first} to {@code last} are missing, just before the next is delivered. By default, it logs. */
     default void gap(StreamId stream, long first, long last) {
         log().log(Level.WARNING, () -> "missing messages " + first + " to " + last + " of " + stream);
     }
 
-    /** Receives, once, a verified message that belongs in a gap which was already reported. */
+    /** Receives a verified message that is out of order. By default, it passes that to {@link #delivered}. */
     default void late(Delivery delivery) {
-        log().log(Level.WARNING, () -> "too late to deliver in order: " + delivery.envelope());
+        delivered(delivery);
     }
 
-    /** Hears of a forgery, a replay, or an envelope that could not be judged. */
+    /** Hears of a forgery, a replay, or an envelope that could not be judged. By default, it logs. */
     default void rejected(Rejection rejection) {
         Level level = rejection.reason() == Rejection.Reason.REPLAY ? Level.DEBUG : Level.WARNING;
         log().log(level, () -> "rejected " + rejection);

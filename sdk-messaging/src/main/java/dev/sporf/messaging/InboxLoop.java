@@ -1,13 +1,12 @@
 package dev.sporf.messaging;
 
+import dev.sporf.internal.threads.Faults;
 import dev.sporf.internal.threads.StateLock;
-import dev.sporf.messaging.Authenticator.Verdicts;
 import dev.sporf.messaging.Backlogs.Due;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -21,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * manual mode, whichever caller needs work done. A request from inside a callback is only noted.
  *
  * <p>{@code lock} guards the backlogs and the mutable fields. It is never held during a public-key
- * operation or user code.
+ * operation or user code. If a round throws, its unanswered envelopes and those behind gaps are rejected
+ * as undecided, by the rules of {@link Faults}. Parked ones stay.
  */
 final class InboxLoop {
     /** What the builder chose. {@code clock} gives nanoseconds, and never runs backward. */
@@ -29,10 +29,10 @@ final class InboxLoop {
 
     private final Settings settings;
     private final Authenticator authenticator;
-    private final GuardedListener listener;
+    private final Answers answers;
     private final Sequencer sequencer;
 
-    private final ReentrantLock working = new ReentrantLock();
+    private final StateLock working = new StateLock();
     private final StateLock lock = new StateLock();
     private final Condition workToDo = lock.newCondition();
     private final Condition progress = lock.newCondition();
@@ -42,14 +42,17 @@ final class InboxLoop {
     /** The weight of all envelopes without an answer: parked, due, being verified or behind a gap. */
     private long bytes;
 
+    /** The round that has been taken and is not finished. Only the working thread uses it. */
+    private @Nullable Due taken;
+
     /** Set when the inbox closes, and complete once every envelope has its answer. */
     private @Nullable CompletableFuture<?> closing;
 
     InboxLoop(Settings settings, Authenticator authenticator, SequenceStore store, InboxListener listener) {
         this.settings = settings;
         this.authenticator = authenticator;
-        this.listener = new GuardedListener(listener);
-        sequencer = new Sequencer(store, this.listener, authenticator::verifiesAlone);
+        answers = new Answers(listener);
+        sequencer = new Sequencer(store, answers, authenticator::verifiesAlone);
         backlogs = new Backlogs(settings.watchAll);
     }
 
@@ -58,14 +61,16 @@ final class InboxLoop {
         lock.lock();
         try {
             requireOpen();
-            Arrival arrival = new Arrival(envelope, ++received, settings.clock.getAsLong());
+            Arrival arrival = new Arrival(envelope, received + 1, settings.clock.getAsLong());
+            boolean due = backlogs.add(arrival);
+            received++;
             bytes += arrival.weight();
             overfull = isOverfull();
-            if (backlogs.add(arrival) || overfull) {
+            if (due || overfull) {
                 workToDo.signal();
             }
             while (isOverfull() && !settings.manual && !working.isHeldByCurrentThread()) {
-                progress.awaitUninterruptibly();
+                lock.await(progress);
             }
         } finally {
             lock.unlock();
@@ -136,8 +141,22 @@ final class InboxLoop {
     void work() {
         working.lock();
         try {
-            for (Runnable step = nextStep(); step != null; step = nextStep()) {
-                step.run();
+            Throwable fault = null;
+            while (true) {
+                try {
+                    if (fault != null) {
+                        recover(fault);
+                        fault = null;
+                    }
+                    Runnable step = nextStep();
+                    if (step == null) {
+                        return;
+                    }
+                    step.run();
+                } catch (Throwable e) {
+                    fault = e;
+                    Faults.relieve();
+                }
             }
         } finally {
             working.unlock();
@@ -158,11 +177,12 @@ final class InboxLoop {
                 backlogs.unparkChannelsOf(Stream.concat(
                         sequencer.waiting().takeWhile(mayStopWaiting),
                         backlogs.due().filter(mayStopWaiting)));
-                Due due = backlogs.take();
                 long nanos = nanosToNextGap(now);
-                if (!due.isEmpty() || overfull || nanos <= 0) {
+                if (backlogs.hasDue() || overfull || nanos <= 0) {
                     // Only what waits behind gaps counts against them, so a flood of forgeries ends no wait.
                     long maxWaitingBytes = closing != null ? 0 : overfull ? lowWater() : Long.MAX_VALUE;
+                    Due due = backlogs.take();
+                    taken = due;
                     return () -> run(due, now, maxWaitingBytes);
                 }
                 if (settings.manual || closing != null) {
@@ -180,7 +200,7 @@ final class InboxLoop {
     }
 
     private boolean isOverdue(Arrival arrival, long now) {
-        return now - arrival.nanos() >= settings.gapNanos;
+        return now - arrival.nanos >= settings.gapNanos;
     }
 
     private long nanosToNextGap(long now) {
@@ -193,27 +213,41 @@ final class InboxLoop {
      * one, and the inbox's own slowness should not make that message late.
      */
     private void run(Due due, long now, long maxWaitingBytes) {
-        long before = sequencer.waitingBytes() + due.bytes;
-        Verdicts verdicts = authenticator.check(due, listener::rejected);
         sequencer.round(
-                verdicts.genuine(), oldest -> isOverdue(oldest, now) || sequencer.waitingBytes() > maxWaitingBytes);
+                authenticator.check(due, answers),
+                oldest -> isOverdue(oldest, now) || sequencer.waitingBytes() > maxWaitingBytes);
+        finish(due);
+    }
+
+    private void recover(Throwable fault) {
+        Due due = taken;
+        if (due != null) {
+            sequencer.abandon(fault);
+            due.arrivals().forEach(arrival -> answers.undecided(arrival, "the inbox", fault));
+            finish(due);
+        }
+        Faults.warn(Answers.LOG, "an Inbox's work failed, and the inbox goes on", fault);
+    }
+
+    private void finish(Due due) {
         lock.run(() -> {
-            bytes -= before - sequencer.waitingBytes();
+            bytes -= answers.takeFreedBytes();
             progress.signalAll();
         });
-        for (int i = 0; i < due.requests.size(); i++) {
-            due.requests.get(i).done().complete(verdicts.costs().get(i));
+        for (Backlogs.Request request : due.requests) {
+            Faults.complete(request.done, new Watch.Cost(request.arrivals.size(), request.signatureChecks));
         }
+        taken = null;
     }
 
     Inbox.Stats stats() {
         long operations = authenticator.publicKeyOperations();
         lock.lock();
         try {
-            long delivered = listener.delivered.get();
-            long rejected = listener.rejected.get();
+            long delivered = answers.delivered.get();
+            long rejected = answers.rejected.get();
             return new Inbox.Stats(
-                    delivered, rejected, listener.gaps.get(), received - delivered - rejected, bytes, operations);
+                    delivered, answers.failed.get(), rejected, answers.gaps.get(), received - delivered - rejected, bytes, operations);
         } finally {
             lock.unlock();
         }

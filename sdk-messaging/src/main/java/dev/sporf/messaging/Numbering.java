@@ -1,6 +1,8 @@
 package dev.sporf.messaging;
 
+import dev.sporf.internal.threads.Faults;
 import java.io.IOException;
+import java.security.SecureRandom;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,11 +17,17 @@ import org.jspecify.annotations.Nullable;
  * A number whose envelope was never released was never seen, so it need not be saved before signing.
  * That lets the first answer of a batch save every waiting stream at once.
  *
+ * <p>Nothing rests on the store alone, which may be new, copied or restored from a backup. Each outbox
+ * has a random run, so no two give the same message name; and each new row has a random origin, so
+ * receivers know which numbers belong in one order.
+ *
  * <p>A stream has a counter only while it has messages in flight, so the queue's capacity bounds the
  * memory. This object's monitor guards the collections and the counters' fields, and is never held
  * while the store runs.
  */
 final class Numbering {
+    private final SecureRandom random = new SecureRandom();
+    private final long run = random.nextLong(1, Long.MAX_VALUE);
     private final SequenceStore store;
     private final Map<StreamId, Counter> active = new HashMap<>();
     private Set<Counter> unsaved = new HashSet<>();
@@ -28,7 +36,9 @@ final class Numbering {
     static final class Counter {
         private final StreamId stream;
         private int users;
+        private int origin;
         private long assigned = -1;
+        private long saving;
         private long saved;
 
         /** The last save that failed, and the number that it would have covered. */
@@ -61,12 +71,24 @@ final class Numbering {
 
     long next(Counter counter) throws IOException {
         // Only the holder of the counter's monitor writes this field, so it may read it here.
-        long last = counter.assigned < 0 ? store.load(counter.stream).highest() : counter.assigned;
+        long last = counter.assigned;
+        int origin = counter.origin;
+        if (last < 0) {
+            StreamState stored = store.load(counter.stream).open();
+            last = stored.highest();
+            origin = last == 0 ? random.nextInt() : stored.origin();
+        }
         synchronized (this) {
-            counter.assigned = last + 1;
             unsaved.add(counter);
+            counter.origin = origin;
+            counter.assigned = last + 1;
         }
         return last + 1;
+    }
+
+    /** Who gave the number that {@link #next} just gave. */
+    Run.Id runId(Counter counter) {
+        return new Run.Id(counter.origin, run);
     }
 
     /** Takes back the number that {@link #next} just gave, for a message that never entered the queue. */
@@ -89,16 +111,20 @@ final class Numbering {
             saving = unsaved;
             saving.add(counter);
             unsaved = new HashSet<>();
-            saving.forEach(each -> changes.put(each.stream, Sequences.upTo(each.assigned)));
+            for (Counter each : saving) {
+                if (each.assigned > 0) {
+                    changes.put(each.stream, StreamState.sent(each.origin, each.assigned).toSequences());
+                }
+                each.saving = each.assigned;
+            }
         }
         IOException failure = trySave(Collections.unmodifiableMap(changes));
         synchronized (this) {
             for (Counter each : saving) {
-                long covered = changes.getOrDefault(each.stream, Sequences.NONE).highest();
                 each.failure = failure;
-                each.failed = covered;
+                each.failed = each.saving;
                 if (failure == null) {
-                    each.saved = covered;
+                    each.saved = each.saving;
                 }
             }
         }
@@ -114,7 +140,7 @@ final class Numbering {
         } catch (IOException e) {
             return e;
         } catch (Throwable e) {
-            return new IOException("the sequence store failed: " + e, e);
+            return new IOException("the sequence store failed: " + Faults.describe(e), e);
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.sporf.SignQueue;
 import dev.sporf.SigningException;
 import dev.sporf.SigningKey;
 import dev.sporf.internal.reserved.ReservedContexts;
+import dev.sporf.internal.threads.Faults;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.Objects;
@@ -21,8 +22,9 @@ import java.util.function.Consumer;
  * }
  * }</pre>
  *
- * <p>No two envelopes of a stream have the same number, even across a crash, and a stream's
- * envelopes complete in the order of their numbers. A message that fails may leave a gap.
+ * <p>A stream's numbers carry on from the store, even across a crash, and its envelopes complete in
+ * their order. A message that fails may leave a gap. Outboxes with stores of their own may send as one
+ * sender: an inbox tells their messages apart.
  *
  * <p>Thread-safe. Stages that depend on the futures run on the signing thread, so they must neither
  * send nor wait for this outbox; use an asynchronous stage for that.
@@ -51,7 +53,7 @@ public final class Outbox implements AutoCloseable {
      * Signs a message as the next of this sender in this channel. If the outbox is full, this waits
      * for room as {@link SignQueue#submit} does. The payload's array is not kept.
      *
-     * @return the envelope; or a {@link SigningException}, or an {@link IOException} from the store
+     * @return the envelope; or a {@link SigningException}, or what the store or the JVM threw
      * @throws IllegalArgumentException if a name is not as {@link StreamId} requires, or the payload
      *     is longer than {@link Envelope#MAX_PAYLOAD_BYTES}
      */
@@ -62,18 +64,21 @@ public final class Outbox implements AutoCloseable {
         StreamId stream = new StreamId(sender, channel);
         Numbering.Counter counter = numbers.acquire(stream);
         synchronized (counter) {
-            Unsent message;
+            long sequence = 0;
             try {
                 long millis = clock.millis();
-                long sequence = numbers.next(counter);
-                byte[] signedBytes = Envelope.encode(stream, sequence, millis, payload);
-                message = new Unsent(stream, counter, sequence, signedBytes, payload.length);
-            } catch (IOException | RuntimeException e) {
+                sequence = numbers.next(counter);
+                byte[] signedBytes = Envelope.encode(stream, numbers.runId(counter), sequence, millis, payload);
+                Unsent message = new Unsent(stream, counter, sequence, signedBytes, payload.length);
+                queue.submit(message); // If this throws, the queue has not taken the message.
+                return message.answer;
+            } catch (Throwable e) {
+                if (sequence != 0) {
+                    numbers.takeBack(counter);
+                }
                 numbers.release(counter);
                 return CompletableFuture.failedFuture(e);
             }
-            queue.submit(message);
-            return message.answer;
         }
     }
 
@@ -126,15 +131,17 @@ public final class Outbox implements AutoCloseable {
 
         @Override
         public void signed(byte[] signature) {
+            Envelope envelope;
             try {
                 numbers.secure(counter, sequence);
-            } catch (IOException e) {
+                envelope = new Envelope(stream, signedBytes, payloadLength, signature);
+            } catch (Throwable e) {
                 numbers.release(counter);
-                answer.completeExceptionally(e);
+                Faults.fail(answer, e);
                 return;
             }
             numbers.release(counter);
-            answer.complete(new Envelope(stream, signedBytes, payloadLength, signature));
+            Faults.complete(answer, envelope);
         }
 
         @Override
@@ -144,7 +151,7 @@ public final class Outbox implements AutoCloseable {
                 numbers.takeBack(counter);
             }
             numbers.release(counter);
-            answer.completeExceptionally(failure);
+            Faults.fail(answer, failure);
         }
     }
 

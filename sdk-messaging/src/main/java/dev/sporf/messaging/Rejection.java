@@ -3,7 +3,7 @@ package dev.sporf.messaging;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** An envelope that an {@link Inbox} did not deliver. It used up no sequence number. Immutable. */
+/** An envelope that an {@link Inbox} did not deliver. Immutable. */
 public final class Rejection {
     /** Why an envelope was not delivered. Later versions may add reasons. */
     public enum Reason {
@@ -15,13 +15,15 @@ public final class Rejection {
         REVOKED_KEY,
         /** A known key signed it, but does not speak for its sender. */
         WRONG_SENDER,
-        /** It is genuine, but the inbox has had a genuine message with this number before. */
+        /** It is genuine, but the inbox has had this outbox's message with this number before. */
         REPLAY,
         /**
-         * The key ring, the sender trust or the store failed, or its signature has an unknown version.
+         * The key ring, the sender trust, the store or the inbox failed, or its signature has an unknown version.
          * It may be genuine: offer it again later.
          */
-        UNDECIDED
+        UNDECIDED,
+        /** It is genuine, but older than what the store remembers of its stream, so it could be a replay. */
+        TOO_OLD
     }
 
     private final Envelope envelope;

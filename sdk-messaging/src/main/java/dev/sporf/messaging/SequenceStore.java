@@ -12,12 +12,13 @@ import javax.sql.DataSource;
  * Where an {@link Outbox} or an {@link Inbox} keeps each stream's sequence numbers. Neither remembers an
  * idle stream, so this is what carries the numbers across a restart, and what holds a million channels.
  *
- * <p>A store serves one outbox or one inbox at a time. Implementations must be thread-safe.
+ * <p>A store serves one outbox or one inbox at a time, and keeps each {@link Sequences} whole.
+ * Implementations must be thread-safe.
  */
 public interface SequenceStore {
     /**
      * Returns a store for tests and short-lived programs. It takes about 200 bytes of heap for each
-     * stream, without limit, and <b>after a restart numbers are used again and replays are delivered</b>.
+     * stream, without limit, and <b>an inbox that restarts with it delivers replays</b>.
      */
     static SequenceStore inMemory() {
         Map<StreamId, Sequences> streams = new ConcurrentHashMap<>();
@@ -60,7 +61,7 @@ public interface SequenceStore {
 
     /**
      * What an inbox calls, just before it tells its listener of {@code deliveries}. Override it to
-     * store the messages together with their numbers.
+     * store the messages together with their numbers. A repeat is not among them, so each comes here once.
      */
     default void save(Map<StreamId, Sequences> changes, List<Delivery> deliveries) throws IOException {
         save(changes);

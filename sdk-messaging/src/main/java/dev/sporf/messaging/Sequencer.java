@@ -2,7 +2,6 @@ package dev.sporf.messaging;
 
 import dev.sporf.messaging.Authenticator.Genuine;
 import dev.sporf.messaging.Rejection.Reason;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,38 +15,51 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts genuine envelopes in order, and drops replays. Only an inbox's working thread uses it.
  *
- * <p>The invariant: <b>the listener hears of a message only after the store holds its number.</b>
- * Each round reads the store afresh, so between rounds there is nothing here to lose or to go stale,
- * except the envelopes that wait behind a gap. Nothing unverified gets this far, so a forgery cannot
- * take a number, open a gap or cause a look-up.
+ * <p>Each {@link Round} reads the store afresh, so between rounds there is nothing here to lose or to go
+ * stale, except the envelopes that wait behind a gap. Nothing unverified gets this far, so a forgery
+ * cannot take a number, open a gap or cause a look-up.
  */
 final class Sequencer {
-    private static final Comparator<Genuine> BY_ARRIVAL =
-            Comparator.comparingLong(message -> message.arrival().serial());
+    private static final Comparator<Genuine> BY_ARRIVAL = Comparator.comparingLong(message -> message.place().serial);
+
+    /** Two envelopes of a line are copies if they are equal in this order. */
+    private static final Comparator<Envelope> BY_NUMBER =
+            Comparator.comparingLong(Envelope::sequence).thenComparingLong(Envelope::run);
 
     private final SequenceStore store;
-    private final InboxListener listener;
+    private final Answers answers;
     private final Predicate<Envelope> verifiesAlone;
 
-    /** The envelopes that wait, by stream and number. No inner map is empty between rounds. */
-    private final Map<StreamId, NavigableMap<Long, Genuine>> held = new HashMap<>();
+    /** The envelopes that wait. No inner map is empty between rounds. */
+    private final Map<Line, NavigableMap<Envelope, Genuine>> held = new HashMap<>();
 
     /** The same envelopes, except those that this round has resolved to release. */
     private final NavigableSet<Genuine> waiting = new TreeSet<>(BY_ARRIVAL);
 
     private long waitingBytes;
+    private @Nullable Round unfinished;
 
-    /** A message to deliver: {@code previous} is the highest number before it, {@code rank} its turn. */
-    private record Release(Delivery delivery, long previous, long rank) {}
+    /** The messages of a stream that one store numbered, which therefore have an order. */
+    private record Line(StreamId stream, int origin) implements Comparable<Line> {
+        Line(Envelope envelope) {
+            this(envelope.stream(), envelope.origin());
+        }
 
-    /** The listener must not throw. */
-    Sequencer(SequenceStore store, InboxListener listener, Predicate<Envelope> verifiesAlone) {
+        /** Keeps a hash map quick when someone picks lines whose hash codes collide. */
+        @Override
+        public int compareTo(Line other) {
+            return origin != other.origin ? Integer.compare(origin, other.origin) : stream.compareTo(other.stream);
+        }
+    }
+
+    Sequencer(SequenceStore store, Answers answers, Predicate<Envelope> verifiesAlone) {
         this.store = store;
-        this.listener = listener;
+        this.answers = answers;
         this.verifiesAlone = verifiesAlone;
     }
 
@@ -57,57 +69,64 @@ final class Sequencer {
 
     /** When the envelope that has waited longest arrived. */
     OptionalLong waitingSince() {
-        return waiting.isEmpty()
-                ? OptionalLong.empty()
-                : OptionalLong.of(waiting.first().arrival().nanos());
+        return waiting.isEmpty() ? OptionalLong.empty() : OptionalLong.of(waiting.first().place().nanos);
     }
 
-    /** The envelopes that wait behind gaps, oldest first. */
+    /** The places of the envelopes that wait behind gaps, oldest first. */
     Stream<Arrival> waiting() {
-        return waiting.stream().map(Genuine::arrival);
+        return waiting.stream().map(Genuine::place);
     }
 
     /**
-     * Takes new envelopes and delivers all that it can, with one write to the store.
+     * Takes new envelopes and delivers all that it can.
      *
      * @param overdue whether to stop waiting for what precedes the oldest waiting envelope
      */
     void round(List<Genuine> arrivals, Predicate<Arrival> overdue) {
-        // For each stream that may move: the number up to which gaps are no longer waited for.
-        Map<StreamId, Long> touched = new HashMap<>();
+        // For each line that may move: the number up to which gaps are no longer waited for.
+        Map<Line, Long> touched = new HashMap<>();
         arrivals.sort(BY_ARRIVAL);
         for (Genuine message : arrivals) {
-            hold(message);
-            touched.put(message.envelope().stream(), 0L);
+            Line line = new Line(message.envelope());
+            hold(line, message);
+            touched.put(line, 0L);
         }
-        while (!waiting.isEmpty() && overdue.test(waiting.first().arrival())) {
+        while (!waiting.isEmpty() && overdue.test(waiting.first().place())) {
             Genuine oldest = waiting.first();
             stopWaiting(oldest);
-            touched.merge(oldest.envelope().stream(), oldest.envelope().sequence(), Math::max);
+            touched.merge(new Line(oldest.envelope()), oldest.envelope().sequence(), Math::max);
         }
-        Map<StreamId, Sequences> changes = new HashMap<>();
-        List<Release> releases = new ArrayList<>();
-        touched.forEach((stream, giveUpTo) -> advance(stream, giveUpTo, changes, releases));
-        if (!releases.isEmpty()) {
-            releases.sort(Comparator.comparingLong(Release::rank));
-            commit(changes, releases);
-        }
+        Round round = new Round(store, answers);
+        unfinished = round;
+        touched.forEach((line, giveUpTo) -> advance(line, giveUpTo, round));
+        round.deliver();
+        unfinished = null;
     }
 
-    private void hold(Genuine message) {
+    /** After a round that threw, rejects all that is here and unanswered. If this throws too, it may be called again. */
+    void abandon(Throwable fault) {
+        Stream.concat(
+                        unfinished == null ? Stream.empty() : unfinished.arrivals(),
+                        held.values().stream().flatMap(line -> line.values().stream()).map(Genuine::arrival))
+                .forEach(arrival -> answers.undecided(arrival, "the inbox", fault));
+        unfinished = null;
+        held.clear();
+        waiting.clear();
+        waitingBytes = 0;
+    }
+
+    private void hold(Line key, Genuine message) {
         Envelope envelope = message.envelope();
-        NavigableMap<Long, Genuine> line = held.computeIfAbsent(envelope.stream(), unused -> new TreeMap<>());
-        Genuine first = line.get(envelope.sequence());
+        NavigableMap<Envelope, Genuine> line = held.computeIfAbsent(key, unused -> new TreeMap<>(BY_NUMBER));
+        Genuine first = line.get(envelope);
         if (first == null) {
             startWaiting(line, message);
         } else if (isBetterCopy(envelope, first.envelope())) {
+            rejectReplay(first);
             stopWaiting(first);
-            // It takes over the first copy's turn and deadline.
-            Arrival place = first.arrival();
-            startWaiting(line, new Genuine(new Arrival(envelope, place.serial(), place.nanos()), message.key()));
-            rejectReplay(first.envelope());
+            startWaiting(line, new Genuine(message.arrival(), message.key(), first.place()));
         } else {
-            rejectReplay(envelope);
+            rejectReplay(message);
         }
     }
 
@@ -118,8 +137,8 @@ final class Sequencer {
                 && !verifiesAlone.test(first);
     }
 
-    private void startWaiting(Map<Long, Genuine> line, Genuine message) {
-        line.put(message.envelope().sequence(), message);
+    private void startWaiting(Map<Envelope, Genuine> line, Genuine message) {
+        line.put(message.envelope(), message);
         waiting.add(message);
         waitingBytes += message.arrival().weight();
     }
@@ -130,69 +149,45 @@ final class Sequencer {
         }
     }
 
-    private void advance(StreamId stream, long giveUpTo, Map<StreamId, Sequences> changes, List<Release> releases) {
-        NavigableMap<Long, Genuine> line = held.getOrDefault(stream, Collections.emptyNavigableMap());
-        Sequences used;
-        long highest;
+    /** A message leaves its line only once it has its answer or is in the round, so that a fault loses none. */
+    private void advance(Line key, long giveUpTo, Round round) {
+        NavigableMap<Envelope, Genuine> line = held.getOrDefault(key, Collections.emptyNavigableMap());
+        StreamState state;
         try {
-            used = store.load(stream);
-            highest = used.highest();
+            state = round.state(key.stream);
         } catch (Throwable e) {
-            held.remove(stream);
             for (Genuine message : line.values()) {
                 stopWaiting(message);
-                rejectUndecided(message.envelope(), e);
+                answers.undecided(message.arrival(), "the sequence store", e);
             }
+            held.remove(key);
             return;
         }
+        long highest = state.highest(key.origin);
         long rank = 0;
-        while (!line.isEmpty() && line.firstKey() <= Math.max(highest + 1, giveUpTo)) {
-            Genuine message = line.pollFirstEntry().getValue();
-            stopWaiting(message);
-            long sequence = message.envelope().sequence();
-            if (used.contains(sequence)) {
-                rejectReplay(message.envelope());
-                continue;
+        while (!line.isEmpty() && line.firstKey().sequence() <= Math.max(highest + 1, giveUpTo)) {
+            Genuine message = line.firstEntry().getValue();
+            StreamState.Standing standing = state.standing(message.envelope());
+            switch (standing) {
+                case REPLAY -> rejectReplay(message);
+                case FORGOTTEN ->
+                    answers.reject(message.arrival(), Reason.TOO_OLD, "too old to tell from a replay", null);
+                case NEW, UNCONFIRMED -> {
+                    // Lines interleave as they arrived, but no message goes ahead of a lower number of its own.
+                    rank = Math.max(rank, message.place().serial);
+                    round.add(message, state, standing == StreamState.Standing.UNCONFIRMED, highest, rank);
+                    highest = Math.max(highest, message.envelope().sequence());
+                }
             }
-            // Streams interleave as they arrived, but no message goes ahead of a lower number of its own.
-            rank = Math.max(rank, message.arrival().serial());
-            releases.add(
-                    new Release(new Delivery(message.envelope(), message.key(), sequence < highest), highest, rank));
-            used = used.with(sequence, sequence);
-            highest = used.highest();
-            changes.put(stream, used);
+            stopWaiting(message);
+            line.pollFirstEntry();
         }
         if (line.isEmpty()) {
-            held.remove(stream);
+            held.remove(key);
         }
     }
 
-    private void commit(Map<StreamId, Sequences> changes, List<Release> releases) {
-        List<Delivery> deliveries = releases.stream().map(Release::delivery).toList();
-        try {
-            store.save(Collections.unmodifiableMap(changes), deliveries);
-        } catch (Throwable e) {
-            deliveries.forEach(delivery -> rejectUndecided(delivery.envelope(), e));
-            return;
-        }
-        for (Release release : releases) {
-            Envelope envelope = release.delivery.envelope();
-            if (envelope.sequence() > release.previous + 1) {
-                listener.gap(envelope.stream(), release.previous + 1, envelope.sequence() - 1);
-            }
-            if (release.delivery.isLate()) {
-                listener.late(release.delivery);
-            } else {
-                listener.delivered(release.delivery);
-            }
-        }
-    }
-
-    private void rejectReplay(Envelope envelope) {
-        listener.rejected(new Rejection(envelope, Reason.REPLAY, "replay: this number is used up", null));
-    }
-
-    private void rejectUndecided(Envelope envelope, Throwable cause) {
-        listener.rejected(new Rejection(envelope, Reason.UNDECIDED, "the sequence store failed: " + cause, cause));
+    private void rejectReplay(Genuine message) {
+        answers.reject(message.arrival(), Reason.REPLAY, "replay: this number is used up", null);
     }
 }

@@ -3,7 +3,7 @@ package dev.sporf.messaging;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * One sender's messages in one channel, which are numbered from 1. Immutable.
+ * One sender's messages in one channel. Immutable.
  *
  * <p>Each name has 1 to 255 bytes of UTF-8 and no control character, so it is safe in a line of a log.
  * Names are compared exactly. The order is by sender and then by channel.

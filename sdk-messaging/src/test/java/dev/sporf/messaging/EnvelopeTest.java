@@ -45,14 +45,24 @@ class EnvelopeTest {
                 .map(line -> line.substring(0, 30).replace(" ", ""))
                 .collect(Collectors.joining());
         Envelope envelope = example();
+        String own = hex.replace("5d1c09e4", "%08x".formatted(envelope.origin()))
+                .replace("3f8a61b207c4d95e", "%016x".formatted(envelope.run()));
 
         assertThat(HexFormat.of().formatHex(envelope.toBytes()))
-                .isEqualTo(hex
+                .isEqualTo(own
                         + "%04x".formatted(envelope.signature().length)
                         + HexFormat.of().formatHex(envelope.signature()));
         assertThat(Verifier.of(Fixture.KEYS, "sporf/channel/chat")
-                        .verify(HexFormat.of().parseHex(hex), envelope.signature()))
+                        .verify(HexFormat.of().parseHex(own), envelope.signature()))
                 .isEqualTo(ALICE.verifyingKey());
+    }
+
+    @Test
+    void onlyVersion1HasNoRun() {
+        byte[] bytes = example().toBytes();
+        Arrays.fill(bytes, 35, 43, (byte) 0);
+
+        assertThatThrownBy(() -> Envelope.parse(bytes)).hasMessageContaining("run must not be 0");
     }
 
     @ParameterizedTest
@@ -88,15 +98,15 @@ class EnvelopeTest {
     @ParameterizedTest
     @CsvSource({
         "0, 53, does not start with",
-        "14, 02, unsupported envelope version 2",
+        "14, 03, unsupported envelope version 3",
         "22, 00, sequence number must be",
         "16, 20, sequence number must be",
         "23, 80, time must be",
-        "33, ff, not UTF-8",
-        "33, 0a, must not contain U+000A",
-        "45, ff, payload's length must be",
-        "45, 01, payload's length must be",
-        "51, 7f, signature's length must be"
+        "45, ff, not UTF-8",
+        "45, 0a, must not contain U+000A",
+        "57, ff, payload's length must be",
+        "57, 01, payload's length must be",
+        "63, 7f, signature's length must be"
     })
     void namesTheBrokenField(int offset, String value, String cause) {
         byte[] bytes = example().toBytes();

@@ -63,7 +63,7 @@ final class Fixture {
     /** Other words and any number, under a genuine envelope's signature. */
     static Envelope forge(Envelope genuine, long sequence) {
         byte[] payload = "forged".getBytes(UTF_8);
-        byte[] signedBytes = Envelope.encode(genuine.stream(), sequence, 0, payload);
+        byte[] signedBytes = Envelope.encode(genuine.stream(), genuine.runId(), sequence, 0, payload);
         return new Envelope(genuine.stream(), signedBytes, payload.length, genuine.signature());
     }
 

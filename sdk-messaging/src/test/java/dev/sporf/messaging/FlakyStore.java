@@ -1,6 +1,7 @@
 package dev.sporf.messaging;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 
 /** A store in memory that counts its calls, and fails when told to. */
@@ -11,6 +12,9 @@ final class FlakyStore implements SequenceStore {
 
     /** The commit succeeds, but the caller never learns that it did. */
     boolean failAfterSaving;
+
+    /** The first write of a round succeeds, and the one that confirms its deliveries fails. */
+    boolean failConfirmations;
 
     int loads;
     int saves;
@@ -24,6 +28,12 @@ final class FlakyStore implements SequenceStore {
 
     @Override
     public void save(Map<StreamId, Sequences> changes) throws IOException {
+        failIf(failConfirmations);
+        save(changes, List.of());
+    }
+
+    @Override
+    public void save(Map<StreamId, Sequences> changes, List<Delivery> deliveries) throws IOException {
         saves++;
         failIf(failSaves);
         memory.save(changes);

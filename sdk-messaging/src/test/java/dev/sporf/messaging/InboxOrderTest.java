@@ -119,15 +119,6 @@ class InboxOrderTest {
         }
     }
 
-    @Test
-    void aSenderThatLostItsStoreIsReplaying() {
-        try (Inbox inbox = start()) {
-            assertThat(offer(inbox, 1)).containsExactly("alice 1");
-            inbox.receive(fromAlice("lobby", 1).get(0));
-            assertThat(offer(inbox)).containsExactly("REPLAY alice 1");
-        }
-    }
-
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aMessageParkedAfterTheWatchEndedStillFillsItsGap(boolean verifiedWhileWatched) {

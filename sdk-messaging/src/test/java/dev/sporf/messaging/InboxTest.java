@@ -40,7 +40,7 @@ class InboxTest {
                             .mapToObj(n -> "alice " + n)
                             .toList());
             assertThat(inbox.stats().pending()).isEqualTo(3);
-            assertThat(List.of(store.loads, store.saves)).containsExactly(1, 1);
+            assertThat(List.of(store.loads, store.saves)).containsExactly(1, 2);
         }
         assertThat(heard.take()).containsExactly("alice 1", "alice 2", "alice 3");
     }

@@ -88,7 +88,12 @@ class JdbcStoreTest {
         List<Envelope> sent = Fixture.fromAlice("lobby", 2);
 
         assertThat(offer(store, sent)).containsExactly("UNDECIDED alice 1", "UNDECIDED alice 2");
-        assertThat(offer(store, sent)).containsExactly("alice 1", "alice 2");
+        try (Inbox inbox = Fixture.inbox(store).build(delivery -> {
+            throw new IllegalStateException("after the commit");
+        })) {
+            inbox.receive(sent.get(0));
+        }
+        assertThat(offer(store, sent)).containsExactly("repeat alice 1", "alice 2");
         assertThat(offer(store, sent)).containsExactly("REPLAY alice 1", "REPLAY alice 2");
         try (Connection connection = database.getConnection();
                 Statement statement = connection.createStatement();
@@ -102,9 +107,9 @@ class JdbcStoreTest {
     void namesStayTextAndAreComparedExactly() throws Exception {
         SequenceStore store = SequenceStore.jdbc(database, "seen");
         StreamId stream = new StreamId("o'hara; --", "x".repeat(255));
-        store.save(Map.of(stream, Sequences.upTo(7)));
+        store.save(Map.of(stream, Sequences.parse("v1:1-7")));
 
-        assertThat(store.load(stream)).isEqualTo(Sequences.upTo(7));
+        assertThat(store.load(stream)).isEqualTo(Sequences.parse("v1:1-7"));
         assertThat(store.load(new StreamId("O'Hara; --", stream.channel()))).isEqualTo(Sequences.NONE);
         assertThatThrownBy(() -> SequenceStore.jdbc(database, "seen; DROP TABLE seen"))
                 .isInstanceOf(IllegalArgumentException.class);

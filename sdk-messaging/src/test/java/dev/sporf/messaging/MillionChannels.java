@@ -2,7 +2,9 @@ package dev.sporf.messaging;
 
 import static dev.sporf.messaging.Fixture.ALICE;
 import static dev.sporf.messaging.Fixture.CONTEXT;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,18 +51,27 @@ final class MillionChannels {
         System.out.println("first=" + deliveries[1] + " second=" + deliveries[2] + " " + inbox.stats());
     }
 
-    /** Stands in for a database, at one byte a channel. */
+    /** Stands in for a database, with each channel's text outside the heap. */
     private static final class ByteStore implements SequenceStore {
-        private final byte[] highest = new byte[CHANNELS];
+        private static final int ROW_BYTES = 64;
+
+        private final ByteBuffer rows = ByteBuffer.allocateDirect(CHANNELS * ROW_BYTES);
 
         @Override
         public synchronized Sequences load(StreamId stream) {
-            return Sequences.upTo(highest[Integer.parseInt(stream.channel())]);
+            int at = Integer.parseInt(stream.channel()) * ROW_BYTES;
+            byte[] text = new byte[rows.get(at)];
+            rows.get(at + 1, text);
+            return text.length == 0 ? Sequences.NONE : Sequences.parse(new String(text, US_ASCII));
         }
 
         @Override
         public synchronized void save(Map<StreamId, Sequences> changes) {
-            changes.forEach((stream, used) -> highest[Integer.parseInt(stream.channel())] = (byte) used.highest());
+            changes.forEach((stream, used) -> {
+                int at = Integer.parseInt(stream.channel()) * ROW_BYTES;
+                byte[] text = used.toString().getBytes(US_ASCII);
+                rows.put(at, (byte) text.length).put(at + 1, text);
+            });
         }
     }
 }

@@ -18,7 +18,7 @@ final class Recorder implements InboxListener {
 
     @Override
     public void delivered(Delivery delivery) {
-        events.add(name(delivery.envelope()));
+        events.add(name(delivery));
     }
 
     @Override
@@ -28,12 +28,16 @@ final class Recorder implements InboxListener {
 
     @Override
     public void late(Delivery delivery) {
-        events.add("late " + name(delivery.envelope()));
+        events.add("late " + name(delivery));
     }
 
     @Override
     public void rejected(Rejection rejection) {
         events.add(rejection.reason() + " " + name(rejection.envelope()));
+    }
+
+    private static String name(Delivery delivery) {
+        return (delivery.mayBeRepeat() ? "repeat " : "") + name(delivery.envelope());
     }
 
     private static String name(Envelope envelope) {

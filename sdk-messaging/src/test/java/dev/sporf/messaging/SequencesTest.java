@@ -3,61 +3,88 @@ package dev.sporf.messaging;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.HashSet;
+import dev.sporf.messaging.StreamState.Standing;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
-import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SequencesTest {
-    /** Numbers up to 120 cannot have more than 64 gaps; numbers up to 600 do. */
+    private static final StreamId STREAM = new StreamId("alice", "lobby");
+
+    private static Envelope message(int origin, long run, long sequence, long millis) {
+        byte[] signed = Envelope.encode(STREAM, new Run.Id(origin, run), sequence, millis, new byte[0]);
+        return new Envelope(STREAM, signed, 0, new byte[1]);
+    }
+
+    private static StreamState stored(StreamState state) {
+        return Sequences.parse(state.toSequences().toString()).open();
+    }
+
+    /** The first two rows fit in the text. The others overflow it with gaps, with runs, and with long numbers. */
     @ParameterizedTest
-    @ValueSource(ints = {10, 120, 600})
-    void agreesWithASetAndNeverForgetsANumber(int range) {
-        Random random = new Random(range);
-        for (int trial = 0; trial < 20; trial++) {
-            Set<Long> model = new HashSet<>();
-            Sequences used = Sequences.NONE;
-            for (int i = 0; i < range; i++) {
-                long number = 1L + random.nextInt(range);
-                model.add(number);
-                used = used.contains(number) ? used : used.with(number, number);
-
-                Set<Long> held = new HashSet<>();
-                LongStream.rangeClosed(0, range + 1).filter(used::contains).forEach(held::add);
-                assertThat(range <= 120 ? held.equals(model) : held.containsAll(model))
-                        .as("%s holds %s", used, model)
-                        .isTrue();
-                assertThat(Sequences.parse(used.toString())).isEqualTo(used);
+    @CsvSource({"1, 200, 0, true", "10, 10, 0, true", "2, 3000, 0, false", "200, 4, 0, false", "30, 40, 9007199254000000, false"})
+    void agreesWithASetOrSaysThatItForgot(int runs, int numbers, long base, boolean fits) {
+        Random random = new Random(runs);
+        Map<Envelope, Standing> model = new HashMap<>();
+        StreamState state = Sequences.NONE.open();
+        int forgotten = 0;
+        for (int step = 0; step < 3000; step++) {
+            int run = 1 + random.nextInt(runs);
+            long number = base + 1 + random.nextInt(numbers);
+            Envelope message = message(-run / 2, -run, number, number + 10L * run);
+            Standing standing = state.standing(message);
+            if (standing == Standing.FORGOTTEN) {
+                forgotten++;
+                continue;
             }
+            assertThat(standing).isEqualTo(model.getOrDefault(message, Standing.NEW));
+            if (standing == Standing.NEW) {
+                state.use(message);
+                model.put(message, Standing.UNCONFIRMED);
+            }
+            if (random.nextBoolean()) {
+                state.confirm(message);
+                model.put(message, Standing.REPLAY);
+            }
+            state = step % 3 == 0 ? stored(state) : state;
         }
+        assertThat(forgotten == 0).isEqualTo(fits);
     }
 
     @Test
-    void forgetsTheOldestOfSixtyFiveGaps() {
-        Sequences used = Sequences.NONE;
-        for (long even = 2; even <= 128; even += 2) {
-            used = used.with(even, even);
+    void aRoundWithAHugeNumberOfGapsKeepsTheNewest() {
+        StreamState state = Sequences.NONE.open();
+        for (long even = 2; even <= 100_000; even += 2) {
+            state.use(message(1, 1, even, 0));
+            state.confirm(message(1, 1, even, 0));
         }
-        assertThat(used.contains(1)).isFalse();
+        StreamState kept = stored(state);
 
-        used = used.with(130, 130);
-        assertThat(used.toString()).startsWith("v1:1-2,4-4,");
-
-        used = used.with(132, 132);
-        assertThat(used.toString()).startsWith("v1:1-4,6-6,");
+        assertThat(LongStream.of(1, 2, 99_701, 99_702).mapToObj(n -> kept.standing(message(1, 1, n, 0))))
+                .containsExactly(Standing.FORGOTTEN, Standing.FORGOTTEN, Standing.NEW, Standing.REPLAY);
     }
 
     @Test
-    void theLongestTextFitsItsColumn() {
-        Sequences used = Sequences.NONE;
-        for (long number = Envelope.MAX_NUMBER - 400; number <= Envelope.MAX_NUMBER; number += 2) {
-            used = used.with(number, number);
+    void theFullestTextOfVersion1CanGrow() {
+        long first = Envelope.MAX_NUMBER - 400;
+        Sequences old = Sequences.parse(LongStream.range(0, 64)
+                .mapToObj(i -> (first + 2 * i) + "-" + (first + 2 * i))
+                .collect(Collectors.joining(",", "v1:", "")));
+        StreamState state = old.open();
+        for (int run = 1; run <= 100; run++) {
+            state.use(message(0, -run, Envelope.MAX_NUMBER, run));
         }
-        assertThat(used.toString().length()).isBetween(2190, Sequences.MAX_TEXT);
-        assertThat(Sequences.parse(used.toString()).highest()).isEqualTo(Envelope.MAX_NUMBER);
+
+        assertThat(stored(state).standing(message(0, 0, first, 0))).isIn(Standing.REPLAY, Standing.FORGOTTEN);
+        assertThat(state.toSequences().highest()).isEqualTo(Envelope.MAX_NUMBER);
+        assertThat(List.of(old.contains(first), old.contains(first + 1))).containsExactly(true, false);
     }
 
     @ParameterizedTest
@@ -66,6 +93,15 @@ class SequencesTest {
                 "",
                 "1-5",
                 "v2:1-5",
+                "v3:0",
+                "v2:-1;1/1/0/0/1-5/",
+                "v2:0;1/1/0/0/1-5",
+                "v2:0;1/1/0/6/1-5/",
+                "v2:0;1/1/0/0//",
+                "v2:0;1/A/0/0/1-5/",
+                "v2:0;1/2/0/0/1-5/;1/1/0/0/1-5/",
+                "v2:0;1/1/0/0/1-5/;1/1/0/0/1-5/",
+                "v1:1-5;",
                 "v1:5",
                 "v1:0-5",
                 "v1:5-1",

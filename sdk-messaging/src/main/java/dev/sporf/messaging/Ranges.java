@@ -1,0 +1,87 @@
+package dev.sporf.messaging;
+
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+
+/** A set of sequence numbers, written as {@code 1-214,216-220}. A change costs O(log n). Not thread-safe. */
+final class Ranges {
+    /** The first and the last number of each range. No two ranges touch. */
+    private final NavigableMap<Long, Long> ranges = new TreeMap<>();
+
+    /** Reads more than {@link #toString} writes, so the caller compares the two. */
+    static Ranges parse(String text) {
+        Ranges parsed = new Ranges();
+        for (String range : text.isEmpty() ? new String[0] : text.split(",", -1)) {
+            int dash = range.indexOf('-');
+            long first = Long.parseLong(range, 0, Math.max(dash, 0), 10);
+            long last = Long.parseLong(range, dash + 1, range.length(), 10);
+            if (first > parsed.highest() && first <= last && last <= Envelope.MAX_NUMBER) {
+                parsed.add(first, last);
+            }
+        }
+        return parsed;
+    }
+
+    int count() {
+        return ranges.size();
+    }
+
+    /** The greatest member, or 0. */
+    long highest() {
+        return ranges.isEmpty() ? 0 : ranges.lastEntry().getValue();
+    }
+
+    /** The start of the first range that starts above {@code number}, or 0. */
+    long startOfRangeAfter(long number) {
+        Long first = ranges.higherKey(number);
+        return first == null ? 0 : first;
+    }
+
+    /** The end of the first range that starts above {@code number}, or 0. */
+    long endOfRangeAfter(long number) {
+        Map.Entry<Long, Long> range = ranges.higherEntry(number);
+        return range == null ? 0 : range.getValue();
+    }
+
+    boolean contains(long number) {
+        Map.Entry<Long, Long> range = ranges.floorEntry(number);
+        return range != null && number <= range.getValue();
+    }
+
+    /** Adds a range, none of whose numbers is a member yet. */
+    void add(long first, long last) {
+        Map.Entry<Long, Long> below = ranges.lowerEntry(first);
+        Long above = ranges.get(last + 1);
+        ranges.put(below != null && below.getValue() == first - 1 ? below.getKey() : first, above == null ? last : above);
+        ranges.remove(last + 1);
+    }
+
+    void remove(long number) {
+        Map.Entry<Long, Long> range = ranges.floorEntry(number);
+        if (range == null || range.getValue() < number) {
+            return;
+        }
+        if (number < range.getValue()) {
+            ranges.put(number + 1, range.getValue());
+        }
+        if (number > range.getKey()) {
+            ranges.put(range.getKey(), number - 1);
+        } else {
+            ranges.remove(number);
+        }
+    }
+
+    void removeUpTo(long number) {
+        remove(number);
+        ranges.headMap(number, false).clear();
+    }
+
+    @Override
+    public String toString() {
+        StringJoiner text = new StringJoiner(",");
+        ranges.forEach((first, last) -> text.add(first + "-" + last));
+        return text.toString();
+    }
+}
