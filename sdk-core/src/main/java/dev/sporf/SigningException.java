@@ -30,9 +30,11 @@ public final class SigningException extends Exception {
 
     /** Words what ended a batch. */
     static SigningException of(Reason reason, Throwable thrown) {
-        Throwable cause = thrown instanceof ExecutionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        Throwable cause =
+                thrown instanceof ExecutionException && thrown.getCause() != null ? thrown.getCause() : thrown;
         String subject = reason == Reason.KEY_FAILED ? "the signing key" : "the queue";
-        String detail = cause instanceof TimeoutException ? " did not answer in time" : " failed: " + Faults.describe(cause);
+        String detail =
+                cause instanceof TimeoutException ? " did not answer in time" : " failed: " + Faults.describe(cause);
         return new SigningException(reason, subject + detail, cause);
     }
 

@@ -63,7 +63,8 @@ public final class Verifier {
             key = keys.find(id).orElse(null);
             revoked = key == null && keys.isRevoked(id);
         } catch (Throwable e) {
-            throw new VerificationException(Reason.KEY_RING_FAILED, "the key ring failed for key " + id + ": " + Faults.describe(e), e);
+            throw new VerificationException(
+                    Reason.KEY_RING_FAILED, "the key ring failed for key " + id + ": " + Faults.describe(e), e);
         }
         if (revoked) {
             throw new VerificationException(Reason.REVOKED_KEY, "revoked key " + id);

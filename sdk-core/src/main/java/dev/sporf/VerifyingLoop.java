@@ -274,7 +274,9 @@ final class VerifyingLoop {
             forced.clear();
             submissions.clear();
             count = held.size();
-            for (Unverified message = count == 0 ? null : held.first(); message != null; message = message.following()) {
+            for (Unverified message = count == 0 ? null : held.first();
+                    message != null;
+                    message = message.following()) {
                 message.seal = null;
                 message.previous = null;
                 message.next = null;

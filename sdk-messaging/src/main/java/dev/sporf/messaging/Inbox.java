@@ -91,7 +91,14 @@ public final class Inbox implements AutoCloseable {
         private final long pendingBytes;
         private final long publicKeyOperations;
 
-        Stats(long delivered, long failed, long rejected, long gaps, long pending, long pendingBytes, long publicKeyOperations) {
+        Stats(
+                long delivered,
+                long failed,
+                long rejected,
+                long gaps,
+                long pending,
+                long pendingBytes,
+                long publicKeyOperations) {
             this.delivered = delivered;
             this.failed = failed;
             this.rejected = rejected;
@@ -139,7 +146,8 @@ public final class Inbox implements AutoCloseable {
         @Override
         public String toString() {
             return "delivered=" + delivered + " rejected=" + rejected + " gaps=" + gaps + " pending=" + pending
-                    + " pendingBytes=" + pendingBytes + " publicKeyOperations=" + publicKeyOperations + " failed=" + failed;
+                    + " pendingBytes=" + pendingBytes + " publicKeyOperations=" + publicKeyOperations + " failed="
+                    + failed;
         }
     }
 

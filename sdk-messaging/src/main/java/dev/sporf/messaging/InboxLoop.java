@@ -247,7 +247,13 @@ final class InboxLoop {
             long delivered = answers.delivered.get();
             long rejected = answers.rejected.get();
             return new Inbox.Stats(
-                    delivered, answers.failed.get(), rejected, answers.gaps.get(), received - delivered - rejected, bytes, operations);
+                    delivered,
+                    answers.failed.get(),
+                    rejected,
+                    answers.gaps.get(),
+                    received - delivered - rejected,
+                    bytes,
+                    operations);
         } finally {
             lock.unlock();
         }

@@ -113,7 +113,9 @@ final class Numbering {
             unsaved = new HashSet<>();
             for (Counter each : saving) {
                 if (each.assigned > 0) {
-                    changes.put(each.stream, StreamState.sent(each.origin, each.assigned).toSequences());
+                    changes.put(
+                            each.stream,
+                            StreamState.sent(each.origin, each.assigned).toSequences());
                 }
                 each.saving = each.assigned;
             }

@@ -7,7 +7,6 @@ import dev.sporf.SigningException;
 import dev.sporf.SigningKey;
 import dev.sporf.internal.reserved.ReservedContexts;
 import dev.sporf.internal.threads.Faults;
-import java.io.IOException;
 import java.time.Clock;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;

@@ -54,7 +54,8 @@ final class Ranges {
     void add(long first, long last) {
         Map.Entry<Long, Long> below = ranges.lowerEntry(first);
         Long above = ranges.get(last + 1);
-        ranges.put(below != null && below.getValue() == first - 1 ? below.getKey() : first, above == null ? last : above);
+        ranges.put(
+                below != null && below.getValue() == first - 1 ? below.getKey() : first, above == null ? last : above);
         ranges.remove(last + 1);
     }
 

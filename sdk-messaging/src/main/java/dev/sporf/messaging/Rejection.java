@@ -15,7 +15,7 @@ public final class Rejection {
         REVOKED_KEY,
         /** A known key signed it, but does not speak for its sender. */
         WRONG_SENDER,
-        /** It is genuine, but the inbox has had this outbox's message with this number before. */
+        /** It is genuine, but the inbox has delivered this outbox's message with this number, or holds another copy. */
         REPLAY,
         /**
          * The key ring, the sender trust, the store or the inbox failed, or its signature has an unknown version.

@@ -14,7 +14,9 @@ final class Run {
         /** Also keeps a hash map quick when someone picks ids whose hash codes collide. */
         @Override
         public int compareTo(Id other) {
-            return origin != other.origin ? Integer.compareUnsigned(origin, other.origin) : Long.compareUnsigned(run, other.run);
+            return origin != other.origin
+                    ? Integer.compareUnsigned(origin, other.origin)
+                    : Long.compareUnsigned(run, other.run);
         }
     }
 

@@ -69,7 +69,9 @@ final class Sequencer {
 
     /** When the envelope that has waited longest arrived. */
     OptionalLong waitingSince() {
-        return waiting.isEmpty() ? OptionalLong.empty() : OptionalLong.of(waiting.first().place().nanos);
+        return waiting.isEmpty()
+                ? OptionalLong.empty()
+                : OptionalLong.of(waiting.first().place().nanos);
     }
 
     /** The places of the envelopes that wait behind gaps, oldest first. */
@@ -107,7 +109,9 @@ final class Sequencer {
     void abandon(Throwable fault) {
         Stream.concat(
                         unfinished == null ? Stream.empty() : unfinished.arrivals(),
-                        held.values().stream().flatMap(line -> line.values().stream()).map(Genuine::arrival))
+                        held.values().stream()
+                                .flatMap(line -> line.values().stream())
+                                .map(Genuine::arrival))
                 .forEach(arrival -> answers.undecided(arrival, "the inbox", fault));
         unfinished = null;
         held.clear();

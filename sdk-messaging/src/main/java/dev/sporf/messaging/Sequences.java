@@ -26,8 +26,8 @@ public final class Sequences {
      */
     public static Sequences parse(String text) {
         if (!(text.startsWith("v1:") || text.startsWith("v2:")) || text.length() > StreamState.MAX_TEXT) {
-            throw new IllegalArgumentException("sequence state starts with v1: or v2: and has at most "
-                    + StreamState.MAX_TEXT + " characters");
+            throw new IllegalArgumentException(
+                    "sequence state starts with v1: or v2: and has at most " + StreamState.MAX_TEXT + " characters");
         }
         String written;
         try {

@@ -87,7 +87,8 @@ final class StreamState {
 
     long highest(int origin) {
         long highest = 0;
-        for (Run run : runs.subMap(new Run.Id(origin, 0), true, new Run.Id(origin, -1), true).values()) {
+        for (Run run : runs.subMap(new Run.Id(origin, 0), true, new Run.Id(origin, -1), true)
+                .values()) {
             highest = Math.max(highest, run.used.highest());
         }
         return highest;
@@ -167,7 +168,10 @@ final class StreamState {
         if (horizon == 0 && runs.isEmpty()) {
             return "v1:";
         }
-        if (horizon == 0 && runs.size() == 1 && old != null && old.latest + old.forgotten + old.unconfirmed.count() == 0) {
+        if (horizon == 0
+                && runs.size() == 1
+                && old != null
+                && old.latest + old.forgotten + old.unconfirmed.count() == 0) {
             return "v1:" + old.used;
         }
         StringJoiner text = new StringJoiner(";").add("v2:" + horizon);

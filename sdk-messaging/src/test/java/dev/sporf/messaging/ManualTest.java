@@ -14,7 +14,8 @@ class ManualTest {
     @CsvSource({"messages, true", "keys, true", "channels, 'Hello|1 message, 1 signature check'"})
     void theOpeningExampleRuns(String guide, String lines, @TempDir Path folder) throws Exception {
         String page = Files.readString(Path.of(System.getProperty("sporf.root"), "docs/guides", guide + ".md"));
-        Files.writeString(folder.resolve("Example.java"), page.split("```java\n", -1)[1].split("```", -1)[0]);
+        Files.writeString(
+                folder.resolve("Example.java"), page.split("```java\n", -1)[1].split("```", -1)[0]);
         Path output = folder.resolve("output");
         Process run = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),

@@ -71,7 +71,10 @@ class NothingLostTest {
         offer(store, deliveries::add, all);
 
         assertThat(deliveries).hasSize(40).noneMatch(each -> each.isLate() || each.mayBeRepeat());
-        assertThat(deliveries).map(Delivery::envelope).containsSubsequence(first).containsSubsequence(second);
+        assertThat(deliveries)
+                .map(Delivery::envelope)
+                .containsSubsequence(first)
+                .containsSubsequence(second);
         assertThat(offer(all)).hasSize(40).allMatch(event -> event.startsWith("REPLAY"));
     }
 

@@ -29,7 +29,13 @@ class SequencesTest {
 
     /** The first two rows fit in the text. The others overflow it with gaps, with runs, and with long numbers. */
     @ParameterizedTest
-    @CsvSource({"1, 200, 0, true", "10, 10, 0, true", "2, 3000, 0, false", "200, 4, 0, false", "30, 40, 9007199254000000, false"})
+    @CsvSource({
+        "1, 200, 0, true",
+        "10, 10, 0, true",
+        "2, 3000, 0, false",
+        "200, 4, 0, false",
+        "30, 40, 9007199254000000, false"
+    })
     void agreesWithASetOrSaysThatItForgot(int runs, int numbers, long base, boolean fits) {
         Random random = new Random(runs);
         Map<Envelope, Standing> model = new HashMap<>();

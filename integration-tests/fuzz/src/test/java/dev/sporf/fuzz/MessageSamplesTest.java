@@ -116,10 +116,12 @@ class MessageSamplesTest {
                 Statement script = connection.createStatement()) {
             script.execute(Files.readString(Samples.path("messaging/sequence-store.sql")));
             SigningKey key = SigningKey.fromPem(Samples.path("keys/ed25519.key"));
+            List<byte[]> envelopes = new ArrayList<>(Samples.readAll("messaging", "envelope.*"));
             try (Outbox outbox = Outbox.builder(key, "chat", SequenceStore.jdbc(database, "sent"))
                     .build()) {
-                assertThat(outbox.send("alice", "lobby", OTHER).join().sequence())
-                        .isEqualTo(4);
+                Envelope next = outbox.send("alice", "lobby", OTHER).join();
+                assertThat(next.sequence()).isEqualTo(4);
+                envelopes.addAll(List.of(next.toBytes(), next.toBytes(), envelopes.get(1)));
             }
             try (Inbox inbox = Inbox.builder(
                             KeyRing.of(key.verifyingKey()),
@@ -129,13 +131,15 @@ class MessageSamplesTest {
                     .manual()
                     .watchAll()
                     .build(listener)) {
-                for (byte[] envelope : Samples.readAll("messaging", "envelope.*")) {
+                for (byte[] envelope : envelopes) {
                     inbox.receive(Envelope.parse(envelope));
                     inbox.process();
                 }
             }
         }
-        assertThat(heard).containsExactly("REPLAY", "message 2 of alice in lobby: two", "REPLAY");
+        assertThat(heard)
+                .containsExactly(
+                        "REPLAY", "message 2 of alice in lobby: two", "REPLAY", "delivered", "REPLAY", "REPLAY");
     }
 
     @Test

@@ -3,12 +3,16 @@ package dev.sporf.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.sporf.KeyRing;
+import dev.sporf.SigningKey;
 import dev.sporf.VerificationException;
 import dev.sporf.Verifier;
 import dev.sporf.messaging.Envelope;
+import dev.sporf.messaging.Outbox;
+import dev.sporf.messaging.SequenceStore;
 import dev.sporf.messaging.Sequences;
 import dev.sporf.messaging.kafka.KafkaRecords;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,11 +24,23 @@ final class MessagingParsers {
 
     static List<Parser> all() throws IOException {
         Verifier verifier = Verifier.of(KeyRing.of(Samples.key("ed25519")), "sporf/channel/chat");
-        List<byte[]> envelopes = Samples.readAll("messaging", "envelope.*");
+        List<byte[]> envelopes = new ArrayList<>(Samples.readAll("messaging", "envelope.*"));
+        SigningKey key = SigningKey.fromPem(Samples.path("keys/ed25519.key"));
+        try (Outbox outbox =
+                Outbox.builder(key, "chat", SequenceStore.inMemory()).build()) {
+            envelopes.add(
+                    outbox.send("alice", "lobby", new byte[] {1, 2}).join().toBytes());
+        }
         String manyGaps = IntStream.range(0, 65)
                 .mapToObj(i -> (3 * i + 1) + "-" + (3 * i + 2))
                 .collect(Collectors.joining(",", "v1:", ""));
-        List<byte[]> sequences = Stream.of("v1:", "v1:1-1,3-3", "v1:7-9007199254740991", manyGaps)
+        List<byte[]> sequences = Stream.of(
+                        "v1:",
+                        "v1:1-1,3-3",
+                        "v1:7-9007199254740991",
+                        manyGaps,
+                        "v2:0;5d1c09e4/0/0/0/1-3/",
+                        "v2:1767225600000;0/0/0/0/1-3/;5d1c09e4/3f8a61b207c4d95e/1767225600007/2/1-5,7-9/4-4,8-9")
                 .map(Parts::join)
                 .toList();
         return List.of(

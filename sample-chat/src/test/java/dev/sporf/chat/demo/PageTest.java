@@ -3,12 +3,15 @@ package dev.sporf.chat.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sporf.SignQueue;
 import dev.sporf.SigningKey;
 import dev.sporf.chat.Chat;
 import dev.sporf.chat.Eventually;
+import dev.sporf.internal.reserved.ReservedContexts;
 import dev.sporf.messaging.Envelope;
 import dev.sporf.messaging.Outbox;
 import dev.sporf.messaging.SequenceStore;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -145,13 +148,41 @@ class PageTest {
                     south.send("dave@south", "random", "once".getBytes(UTF_8)).join();
             Envelope presumptuous =
                     south.send("alice@north", "random", "never".getBytes(UTF_8)).join();
-            demo.north.store.addHistory(List.of(genuine, genuine, presumptuous), List.of());
+            Envelope old = version1(
+                    southKey,
+                    south.send("erin@south", "random", "old".getBytes(UTF_8)).join());
+            demo.north.store.addHistory(List.of(old, genuine, genuine, presumptuous), List.of());
+        }
+        try (Outbox newStore =
+                Outbox.builder(southKey, Chat.CONTEXT, SequenceStore.inMemory()).build()) {
+            Envelope sameNumber = newStore.send("dave@south", "random", "afresh".getBytes(UTF_8))
+                    .join();
+            demo.north.store.addHistory(List.of(sameNumber), List.of());
         }
         browser.click("#room-random");
 
         browser.await("#messages .note", "it is a replay");
         browser.await("#messages .note", "south signed it for another server’s user");
-        assertThat(browser.texts("#messages .text")).containsExactly("once");
+        assertThat(browser.texts("#messages .text")).containsExactly("old", "once", "afresh");
+    }
+
+    /** The same message without its origin and run, as a history from release 1 has it. */
+    private static Envelope version1(SigningKey key, Envelope envelope) throws Exception {
+        byte[] current = envelope.signedBytes();
+        byte[] signed = ByteBuffer.allocate(current.length - 12)
+                .put(current, 0, 31)
+                .put(current, 43, current.length - 43)
+                .put(14, (byte) 1)
+                .array();
+        try (SignQueue signer =
+                ReservedContexts.signQueue(key, "sporf/channel/chat").build()) {
+            byte[] signature = signer.submit(signed).join();
+            return Envelope.parse(ByteBuffer.allocate(signed.length + 2 + signature.length)
+                    .put(signed)
+                    .putShort((short) signature.length)
+                    .put(signature)
+                    .array());
+        }
     }
 
     @Test
