@@ -33,7 +33,6 @@ final class SigningLoop {
     private final StateLock lock = new StateLock();
     private final Condition workToDo = lock.newCondition();
     private final Condition progress = lock.newCondition();
-    private final Runnable wake = () -> lock.run(workToDo::signal);
     private final Chain<Unsigned> waiting = new Chain<>();
     private final Chain<Batch> inFlight = new Chain<>();
     private SigningKey key;
@@ -203,7 +202,15 @@ final class SigningLoop {
                         return take(Math.min(waiting.size(), signer.room()));
                     }
                 }
-                awaitWork(nanos);
+                try {
+                    if (nanos == Long.MAX_VALUE) {
+                        workToDo.await();
+                    } else {
+                        workToDo.awaitNanos(nanos);
+                    }
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
             }
         } finally {
             lock.unlock();
@@ -212,18 +219,6 @@ final class SigningLoop {
 
     private long lingerLeft() {
         return batches == 0 || closed || started < hurried ? 0 : lingerNanos - (System.nanoTime() - lastStart);
-    }
-
-    private void awaitWork(long nanos) {
-        try {
-            if (nanos == Long.MAX_VALUE) {
-                workToDo.await();
-            } else {
-                workToDo.awaitNanos(nanos);
-            }
-        } catch (InterruptedException e) {
-            interrupted = true;
-        }
     }
 
     private Batch take(int count) {
@@ -239,13 +234,17 @@ final class SigningLoop {
     private void advance(Batch batch) {
         if (batch.calls == 0 && !batch.hasFailed()) {
             Faults.keepReserve();
-            signer.start(batch, wake);
+            signer.start(batch, this::wake);
         } else if (batch.call != null && !signer.finish(batch, batch.call)) {
             lock.run(() -> batches++);
-            signer.start(batch, wake);
+            signer.start(batch, this::wake);
         } else {
             answer(batch);
         }
+    }
+
+    private void wake() {
+        lock.run(workToDo::signal);
     }
 
     /** Counts answers just before their callbacks run, so that those find room and up-to-date statistics. */

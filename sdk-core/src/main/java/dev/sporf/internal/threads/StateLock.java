@@ -23,6 +23,7 @@ public final class StateLock extends ReentrantLock {
     }
 
     /** Waits for a signal, or for a moment if there is no memory to wait in. The caller holds the lock once. */
+    @SuppressWarnings("WaitNotInLoop") // Its callers loop.
     public void await(Condition condition) {
         try {
             condition.awaitUninterruptibly();
