@@ -5,12 +5,9 @@ import dev.sporf.prover.internal.node.Routes;
 /**
  * A request to one of Sporf's own endpoints.
  *
- * @param body its first {@link #READ_LIMIT} bytes; only a POST needs them
+ * @param body no more of it than {@link Prover#bytesToRead} asks for
  */
 public record EndpointCall(RequestHead head, byte[] body) {
     /** Where the endpoints are, below the application's root. */
     public static final String BASE = Routes.BASE;
-
-    /** The most bytes of a body that are worth reading. A body that reaches this length is refused. */
-    public static final int READ_LIMIT = Routes.MAX_BODY + 1;
 }

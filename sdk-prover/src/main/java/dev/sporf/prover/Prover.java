@@ -103,6 +103,14 @@ public final class Prover implements AutoCloseable {
         return !endpoints.handles(request) || endpoints.isModule(request);
     }
 
+    /**
+     * The most bytes of its body that a request to an endpoint needs for {@link #serve}. Where that is none, do not wait
+     * for the body.
+     */
+    public int bytesToRead(RequestHead request) {
+        return endpoints.bytesToRead(request);
+    }
+
     /** Begins the proof of one response. Call it before the application sees the request. */
     public PendingProof begin(RequestHead request) {
         return new PendingProof(responses, warnings, settings.address(), request);

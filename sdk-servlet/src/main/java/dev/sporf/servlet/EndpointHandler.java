@@ -20,16 +20,15 @@ final class EndpointHandler {
 
     void serve(RequestHead head, HttpServletRequest request, HttpServletResponse response) throws IOException {
         Prover prover = services.prover();
-        boolean hasBody = head.method().equals("POST");
-        if (hasBody && BodyReader.canRead(request)) {
+        int limit = prover.bytesToRead(head);
+        if (limit > 0 && BodyReader.canRead(request)) {
             AsyncContext context = request.startAsync(request, response);
             sendLater(
-                    BodyReader.read(context, EndpointCall.READ_LIMIT)
-                            .thenCompose(body -> prover.serve(new EndpointCall(head, body))),
+                    BodyReader.read(context, limit).thenCompose(body -> prover.serve(new EndpointCall(head, body))),
                     context);
             return;
         }
-        byte[] body = hasBody ? request.getInputStream().readNBytes(EndpointCall.READ_LIMIT) : new byte[0];
+        byte[] body = limit > 0 ? request.getInputStream().readNBytes(limit) : new byte[0];
         CompletableFuture<Reply> reply = prover.serve(new EndpointCall(head, body));
         if (!reply.isDone() && request.isAsyncSupported()) {
             sendLater(reply, request.startAsync(request, response));

@@ -76,7 +76,7 @@ public record ProvingHandler(Prover prover, Application application) implements 
     }
 
     private void serveEndpoint(HttpExchange http, RequestHead request) throws IOException {
-        byte[] posted = http.getRequestBody().readNBytes(EndpointCall.READ_LIMIT);
+        byte[] posted = http.getRequestBody().readNBytes(prover.bytesToRead(request));
         try (Reply reply = prover.serve(new EndpointCall(request, posted)).join()) {
             reply.headers().forEach(http.getResponseHeaders()::set);
             if (prover.needsProof(request)) {

@@ -31,6 +31,11 @@ public final class WebEndpoints {
         return request.method().equals("GET") && request.path().startsWith(base + MODULES);
     }
 
+    /** One byte past the limit shows that a body is too long. */
+    public int bytesToRead(RequestHead request) {
+        return request.method().equals("POST") && !request.path().startsWith(base + MODULES) ? Routes.MAX_BODY + 1 : 0;
+    }
+
     /** The reply has been admitted to the budget, and the caller releases it. */
     public CompletableFuture<EndpointReply> answer(EndpointCall call) {
         // No answer depends on a cookie, and the ticket of a dynamic response cannot be guessed. The logs are as public
