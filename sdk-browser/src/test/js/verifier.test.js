@@ -73,7 +73,8 @@ test('a busy farm is asked again, and an unavailable proof can be asked for late
   const asked = batchSizes(site).length;
   assert.ok(asked > 1 && asked <= 9);
   site.answerStatus = undefined;
-  site.intercept = () => (batchSizes(site).length === asked + 1 ? { status: 503 } : undefined);
+  const faults = [{ status: 503 }, { status: 502 }, { status: 504 }];
+  site.intercept = () => faults[batchSizes(site).length - asked - 1];
   assert.equal((await check.attest()).level, 'ATTESTED');
 });
 

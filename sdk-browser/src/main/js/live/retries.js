@@ -1,5 +1,7 @@
 import { hasCause } from '../errors.js';
 
+/** A balancer that meets a 503 tries the next node, and answers 502 or 504 if that one is restarting. */
+const PASSING_FAULTS = [502, 503, 504];
 const MAX_RETRIES = 8;
 /** A pause is random, since two askers with the same one can each meet the same node of a round robin every time. */
 const MAX_PAUSE_MILLIS = 200;
@@ -7,7 +9,7 @@ const MAX_PAUSE_MILLIS = 200;
 const RETRY_WINDOW_MILLIS = 10_000;
 
 /**
- * Asks again after a 503: in a farm, the next request may reach a node that has the answer.
+ * Asks again after a passing fault: in a farm, the next request may reach a node that has the answer.
  *
  * @template T
  * @param {() => Promise<T>} ask
@@ -18,7 +20,7 @@ export async function patiently(ask) {
     try {
       return await ask();
     } catch (error) {
-      const isBusy = hasCause(error, 'proof unavailable') && error.status === 503;
+      const isBusy = hasCause(error, 'proof unavailable') && PASSING_FAULTS.includes(error.status ?? 0);
       if (!isBusy || retries === MAX_RETRIES || performance.now() - start > RETRY_WINDOW_MILLIS) throw error;
     }
     await new Promise((resolve) => setTimeout(resolve, Math.random() * MAX_PAUSE_MILLIS));

@@ -139,11 +139,12 @@ class SporfClientTest extends ClientTestBase {
     }
 
     @Test
-    void asksAgainEightTimesForAProofThatIsNotQuotedYet() throws Exception {
+    void asksAgainEightTimesWhileANodeOrItsBalancerHasNoProof() throws Exception {
         AtomicInteger refusals = new AtomicInteger(8);
         site.endpoint("proof", exchange -> {
-            if (refusals.getAndDecrement() > 0) {
-                reply(exchange, 503, new byte[0]);
+            int left = refusals.getAndDecrement();
+            if (left > 0) {
+                reply(exchange, 502 + left % 3, new byte[0]);
             } else {
                 site.proofs(exchange);
             }

@@ -63,7 +63,7 @@ abstract class Farms extends Deployments {
         settings.put("store", storeAddress().toString());
         settings.put("proof-seconds", "600");
         settings.putAll(more);
-        WebServer node = web(settings);
+        WebServer node = web(Ports.free(), "/", settings); // It may restart, and needs the same port then.
         awaitHealth(node, "ok");
         return node;
     }

@@ -291,7 +291,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         String detail = switch ((Answer.Unproved) answer) {
             case UNKNOWN -> "the server does not know the ticket";
             case EXPIRED -> "the server no longer keeps the proof";
-            case NOT_YET -> "the server has not quoted the response yet";
+            case NOT_YET -> "the server has not quoted the response yet, or is away";
         };
         // A cache may hold an older version of a static file.
         boolean mayBeOld = bound.isStatic() && answer == Answer.Unproved.UNKNOWN;

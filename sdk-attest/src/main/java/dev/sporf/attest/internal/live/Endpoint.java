@@ -25,12 +25,15 @@ public record Endpoint(Network network, WebOrigin origin, String path) {
         if (tickets.size() > 1) {
             URI url = url("proofs");
             Reply reply = network.fetch(url, String.join("\n", tickets).getBytes(US_ASCII), ProofBundle.MAX_LENGTH);
-            return reply.status() == Answer.Unproved.NOT_YET.httpStatus()
+            return Retries.isPassing(reply.status())
                     ? Collections.nCopies(tickets.size(), Answer.Unproved.NOT_YET)
                     : answers(Network.bodyOf(url, reply), tickets.size());
         }
         URI url = url("proof/" + tickets.get(0));
         Reply reply = network.fetch(url, null, ProofBundle.MAX_LENGTH);
+        if (Retries.isPassing(reply.status())) {
+            return List.of(Answer.Unproved.NOT_YET);
+        }
         for (Answer.Unproved missing : Answer.Unproved.values()) {
             if (reply.status() == missing.httpStatus()) {
                 return List.of(missing);

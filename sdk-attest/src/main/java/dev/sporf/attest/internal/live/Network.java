@@ -23,11 +23,11 @@ public record Network(Transport transport, Duration timeout) {
         return bodyOf(url, fetch(url, null, maxBytes));
     }
 
-    /** A GET that is sent again after a 503, for as long as {@link Retries} remain. */
+    /** A GET that is sent again after a passing fault, for as long as {@link Retries} remain. */
     Reply insist(URI url, int maxBytes) throws Rejection {
         Retries retries = Retries.within(timeout);
         Reply reply = fetch(url, null, maxBytes);
-        for (; reply.status() == 503 && retries.remain(); retries = retries.next()) {
+        for (; Retries.isPassing(reply.status()) && retries.remain(); retries = retries.next()) {
             LockSupport.parkNanos(Retries.pauseNanos());
             reply = fetch(url, null, maxBytes);
         }
