@@ -5,7 +5,7 @@ import dev.sporf.attest.internal.live.LiveVerifier;
 import dev.sporf.attest.internal.live.Network;
 import dev.sporf.attest.internal.live.PolicyFetcher;
 import dev.sporf.attest.internal.live.PolicySource;
-import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.internal.codec.FormatException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -75,7 +75,7 @@ public final class ResponseVerifier {
 
     static void requireWebUrl(URI url) {
         try {
-            Origin.of(url);
+            WebOrigin.of(url);
         } catch (FormatException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
@@ -129,8 +129,8 @@ public final class ResponseVerifier {
 
         /** Makes no request. */
         public ResponseVerifier build() {
-            Network network =
-                    new Network(transport == null ? HttpCall.transport(HttpClient.newHttpClient()) : transport, timeout);
+            Network network = new Network(
+                    transport == null ? HttpCall.transport(HttpClient.newHttpClient()) : transport, timeout);
             return new ResponseVerifier(new LiveVerifier(policies.apply(network), network, clock), reportOnly);
         }
     }

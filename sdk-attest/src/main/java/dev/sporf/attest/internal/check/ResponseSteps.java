@@ -14,7 +14,7 @@ import static dev.sporf.attest.internal.check.Rejection.require;
 import dev.sporf.attest.internal.check.ReceivedProof.KeyProof;
 import dev.sporf.attest.internal.check.Rejection.Suspect;
 import dev.sporf.attest.internal.policy.ApprovedSoftware;
-import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Bytes;
@@ -118,9 +118,10 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
     }
 
     /** Steps 1 and 2, which need no response. */
-    public void admit(Origin origin) throws Rejection {
+    public void admit(WebOrigin origin) throws Rejection {
         if (policy.file().isExpiredAt(timing.arrival())) {
-            throw new Rejection(BAD_POLICY, "the policy expired at " + policy.file().expires());
+            throw new Rejection(
+                    BAD_POLICY, "the policy expired at " + policy.file().expires());
         }
         if (policy.entries(entry -> entry.serves(origin)).isEmpty()) {
             throw new Rejection(UNKNOWN_SERVER, "the policy does not list " + origin);
@@ -138,7 +139,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
 
     /** Step 5: the entries that count from here on. */
     private List<ApprovedSoftware> entriesFor(ReceivedProof proof) throws Rejection {
-        Origin origin = proof.response().request().origin();
+        WebOrigin origin = proof.response().request().origin();
         String folder = proof.proofFolder();
         List<ApprovedSoftware> entries =
                 policy.entries(entry -> entry.serves(origin) && folder.equals(entry.endpoint() + ReceivedProof.FOLDER));
@@ -222,7 +223,8 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
     private void checkCreated(BoundResponse bound) throws Rejection {
         Parameters parameters = bound.parameters();
         if (parameters != null && isTooOld(parameters.created() * 1000)) {
-            throw stale("the response was made " + (timing.arrival().getEpochSecond() - parameters.created()) + " s ago");
+            throw stale(
+                    "the response was made " + (timing.arrival().getEpochSecond() - parameters.created()) + " s ago");
         }
     }
 
@@ -289,7 +291,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         String detail = switch ((Answer.Unproved) answer) {
             case UNKNOWN -> "the server does not know the ticket";
             case EXPIRED -> "the server no longer keeps the proof";
-            case NOT_YET -> "the server has not quoted the response yet";
+            case NOT_YET -> "the server has not quoted the response yet, or is away";
         };
         // A cache may hold an older version of a static file.
         boolean mayBeOld = bound.isStatic() && answer == Answer.Unproved.UNKNOWN;

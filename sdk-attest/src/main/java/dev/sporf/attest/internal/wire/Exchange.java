@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * The facts of a request and its response that a proof covers.
  *
  * @param scheme put in lower case
- * @param authority put in lower case, without the scheme's default port. An IPv6 address is as {@code Origin} spells it
+ * @param authority put in lower case, without the scheme's default port. An IPv6 address is as {@code WebOrigin} spells it
  * @param path as the client sent it, not decoded
  * @param query likewise, without its "?"
  * @param request the value of {@code Sporf-Request}; null if there was none, or the response is public
