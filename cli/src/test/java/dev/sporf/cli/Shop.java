@@ -5,10 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.internal.keys.Pem;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.Routes;
 import dev.sporf.prover.internal.server.ProverSettings;
@@ -105,10 +106,14 @@ final class Shop implements AutoCloseable {
                         headers.getFirst("Host"),
                         url.getRawPath(),
                         url.getRawQuery(),
+                        headers.getFirst("Sporf-Request"),
+                        null,
                         status,
-                        Map.of()),
+                        null,
+                        ""),
+                CoveredFields.none(),
                 Bytes.sha256(BODY.getBytes(UTF_8)),
-                new RequestHints(headers.getFirst("Sporf-Nonce"), headers.getFirst("Sporf-Have"), false));
+                new RequestHints(headers.getFirst("Sporf-Nonce"), headers.getFirst("Sporf-Have"), false, true));
         return new EndpointReply(
                 status, proof, (url.getPath().equals("/tampered") ? "order 8\n" : BODY).getBytes(UTF_8));
     }

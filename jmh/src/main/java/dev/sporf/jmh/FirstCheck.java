@@ -7,10 +7,11 @@ import com.sun.net.httpserver.HttpServer;
 import dev.sporf.attest.Policy;
 import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
+import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.Routes;
 import dev.sporf.prover.internal.server.ProverSettings;
@@ -113,9 +114,10 @@ public final class FirstCheck {
         } else {
             byte[] body = "hello".getBytes(UTF_8);
             String authority = "127.0.0.1:" + http.getLocalAddress().getPort();
-            Exchange exchange = new Exchange("GET", "http", authority, "/", null, 200, Map.of());
-            RequestHints hints = new RequestHints(http.getRequestHeaders().getFirst("Sporf-Nonce"), null, false);
-            reply = new EndpointReply(200, prover.prove(exchange, Bytes.sha256(body), hints), body);
+            String commitment = http.getRequestHeaders().getFirst("Sporf-Request");
+            Exchange exchange = new Exchange("GET", "http", authority, "/", null, commitment, null, 200, null, "");
+            RequestHints hints = new RequestHints(http.getRequestHeaders().getFirst("Sporf-Nonce"), null, false, true);
+            reply = new EndpointReply(200, prover.prove(exchange, CoveredFields.none(), Bytes.sha256(body), hints), body);
         }
         try (http) {
             reply.headers().forEach(http.getResponseHeaders()::set);

@@ -1,12 +1,18 @@
 package dev.sporf.prover;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
 /** What {@link ResponseHead#of} gives. */
 record MappedHead(int status, Map<String, List<String>> headers) implements ResponseHead {
+    @Override
+    public Collection<String> names() {
+        return headers.keySet();
+    }
+
     @Override
     public List<String> lines(String name) {
         return Objects.requireNonNullElse(headers.get(name), List.of());

@@ -1,6 +1,14 @@
 package dev.sporf.prover;
 
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.prover.internal.server.WebSettings;
+import dev.sporf.prover.internal.node.ReplyBudget;
+import dev.sporf.prover.internal.node.EndpointReply;
+import dev.sporf.prover.internal.http.SentFields;
+import dev.sporf.prover.internal.http.CheckedRequest;
+import dev.sporf.attest.internal.exchange.FieldGroup;
+import java.util.Optional;
+import java.util.Set;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.http.BodyDigest;
@@ -19,8 +27,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The proof of one response, from {@link Prover#begin} to the end of its body. The adapter holds the response back,
- * and then does one of three things:
+ * The proof of one response, from {@link Prover#begin} to the end of its body. The adapter calls the
+ * application unless there is a {@link #refusal}, holds the response back, and then does one of three things:
  *
  * <ul>
  *   <li>It calls {@link #whole} with all of the body. The response is signed, so a client can check it at once.
@@ -36,12 +44,18 @@ import org.jspecify.annotations.Nullable;
  * <p>Not thread-safe, but it may pass from one thread to another.
  */
 public final class PendingProof {
-    private static final String UNCOVERABLE = "a URL has characters that a signature cannot cover, so it has no proof";
     private static final long UNLIMITED = Long.MAX_VALUE;
+
+    /** Those in which the application may have lines of its own. */
+    private static final Set<String> SHARED_FIELDS =
+            Set.of(HeaderNames.SIGNATURE, HeaderNames.SIGNATURE_INPUT, FieldGroup.COOKIES.header());
 
     private final ResponseProver prover;
     private final Warnings warnings;
     private final RequestHead request;
+    private final List<String> uncoveredFields;
+    private final CheckedRequest checked;
+    private final @Nullable EndpointReply refusal;
     private final PublicAddress.Host host;
     private final String publicPath;
     private final @Nullable String nonce;
@@ -57,22 +71,34 @@ public final class PendingProof {
     private @Nullable OpenProof promised;
 
     /** The request's headers are read here, since the thread that ends the response may not touch them. */
-    PendingProof(ResponseProver prover, Warnings warnings, PublicAddress address, RequestHead request, @Nullable PendingProof replaced) {
+    PendingProof(ResponseProver prover, Warnings warnings, WebSettings settings, RequestHead request, @Nullable PendingProof replaced) {
         this.prover = prover;
         this.warnings = warnings;
         this.request = request;
-        this.host = address.host(request);
-        this.publicPath = address.path(request.path());
+        this.uncoveredFields = settings.uncoveredFields();
+        this.checked = replaced != null ? replaced.checked : CheckedRequest.of(request);
+        this.refusal = checked.refusal(request);
+        this.host = settings.address().host(request);
+        this.publicPath = settings.address().path(request.path());
         this.nonce = request.header(HeaderNames.NONCE);
         this.have = request.header(HeaderNames.HAVE);
         this.isPreflight = Cors.isPreflight(request);
         this.replacedHeaders = Cors.replacements(request);
-        this.requestBody = replaced != null ? replaced.requestBody : RequestBody.ifAskedFor(request);
+        byte[] secret = checked.bodySecret();
+        this.requestBody = replaced != null ? replaced.requestBody : secret == null ? null : new RequestBody(secret, request);
     }
 
     /** Where the adapter shows the request's body, or that it has none. Null unless the client asks for it to be covered. */
     public @Nullable RequestBody requestBody() {
         return requestBody;
+    }
+
+    /**
+     * The 400 to send if the request's fields are not those that its client vouched for. Do not call the application
+     * then, and prove this reply as you would its response. Clients reject any other response to such a request.
+     */
+    public Optional<Reply> refusal() {
+        return refusal == null ? Optional.empty() : Optional.of(new Reply(refusal, new ReplyBudget()));
     }
 
     /**
@@ -92,7 +118,8 @@ public final class PendingProof {
      */
     public CompletableFuture<Boolean> whole(ResponseHead head, byte[] body, int length) {
         Objects.checkFromIndexSize(0, length, body.length);
-        return CompletableFuture.completedFuture(begin(head) && sign(head, body, length));
+        SentFields sent = begin(head);
+        return CompletableFuture.completedFuture(sent != null && sign(head, sent, body, length));
     }
 
     /**
@@ -103,9 +130,11 @@ public final class PendingProof {
      * @throws IllegalStateException if this proof was used already
      */
     public CompletableFuture<Boolean> stream(ResponseHead head) {
-        return hasNoBody(head)
-                ? whole(head, new byte[0], 0)
-                : CompletableFuture.completedFuture(begin(head) && promise(head));
+        if (hasNoBody(head)) {
+            return whole(head, new byte[0], 0);
+        }
+        SentFields sent = begin(head);
+        return CompletableFuture.completedFuture(sent != null && promise(head, sent));
     }
 
     /** Takes the next bytes of a stream. Those past a declared length are ignored, as the server does not send them. */
@@ -157,28 +186,34 @@ public final class PendingProof {
      * do so themselves; call this for a head that leaves without either, or a page's preflight may fail.
      */
     public void extendCors(ResponseHead head) {
-        Cors.extend(isPreflight, head);
+        Cors.extend(isPreflight, SentFields.read(head), head);
     }
 
-    /** Chooses how the body is hashed. Returns false if the response can have no proof. */
-    private boolean begin(ResponseHead head) {
+    /** Reads the head, and chooses how the body is hashed. Returns null if the response can have no proof. */
+    private @Nullable SentFields begin(ResponseHead head) {
         if (begun) {
             throw new IllegalStateException("a proof is for one response, and this one was used already");
         }
         begun = true;
-        int status = head.status();
-        if (status < 200) {
+        if (head.status() < 200) {
             prover.countUnproved();
-            return false;
+            return null;
         }
-        extendCors(head);
-        if (status == 304) {
-            return false; // Its headers would replace the proof that the cache holds.
+        if (checked.refused() != null) {
+            // Here and not in the refusal, so that no proof can vouch for a commitment that failed.
+            head.set(HeaderNames.REFUSED, checked.refused());
         }
+        SentFields sent = SentFields.read(head);
+        Cors.extend(isPreflight, sent, head);
+        // The headers of a 304 would replace the proof that the cache holds.
+        return head.status() != 304 && chooseDigest(head, sent) ? sent : null;
+    }
+
+    private boolean chooseDigest(ResponseHead head, SentFields sent) {
         long declared = head.contentLength();
         limit = hasNoBody(head) ? 0 : declared < 0 ? UNLIMITED : declared;
-        String coding = limit == 0 ? null : CoveredFields.value(head, "Content-Encoding");
-        if (status == 206 && coding != null && !coding.equalsIgnoreCase("identity")) {
+        String coding = limit == 0 ? null : sent.value("content-encoding");
+        if (head.status() == 206 && coding != null && !coding.equalsIgnoreCase("identity")) {
             // No proof covers the coding, so the range could pass for the same range of the plain body.
             return refuse("a 206 is a range of a compressed body, which has no proof");
         }
@@ -189,26 +224,28 @@ public final class PendingProof {
         return true;
     }
 
-    private boolean sign(ResponseHead head, byte[] body, int length) {
+    private boolean sign(ResponseHead head, SentFields sent, byte[] body, int length) {
         byte[] sha256 = digestOfWhole(body, (int) Math.min(length, limit));
         if (sha256 == null || isCutShort()) {
             return refuse("a body does not match its Content-Encoding or Content-Length, so it has no proof");
         }
         try {
-            put(prover.prove(exchange(head), sha256, hints(head)), head);
+            RequestHints hints = hints(sent);
+            put(prover.prove(exchange(head, hints), covered(head, sent, length), sha256, hints), head);
             return true;
         } catch (FormatException e) {
-            return refuse(UNCOVERABLE);
+            return refuse(e.getMessage() + ", so the response has no proof");
         }
     }
 
-    private boolean promise(ResponseHead head) {
+    private boolean promise(ResponseHead head, SentFields sent) {
         // A coded body's digest is not its file's, whatever its length.
-        boolean mayBeFile = limit != UNLIMITED && head.lines("Content-Encoding").isEmpty();
+        boolean mayBeFile = limit != UNLIMITED && !sent.has("content-encoding");
         try {
-            promised = prover.open(exchange(head), mayBeFile ? limit : -1, hints(head));
+            RequestHints hints = hints(sent);
+            promised = prover.open(exchange(head, hints), covered(head, sent, 0), mayBeFile ? limit : -1, hints);
         } catch (FormatException e) {
-            return refuse(UNCOVERABLE);
+            return refuse(e.getMessage() + ", so the response has no proof");
         }
         put(promised.headers(), head);
         return true;
@@ -246,27 +283,41 @@ public final class PendingProof {
         return request.method().equals("HEAD") || head.dropsBody();
     }
 
-    private Exchange exchange(ResponseHead head) {
+    private Exchange exchange(ResponseHead head, RequestHints hints) {
         return new Exchange(
                 request.method(),
                 host.scheme(),
                 host.authority(),
                 publicPath,
                 request.query(),
+                hints.isPublic() ? null : checked.commitment(),
+                null,
                 head.status(),
-                CoveredFields.of(head));
+                null,
+                "");
     }
 
-    private RequestHints hints(ResponseHead head) {
+    private CoveredFields covered(ResponseHead head, SentFields sent, int written) {
+        long headLength = -1;
+        if (request.method().equals("HEAD")) {
+            // A server reports the length of the body that it drops.
+            headLength = head.contentLength() >= 0 || written == 0 ? head.contentLength() : written;
+        }
+        return CoveredFields.of(sent, head.status(), uncoveredFields, checked.commitment() != null, headLength);
+    }
+
+    private RequestHints hints(SentFields sent) {
         boolean isPublic = request.method().equals("GET")
-                && Caching.isPublic(CoveredFields.value(head, "Cache-Control"), CoveredFields.value(head, "Vary"));
-        return new RequestHints(nonce, have, isPublic);
+                && !sent.has("set-cookie")
+                && Caching.isPublic(sent.value("cache-control"), sent.value("vary"));
+        // A Signature with no Signature-Input is of an older draft, whose readers would stumble over a second line.
+        boolean troublesVisitor = checked.commitment() == null && sent.has("signature") && !sent.has("signature-input");
+        return new RequestHints(nonce, have, isPublic, !troublesVisitor && !Cors.hidesSignature(sent));
     }
 
     private static void put(Map<String, String> headers, ResponseHead head) {
         headers.forEach((name, value) -> {
-            // These two are dictionaries, in which the application may have signatures of its own.
-            if (name.equals(HeaderNames.SIGNATURE) || name.equals(HeaderNames.SIGNATURE_INPUT)) {
+            if (SHARED_FIELDS.contains(name)) {
                 head.add(name, value);
             } else {
                 head.set(name, value);

@@ -28,7 +28,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *     prover.serve(new EndpointCall(request, body)).thenAccept(reply -> sendAndClose(reply));
  * } else {
  *     PendingProof proof = prover.begin(request);
- *     // The application runs, and its response is held back.
+ *     // Unless there is a proof.refusal(), the application runs. The response is held back.
  *     proof.whole(response, bytes, bytes.length).thenRun(() -> send(response, bytes));
  * }
  * }</pre>
@@ -113,12 +113,12 @@ public final class Prover implements AutoCloseable {
 
     /** Begins the proof of one response. Call it before the application sees the request. */
     public PendingProof begin(RequestHead request) {
-        return new PendingProof(responses, warnings, settings.address(), request, null);
+        return new PendingProof(responses, warnings, settings, request, null);
     }
 
     /** Begins the proof of an error page that takes another response's place. They share the request's body. */
     public PendingProof begin(RequestHead request, PendingProof replaced) {
-        return new PendingProof(responses, warnings, settings.address(), request, replaced);
+        return new PendingProof(responses, warnings, settings, request, replaced);
     }
 
     /**

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * An endpoint's answer. Send it as it is, but with no body to a HEAD, and close it when the write has ended in any way.
+ * An answer that the prover gives in the application's place. Send it as it is, but with no body to a HEAD, and close it when the write has ended in any way.
  *
  * <p>A client that does not read keeps its reply in memory. Large replies that are open therefore share 128 MiB, and
  * one that finds no room is a 503 instead. Thread-safe.

@@ -3,9 +3,6 @@ package dev.sporf.prover;
 import dev.sporf.attest.internal.exchange.BodyHash;
 import dev.sporf.attest.internal.exchange.ReceivedBody;
 import dev.sporf.attest.internal.exchange.ReceivedBody.End;
-import dev.sporf.attest.internal.exchange.RequestCommitment;
-import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.internal.codec.FormatException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -52,18 +49,6 @@ public final class RequestBody {
         this.secret = secret;
         this.declared = parseLength(request.header("Content-Length"));
         this.expectsContinue = request.header("Expect") != null;
-    }
-
-    static @Nullable RequestBody ifAskedFor(RequestHead request) {
-        String commitment = request.header("Sporf-Request");
-        String secret = request.header("Sporf-Salt");
-        try {
-            return commitment != null && secret != null && RequestCommitment.parse(commitment).coversBody()
-                    ? new RequestBody(Bytes.fromBase64url(secret, 16, "Sporf-Salt"), request)
-                    : null;
-        } catch (FormatException e) {
-            return null;
-        }
     }
 
     private static long parseLength(@Nullable String value) {

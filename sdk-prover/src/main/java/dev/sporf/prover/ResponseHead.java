@@ -1,11 +1,12 @@
 package dev.sporf.prover;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
 /**
- * A view of the status and headers of a response that has not left yet. The prover reads what it covers here, and adds
- * its own headers.
+ * A view of the status and headers of a response that has not left yet. The prover covers the lines that it reads here, and
+ * adds its own. It also replaces the control characters of a value with spaces, and trims it.
  *
  * <p>A proof holds only for what the client receives. If the server changes a value as it writes it, or drops a line,
  * this view must show the result. Names are matched without regard to case.
@@ -21,6 +22,9 @@ public interface ResponseHead {
     }
 
     int status();
+
+    /** The names of all headers, in any case and order. A name may be repeated. */
+    Collection<String> names();
 
     /** The lines of a header in order, with one char for each byte; none if it is absent. */
     List<String> lines(String name);

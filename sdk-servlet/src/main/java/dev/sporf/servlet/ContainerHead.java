@@ -1,13 +1,15 @@
 package dev.sporf.servlet;
 
 import dev.sporf.prover.ResponseHead;
+import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /** The head of the container's response, as the container will send it. It is used under the lock of its {@link HeldBody}. */
-final class ContainerHead implements ResponseHead {
-    private final HttpServletResponse response;
+sealed class ContainerHead implements ResponseHead permits TomcatHead {
+    final HttpServletResponse response;
+
     private final Dialect dialect;
     private long declaredLength = -1;
 
@@ -16,10 +18,17 @@ final class ContainerHead implements ResponseHead {
         this.dialect = dialect;
     }
 
+    static ContainerHead of(ServletRequest request, HttpServletResponse response, Dialect dialect) {
+        return dialect == Dialect.TOMCAT ? new TomcatHead(request, response) : new ContainerHead(response, dialect);
+    }
+
     /** Negative for none. */
     void declareLength(long length) {
         declaredLength = length;
     }
+
+    /** Called when the container has taken a locale, or has lost it again. */
+    void localeSet(boolean isSet) {}
 
     boolean isEventStream() {
         String type = response.getContentType();
@@ -32,33 +41,13 @@ final class ContainerHead implements ResponseHead {
     }
 
     @Override
-    public List<String> lines(String name) {
-        if (name.equalsIgnoreCase("Content-Type")) {
-            String type = response.getContentType();
-            String sent = type == null || dialect.dropsContentType(status()) ? null : dialect.fieldValue(type);
-            return sent == null ? List.of() : List.of(sent);
-        }
-        if (response.getHeader(name) == null) {
-            return List.of();
-        }
-        if (dialect == Dialect.TOMCAT && name.equalsIgnoreCase("Content-Security-Policy")) {
-            dropRepeatedLines(name);
-        }
-        List<String> lines = new ArrayList<>();
-        for (String line : response.getHeaders(name)) {
-            String sent = dialect.fieldValue(line);
-            if (sent != null) {
-                lines.add(sent);
-            }
-        }
-        return lines;
+    public Collection<String> names() {
+        return response.getHeaderNames();
     }
 
-    /** Tomcat reports equal lines as one but sends them all, and two filters may well add the same policy. */
-    private void dropRepeatedLines(String name) {
-        List<String> lines = List.copyOf(response.getHeaders(name));
-        set(name, lines.get(0));
-        lines.stream().skip(1).forEach(line -> add(name, line));
+    @Override
+    public List<String> lines(String name) {
+        return List.copyOf(response.getHeaders(name));
     }
 
     @Override

@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletResponse;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
 /** What the Servlet specification leaves open, where the filter must do the container's work and do it its way. */
 enum Dialect {
@@ -15,37 +14,13 @@ enum Dialect {
     TOMCAT,
     OTHER;
 
-    private static final char LAST_BYTE = 0xFF;
-    private static final char DELETE = 0x7F;
-
     static Dialect of(ServletContext context) {
         String server = context.getServerInfo().toLowerCase(Locale.ROOT);
         return server.contains("jetty") ? JETTY : server.contains("tomcat") ? TOMCAT : OTHER;
     }
 
-    /** A header's value as the container will send it, or null if it will drop the line. */
-    @Nullable
-    String fieldValue(String value) {
-        char[] changed = null;
-        for (int i = 0; i < value.length(); i++) {
-            char c = value.charAt(i);
-            if (c > LAST_BYTE && this == TOMCAT) {
-                return null;
-            }
-            if (c > LAST_BYTE || (c < ' ' && c != '\t') || (c == DELETE && this == TOMCAT)) {
-                changed = changed == null ? value.toCharArray() : changed;
-                changed[i] = ' ';
-            }
-        }
-        return changed == null ? value : new String(changed);
-    }
-
     boolean dropsBody(int status) {
         return status == SC_NO_CONTENT || (status == SC_RESET_CONTENT && this == TOMCAT);
-    }
-
-    boolean dropsContentType(int status) {
-        return status == SC_RESET_CONTENT && this == TOMCAT;
     }
 
     /** Whether a Content-Length that the body has reached already ends the response. */

@@ -72,7 +72,7 @@ final class EndpointHandler {
         }
     }
 
-    private static void write(Reply reply, HttpServletResponse response) throws IOException {
+    static void write(Reply reply, HttpServletResponse response) throws IOException {
         response.setStatus(reply.status());
         reply.headers().forEach(response::setHeader);
         // A refusal may leave the request's body unread. With a length it would leave at once, before Jetty can add

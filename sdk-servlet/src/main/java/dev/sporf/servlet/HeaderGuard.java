@@ -25,6 +25,9 @@ abstract class HeaderGuard extends HttpServletResponseWrapper {
     /** Called when the container has accepted a Content-Length; negative for none. */
     abstract void lengthDeclared(long length);
 
+    /** Called when the container has been given a locale, or null. */
+    abstract void localeSet(boolean isSet);
+
     @Override
     public final boolean isCommitted() {
         return body.isCommitted() || super.isCommitted();
@@ -153,6 +156,7 @@ abstract class HeaderGuard extends HttpServletResponseWrapper {
     public final void setLocale(@Nullable Locale locale) {
         if (isOpen()) {
             super.setLocale(locale);
+            localeSet(locale != null);
         }
     }
 

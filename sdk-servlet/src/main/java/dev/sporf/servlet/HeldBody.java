@@ -74,10 +74,10 @@ final class HeldBody implements HoldTimer.Waiter {
     private volatile boolean nonBlocking;
     private boolean timed;
 
-    HeldBody(Services services, HttpServletResponse container, PendingProof proof, Upload upload, String method) {
+    HeldBody(Services services, ContainerHead head, PendingProof proof, Upload upload, String method) {
         this.services = services;
-        this.container = container;
-        this.head = new ContainerHead(container, services.dialect());
+        this.container = head.response;
+        this.head = head;
         this.proof = proof;
         this.upload = upload;
         this.expectsUpload = upload.isTapped() || !(method.equals("GET") || method.equals("HEAD"));

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.ServletResponse;
-import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -14,14 +13,16 @@ import org.jspecify.annotations.Nullable;
 /** The response that the application sees: the calls that write, drop or end the body. */
 final class ProvingResponse extends HeaderGuard {
     private final ResponseLifecycle lifecycle;
+    private final ContainerHead head;
     private final HeldBody body;
     private @Nullable ProvingStream stream;
     private @Nullable ProvingWriter writer;
     private @Nullable Charset charset;
     private boolean redirected;
 
-    ProvingResponse(ResponseLifecycle lifecycle, HttpServletResponse container, HeldBody body) {
-        super(container, body);
+    ProvingResponse(ResponseLifecycle lifecycle, ContainerHead head, HeldBody body) {
+        super(head.response, body);
+        this.head = head;
         this.lifecycle = lifecycle;
         this.body = body;
     }
@@ -104,6 +105,7 @@ final class ProvingResponse extends HeaderGuard {
         if (!lifecycle.isIncluding()) {
             discard();
             lengthDeclared(-1);
+            localeSet(false);
             stream = null;
             writer = null;
         }
@@ -124,6 +126,13 @@ final class ProvingResponse extends HeaderGuard {
             }
         } catch (IOException e) {
             Services.clientLeft(e);
+        }
+    }
+
+    @Override
+    void localeSet(boolean isSet) {
+        if (!lifecycle.isIncluding()) {
+            head.localeSet(isSet);
         }
     }
 

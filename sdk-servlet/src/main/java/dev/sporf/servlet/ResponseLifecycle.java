@@ -1,6 +1,7 @@
 package dev.sporf.servlet;
 
 import dev.sporf.prover.PendingProof;
+import dev.sporf.prover.Reply;
 import dev.sporf.prover.RequestHead;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
@@ -12,6 +13,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,8 +58,9 @@ final class ResponseLifecycle {
         this.head = head;
         this.proof = replaced == null ? services.prover().begin(head) : services.prover().begin(head, replaced.proof);
         this.upload = replaced == null ? Upload.open(services, request, proof.requestBody()) : replaced.upload;
-        this.body = new HeldBody(services, container, proof, upload, head.method());
-        this.response = new ProvingResponse(this, container, body);
+        ContainerHead responseHead = ContainerHead.of(request, container, services.dialect());
+        this.body = new HeldBody(services, responseHead, proof, upload, head.method());
+        this.response = new ProvingResponse(this, responseHead, body);
     }
 
     /** The lifecycle that an earlier dispatch of this request began, if any. */
@@ -132,7 +135,10 @@ final class ResponseLifecycle {
         boolean wasAsync = given.getDispatcherType() != DispatcherType.REQUEST && request.isAsyncStarted();
         boolean returned = false;
         try {
-            if (!body.isBroken()) {
+            Optional<Reply> refusal = proof.refusal();
+            if (refusal.isPresent()) {
+                EndpointHandler.write(refusal.get(), response);
+            } else if (!body.isBroken()) {
                 passedOn = ProvingRequest.wrap(this, given);
                 chain.doFilter(passedOn, wrap(givenResponse));
             }

@@ -1,7 +1,8 @@
 package dev.sporf.fuzz;
 
+import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.internal.codec.FormatException;
@@ -99,10 +100,13 @@ final class EndpointParsers {
                 "shop.example",
                 parts.text(2),
                 parts.text(3),
+                parts.text(4),
+                null,
                 200,
-                Map.of("content-disposition", parts.text(4)));
+                null,
+                "");
         Map<String, String> headers =
-                prover.prove(exchange, DIGEST, new RequestHints(parts.text(0), parts.text(1), false));
+                prover.prove(exchange, CoveredFields.none(), DIGEST, new RequestHints(parts.text(0), parts.text(1), false, true));
         String all = String.join("", headers.values());
         Parser.check(
                 all.length() < 3072 && all.chars().allMatch(c -> c >= ' ' && c <= '~'),

@@ -11,6 +11,7 @@ import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.http.BodyDigest;
 import dev.sporf.prover.internal.http.Caching;
 import dev.sporf.prover.internal.http.Cors;
+import dev.sporf.prover.internal.http.SentFields;
 import dev.sporf.prover.internal.server.WebSettings;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
@@ -118,7 +119,7 @@ public final class FilterParsers {
         String rules = parts.text(0);
         Parser.check(!Caching.isPublic(rules, parts.text(1) + ",Cookie"), "a response that varies by cookie is public");
         Parser.check(!Caching.isPublic("private," + rules, null), "a private response is public");
-        String value = Dialect.JETTY.fieldValue(rules);
+        String value = SentFields.plain(rules);
         Parser.check(value.indexOf('\n') < 0 && value.indexOf('\r') < 0, "a header's value has a line break");
         return Caching.isPublic(rules, Cors.withoutOurs(parts.text(1)));
     }

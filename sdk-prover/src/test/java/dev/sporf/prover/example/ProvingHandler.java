@@ -66,7 +66,8 @@ public record ProvingHandler(Prover prover, Application application) implements 
             requestHeaders.values().removeIf(List::isEmpty);
 
             ByteArrayOutputStream held = new ByteArrayOutputStream();
-            int status = application.answer(http, requestHeaders, held);
+            Reply refusal = proof.refusal().orElse(null);
+            int status = refusal != null ? copy(refusal, http, held) : application.answer(http, requestHeaders, held);
             byte[] body = held.toByteArray();
             prove(http, proof, status, body);
             send(http, status, body);
@@ -86,9 +87,14 @@ public record ProvingHandler(Prover prover, Application application) implements 
         }
     }
 
+    private static int copy(Reply reply, HttpExchange http, OutputStream body) throws IOException {
+        reply.headers().forEach(http.getResponseHeaders()::set);
+        body.write(reply.body());
+        return reply.status();
+    }
+
     private static void prove(HttpExchange http, PendingProof proof, int status, byte[] body) {
-        ResponseHead head = ResponseHead.of(status, http.getResponseHeaders());
-        proof.whole(head, body, body.length).join();
+        proof.whole(ResponseHead.of(status, http.getResponseHeaders()), body, body.length).join();
     }
 
     private static void send(HttpExchange http, int status, byte[] body) throws IOException {

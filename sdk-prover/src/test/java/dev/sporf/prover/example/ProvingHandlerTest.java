@@ -114,13 +114,13 @@ class ProvingHandlerTest {
     void theApplicationJudgesAPreflightWithoutSporfsNames() throws Exception {
         HttpRequest preflight = request("OPTIONS", "/orders")
                 .header("Access-Control-Request-Method", "GET")
-                .header("Access-Control-Request-Headers", "sporf-nonce,x-own")
+                .header("Access-Control-Request-Headers", "sporf-nonce,sporf-request,sporf-salt,x-own")
                 .build();
         assertThat(HttpClient.newHttpClient()
                         .send(preflight, BodyHandlers.discarding())
                         .headers()
                         .allValues("Access-Control-Allow-Headers"))
-                .containsExactly("seen:x-own, Sporf-Nonce, Sporf-Have");
+                .containsExactly("seen:x-own", "Sporf-Request, Sporf-Salt, Sporf-Nonce, Sporf-Have");
     }
 
     private Level attest(String method, String path) throws Exception {

@@ -26,6 +26,8 @@ public record RequestCommitment(
     public static final String UNKNOWN = "?";
 
     private static final String VERSION = "v=2";
+    private static final String BODY = ", body";
+    private static final String FIELDS = ", fields=\"";
 
     /** A server passes over any other, and the client then learns the server's version from its answer. */
     public static boolean hasThisVersion(String header) {
@@ -36,6 +38,10 @@ public record RequestCommitment(
     public static RequestCommitment parse(String header) {
         if (!hasThisVersion(header) || header.length() > MAX_LENGTH) {
             throw new FormatException("Sporf-Request is not of version 2, or is longer than " + MAX_LENGTH + " bytes");
+        }
+        RequestCommitment usual = parseUsual(header);
+        if (usual != null) {
+            return usual;
         }
         Map<String, ListElement<?>> members;
         try {
@@ -49,6 +55,22 @@ public record RequestCommitment(
         }
         return new RequestCommitment(
                 members.containsKey("body"), fields instanceof StringItem list ? entries(list.get()) : null);
+    }
+
+    /**
+     * Reads what {@link #toString} writes, far more quickly than the general parser; null for any other spelling. A valid
+     * list has no character that a string would escape, so the two cannot disagree.
+     */
+    private static @Nullable RequestCommitment parseUsual(String header) {
+        boolean coversBody = header.startsWith(BODY, VERSION.length());
+        int at = VERSION.length() + (coversBody ? BODY.length() : 0);
+        if (at == header.length()) {
+            return new RequestCommitment(coversBody, null);
+        }
+        int start = at + FIELDS.length();
+        return header.startsWith(FIELDS, at) && header.indexOf('"', start) == header.length() - 1
+                ? new RequestCommitment(coversBody, entries(header.substring(start, header.length() - 1)))
+                : null;
     }
 
     /** The entry for a field with this {@linkplain RequestFields#value value}, under the field's own salt. */
@@ -77,11 +99,11 @@ public record RequestCommitment(
 
     @Override
     public String toString() {
-        String start = coversBody ? VERSION + ", body" : VERSION;
+        String start = coversBody ? VERSION + BODY : VERSION;
         if (fields == null) {
             return start;
         }
-        StringJoiner list = new StringJoiner(" ", start + ", fields=\"", "\"");
+        StringJoiner list = new StringJoiner(" ", start + FIELDS, "\"");
         fields.forEach((name, entry) -> list.add(name + "=" + entry));
         return list.toString();
     }

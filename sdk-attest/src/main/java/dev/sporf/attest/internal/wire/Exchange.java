@@ -63,6 +63,10 @@ public record Exchange(
         return new Exchange(method, scheme, authority, path, query, request, value, status, digest, fields);
     }
 
+    public Exchange withFields(String value) {
+        return new Exchange(method, scheme, authority, path, query, request, received, status, digest, value);
+    }
+
     /** What a static file's proof covers of this exchange. */
     public Exchange asFile() {
         return new Exchange(method, scheme, authority, path, null, null, null, status, digest, fields);

@@ -2,7 +2,7 @@ package dev.sporf.prover.internal.files;
 
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.TreeHead;
 import dev.sporf.tree.MerkleTree;
@@ -58,6 +58,10 @@ public final class FileTree {
         return index == null ? Answer.Unproved.UNKNOWN : new Answer.Inclusion(epoch, index, tree.inclusionProof(index));
     }
 
+    public boolean has(String urlPath) {
+        return byUrlPath.containsKey(urlPath);
+    }
+
     @Nullable
     StaticFile at(String urlPath) {
         return byUrlPath.get(urlPath);
@@ -69,8 +73,7 @@ public final class FileTree {
                 && file.origin().equals(exchange.origin())
                 && exchange.status() == 200
                 && exchange.method().equals("GET")
-                && file.contentType().equals(exchange.fields().get(Exchange.CONTENT_TYPE))
-                && !exchange.hasFieldsBeyondContentType();
+                && file.contentType().equals(exchange.fields());
         return fits ? file : null;
     }
 }

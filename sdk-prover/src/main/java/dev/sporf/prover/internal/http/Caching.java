@@ -1,6 +1,7 @@
 package dev.sporf.prover.internal.http;
 
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,9 @@ public final class Caching {
     private Caching() {}
 
     public static boolean isPublic(@Nullable String cacheControl, @Nullable String vary) {
+        // Most responses that have the field fail the first test, which is far the quickest.
         return cacheControl != null
+                && cacheControl.toLowerCase(Locale.ROOT).contains("public")
                 && members(cacheControl).anyMatch("public"::equalsIgnoreCase)
                 && members(cacheControl).noneMatch(rule -> rule.equalsIgnoreCase("private"))
                 && (vary == null || members(vary).allMatch("accept-encoding"::equalsIgnoreCase));

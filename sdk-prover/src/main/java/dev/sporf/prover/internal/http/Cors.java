@@ -1,15 +1,17 @@
 package dev.sporf.prover.internal.http;
 
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.exchange.FieldSyntax;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.prover.RequestHead;
 import dev.sporf.prover.ResponseHead;
 import dev.sporf.prover.internal.node.EndpointReply;
-import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,21 +23,29 @@ public final class Cors {
     private static final String REQUEST_HEADERS = "Access-Control-Request-Headers";
     static final String ALLOW_ORIGIN = "Access-Control-Allow-Origin";
     private static final String ALLOW_HEADERS = "Access-Control-Allow-Headers";
-    private static final String OUR_REQUEST_HEADERS = HeaderNames.NONCE + ", " + HeaderNames.HAVE;
-
+    private static final String ALLOW_CREDENTIALS = "Access-Control-Allow-Credentials";
     private static final String EXPOSE_HEADERS = "Access-Control-Expose-Headers";
-    private static final List<String> PROOF_HEADERS = List.of(
+    private static final String EXPOSE_NAME = "access-control-expose-headers";
+
+    private static final List<String> OUR_REQUEST_HEADERS =
+            List.of(HeaderNames.REQUEST, HeaderNames.SALT, HeaderNames.NONCE, HeaderNames.HAVE);
+    private static final String ALLOWED = String.join(", ", OUR_REQUEST_HEADERS);
+    private static final String EXPOSED_UNSIGNED = String.join(
+            ", ",
             HeaderNames.PROOF,
             HeaderNames.ATTEST_URL,
-            HeaderNames.SIGNATURE_INPUT,
-            HeaderNames.SIGNATURE,
-            "Unencoded-Digest",
-            "Content-Digest");
+            HeaderNames.DIGEST,
+            HeaderNames.RECEIVED,
+            HeaderNames.REFUSED,
+            HeaderNames.FIELDS,
+            HeaderNames.EXPOSED);
+    private static final String EXPOSED =
+            String.join(", ", EXPOSED_UNSIGNED, HeaderNames.SIGNATURE_INPUT, HeaderNames.SIGNATURE);
+    private static final Set<String> ALWAYS_EXPOSED = Set.of(
+            "cache-control", "content-language", "content-length", "content-type", "expires", "last-modified", "pragma", "sporf-refused");
 
-    /** The same on every response, since that of a 304 replaces the cached one. */
-    private static final String EXPOSED = String.join(
-            ", ",
-            Stream.concat(PROOF_HEADERS.stream(), Exchange.COVERED.stream()).toList());
+    /** The most bytes that {@link #extend} adds to a head. */
+    public static final int MAX_LENGTH = (EXPOSE_HEADERS + ": " + EXPOSED + "\r\n").length();
 
     /** The endpoints let any page call them. */
     static final EndpointReply ENDPOINT_PREFLIGHT = new EndpointReply(
@@ -49,24 +59,60 @@ public final class Cors {
         return request.method().equals("OPTIONS") && request.header("Access-Control-Request-Method") != null;
     }
 
-    /** Adds Sporf's headers to the lists of a response that allows some origin. */
-    public static void extend(boolean preflight, ResponseHead response) {
-        if (response.lines(ALLOW_ORIGIN).isEmpty()) {
+    /**
+     * Adds a line with Sporf's names to a response that allows some origin. The line is not covered, so a verified
+     * response shows the application's own list.
+     */
+    public static void extend(boolean preflight, SentFields sent, ResponseHead head) {
+        // A 304's list replaces the cached one, which must stay if the application sends none.
+        if (!allowsOrigin(sent) || (head.status() == 304 && !sent.has(EXPOSE_NAME))) {
             return;
         }
-        if (preflight) {
-            append(response, ALLOW_HEADERS, OUR_REQUEST_HEADERS);
-        } else {
-            append(response, EXPOSE_HEADERS, EXPOSED);
+        String name = preflight ? ALLOW_HEADERS : EXPOSE_HEADERS;
+        String ours = preflight ? ALLOWED : hidesSignature(sent) ? EXPOSED_UNSIGNED : EXPOSED;
+        if (!head.lines(name).contains(ours)) {
+            head.add(name, ours);
         }
     }
 
-    private static void append(ResponseHead response, String name, String ours) {
-        List<String> lines = new ArrayList<>(response.lines(name));
-        if (lines.stream().noneMatch(line -> line.endsWith(ours))) {
-            lines.add(ours);
-            response.set(name, String.join(", ", lines));
+    /** Whether the application has signatures that it keeps from other origins, in the fields that ours would share. */
+    public static boolean hidesSignature(SentFields sent) {
+        return allowsOrigin(sent)
+                && Stream.of("signature", "signature-input")
+                        .anyMatch(name -> sent.has(name) && !exposed(sent).test(name));
+    }
+
+    /** Tells, by its name in lower case, whether the application shows a field to the other origins that it allows. */
+    static Predicate<String> exposed(SentFields sent) {
+        if (!sent.has(EXPOSE_NAME)) {
+            return ALWAYS_EXPOSED::contains;
         }
+        Set<String> names = new HashSet<>(ALWAYS_EXPOSED);
+        for (String line : sent.lines(EXPOSE_NAME)) {
+            // An error page finds the line that was added to the response which it replaces.
+            if (!line.startsWith(EXPOSED_UNSIGNED)) {
+                for (String name : FieldSyntax.lowerCase(line).split(",", -1)) {
+                    names.add(FieldSyntax.trim(name));
+                }
+            }
+        }
+        return names.contains("*") && !sent.has("access-control-allow-credentials") ? name -> true : names::contains;
+    }
+
+    /**
+     * Lets the page that sent a refused request read why. A browser sends {@code Sporf-Request} to another origin only
+     * after the application has agreed in a preflight, so this admits nobody new.
+     */
+    static EndpointReply readableRefusal(EndpointReply refusal, RequestHead request) {
+        String origin = request.header("Origin");
+        return origin == null
+                ? refusal
+                : refusal.with(ALLOW_ORIGIN, SentFields.plain(origin))
+                        .with(ALLOW_CREDENTIALS, "true");
+    }
+
+    private static boolean allowsOrigin(SentFields sent) {
+        return sent.has("access-control-allow-origin");
     }
 
     /** A list of header names without Sporf's, or null if no other is left. */
@@ -78,7 +124,7 @@ public final class Cors {
 
     /** The request's headers that the application is to see with other lines, by name in any case. */
     public static Map<String, List<String>> replacements(RequestHead request) {
-        List<String> lines = request.lines(REQUEST_HEADERS);
+        List<String> lines = request.method().equals("OPTIONS") ? request.lines(REQUEST_HEADERS) : List.of();
         if (lines.isEmpty()) {
             return Map.of();
         }
@@ -92,6 +138,6 @@ public final class Cors {
     }
 
     private static boolean isOurs(String name) {
-        return name.equalsIgnoreCase(HeaderNames.NONCE) || name.equalsIgnoreCase(HeaderNames.HAVE);
+        return OUR_REQUEST_HEADERS.stream().anyMatch(name::equalsIgnoreCase);
     }
 }

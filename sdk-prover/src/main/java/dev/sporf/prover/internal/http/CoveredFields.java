@@ -1,45 +1,125 @@
 package dev.sporf.prover.internal.http;
 
-import dev.sporf.attest.internal.outgoing.Exchange;
-import dev.sporf.attest.internal.outgoing.SignatureBase;
-import dev.sporf.prover.ResponseHead;
-import java.util.HashMap;
+import dev.sporf.attest.internal.exchange.FieldGroup;
+import dev.sporf.attest.internal.exchange.FieldLine;
+import dev.sporf.attest.internal.exchange.FieldList;
+import dev.sporf.attest.internal.exchange.SaltedHash;
+import dev.sporf.internal.hash.Salts;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a response's fields as a client will. */
+/** The lines of one response that its proof covers, and the commitment to them. */
 public final class CoveredFields {
-    private CoveredFields() {}
+    private static final String SET_COOKIE = "set-cookie";
 
-    /** Those of {@link Exchange#COVERED} that are present. It may join the lines of one in the response too. */
-    public static Map<String, String> of(ResponseHead head) {
-        Map<String, String> fields = new HashMap<>();
-        for (String name : Exchange.COVERED) {
-            List<String> lines = head.lines(name);
-            String value = join(lines);
-            if (value != null) {
-                fields.put(name, value);
-                // RFC 9421 wraps each line of a value that is not ASCII, and a browser sees only the lines joined.
-                // One line suits both.
-                if (lines.size() > 1 && !SignatureBase.isAscii(value)) {
-                    head.set(name, value);
-                }
+    private final SortedMap<String, List<String>> byName;
+    private final Predicate<String> isExposed;
+    private final boolean mayBeFile;
+
+    /**
+     * The commitment to a response's lines.
+     *
+     * @param roots the value of {@code Sporf-Fields}
+     * @param lists the line that carries each group's list
+     */
+    public record Sealed(String roots, Map<FieldGroup, String> lists) {}
+
+    private CoveredFields(SortedMap<String, List<String>> byName, Predicate<String> isExposed, boolean mayBeFile) {
+        this.byName = byName;
+        this.isExposed = isExposed;
+        this.mayBeFile = mayBeFile;
+    }
+
+    /**
+     * Chooses among the lines that are sent.
+     *
+     * @param uncovered the names that the operator leaves out
+     * @param coversCookies the client verifies, so the cookie that carries their list troubles nobody
+     * @param headLength the length that an answer to HEAD reports; otherwise negative
+     */
+    public static CoveredFields of(
+            SentFields sent, int status, List<String> uncovered, boolean coversCookies, long headLength) {
+        SortedMap<String, List<String>> byName = new TreeMap<>(sent.byName());
+        byName.remove("content-encoding");
+        if (status == 204) {
+            byName.remove("content-type");
+            byName.remove("last-modified");
+        } else if (headLength >= 0) {
+            byName.put("content-length", List.of(Long.toString(headLength)));
+        }
+        if (!coversCookies) {
+            byName.remove(SET_COOKIE);
+        }
+        uncovered.forEach(byName::remove);
+        return new CoveredFields(byName, Cors.exposed(sent), !sent.has(SET_COOKIE));
+    }
+
+    /** For a response with no field of its own. */
+    public static CoveredFields none() {
+        return new CoveredFields(new TreeMap<>(), name -> true, true);
+    }
+
+    /** The commitment under new secrets. Null if a group has more lines than a list may. */
+    public @Nullable Sealed seal() {
+        return seal(Salts::next, "");
+    }
+
+    /** The commitment that every node makes if this response is a static file. Null if it cannot be one. */
+    public @Nullable Sealed sealAsFile() {
+        return mayBeFile ? seal(() -> new byte[SaltedHash.SECRET_LENGTH], "expires") : null;
+    }
+
+    private @Nullable Sealed seal(Supplier<byte[]> secrets, String skipped) {
+        Map<FieldGroup, Group> groups = new EnumMap<>(FieldGroup.class);
+        groups.put(FieldGroup.EXPOSED, new Group(secrets.get()));
+        byName.forEach((name, values) -> {
+            if (!name.equals(skipped)) {
+                groups.computeIfAbsent(groupOf(name), absent -> new Group(secrets.get()))
+                        .add(name, values);
+            }
+        });
+        EnumMap<FieldGroup, byte[]> roots = new EnumMap<>(FieldGroup.class);
+        Map<FieldGroup, String> lists = new EnumMap<>(FieldGroup.class);
+        for (Map.Entry<FieldGroup, Group> entry : groups.entrySet()) {
+            FieldGroup name = entry.getKey();
+            Group group = entry.getValue();
+            if (group.lines.size() > FieldList.MAX_LINES) {
+                return null;
+            }
+            roots.put(name, FieldLine.root(group.lines));
+            if (!group.lines.isEmpty()) {
+                lists.put(name, name.lineFor(FieldList.write(group.secret, group.lines)));
             }
         }
-        return fields;
+        return new Sealed(FieldGroup.writeRoots(roots), lists);
     }
 
-    /** A field's lines, trimmed and joined; null if it is absent. */
-    public static @Nullable String value(ResponseHead head, String name) {
-        return join(head.lines(name));
-    }
-
-    private static @Nullable String join(List<String> lines) {
-        String joined = null;
-        for (String line : lines) {
-            joined = joined == null ? line.trim() : joined + ", " + line.trim();
+    private FieldGroup groupOf(String name) {
+        if (name.equals(SET_COOKIE)) {
+            return FieldGroup.COOKIES;
         }
-        return joined;
+        return isExposed.test(name) ? FieldGroup.EXPOSED : FieldGroup.UNEXPOSED;
+    }
+
+    private static final class Group {
+        final byte[] secret;
+        final List<FieldLine> lines = new ArrayList<>();
+
+        Group(byte[] secret) {
+            this.secret = secret;
+        }
+
+        void add(String name, List<String> values) {
+            for (String value : values) {
+                lines.add(FieldLine.of(name, value, FieldLine.salt(secret, lines.size())));
+            }
+        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.sporf.prover.internal.http;
 
+import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.RequestHead;
 import dev.sporf.prover.internal.node.Routes;
 import dev.sporf.prover.internal.server.ServedSite;
@@ -15,6 +17,16 @@ public final class PublicAddress {
     public record Host(String scheme, String authority) {
         String origin() {
             return scheme + "://" + authority;
+        }
+
+        private String name() {
+            int colon = authority.lastIndexOf(':');
+            return colon > authority.lastIndexOf(']') ? authority.substring(0, colon) : authority;
+        }
+
+        private String port() {
+            String written = authority.substring(name().length());
+            return !written.isEmpty() ? written : scheme.equals("https") ? ":443" : ":80";
         }
     }
 
@@ -65,12 +77,16 @@ public final class PublicAddress {
     }
 
     private static Host host(URI url) {
-        return host(url.getScheme().toLowerCase(Locale.ROOT), url.getHost().toLowerCase(Locale.ROOT), url.getPort());
+        return host(url.getScheme().toLowerCase(Locale.ROOT), url.getHost() + (url.getPort() <= 0 ? "" : ":" + url.getPort()));
     }
 
-    private static Host host(String scheme, String host, int port) {
-        boolean isDefault = port <= 0 || port == (scheme.equals("https") ? 443 : 80);
-        return new Host(scheme, isDefault ? host : host + ":" + port);
+    /** In its one spelling, or as it is if it is no host at all. */
+    private static Host host(String scheme, String authority) {
+        try {
+            return new Host(scheme, Origin.parse(scheme + "://" + authority).authority());
+        } catch (FormatException e) {
+            return new Host(scheme, authority);
+        }
     }
 
     private static String withoutLastSlash(String path) {
@@ -98,14 +114,29 @@ public final class PublicAddress {
             return hosts.get(0);
         }
         Host seen = new Host(request.scheme(), request.authority());
-        if (hosts.isEmpty() || hosts.contains(seen)) {
+        if (hosts.contains(seen)) {
             return seen;
         }
-        return hosts.stream()
-                .filter(host -> host.authority().equalsIgnoreCase(seen.authority())
-                        || host.authority().equalsIgnoreCase(request.header("Host")))
-                .findFirst()
-                .orElse(hosts.get(0));
+        if (hosts.isEmpty()) {
+            return seen.authority().startsWith("[") ? host(seen.scheme(), seen.authority()) : seen;
+        }
+        // A proxy that ends TLS changes the scheme, and may add or drop the port.
+        Host named = host(request.scheme(), request.authority());
+        Host best = hosts.get(0);
+        for (Host host : hosts) {
+            if (likeness(host, named) > likeness(best, named)) {
+                best = host;
+            }
+        }
+        return best;
+    }
+
+    private static int likeness(Host configured, Host named) {
+        if (!configured.name().equals(named.name())) {
+            return 0;
+        }
+        boolean samePort = configured.authority().equals(named.authority()) || configured.port().equals(named.port());
+        return configured.equals(named) ? 3 : samePort ? 2 : 1;
     }
 
     /** The path that the client sent, given the one that arrived. */

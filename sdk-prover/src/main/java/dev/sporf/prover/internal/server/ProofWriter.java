@@ -1,18 +1,18 @@
 package dev.sporf.prover.internal.server;
 
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Leaves;
 import dev.sporf.attest.internal.wire.Run;
-import dev.sporf.attest.internal.outgoing.SignatureBase;
+import dev.sporf.attest.internal.wire.SignatureBase;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.internal.hash.Salts;
+import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.prover.internal.ledger.Ledger;
 import dev.sporf.prover.internal.ledger.Position;
 import dev.sporf.prover.internal.signing.Lease;
 import java.util.Base64;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,11 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A request thread's part of a proof: it chooses the form, signs, enters the leaf and writes the headers. */
 final class ProofWriter {
-    /** nginx allows 4 KB for all of a response's headers. */
-    static final int MAX_LENGTH = 3072;
-
     private static final Base64.Encoder BASE64 = Base64.getEncoder();
-    private static final String STATIC = "v=1, static";
+    private static final String FOLLOW_UP = "v=2, input=";
+    private static final String STATIC = "v=2, static";
+
+    /** The two lines of a signature, but for the input. */
+    private static final int SIGNATURE_LENGTH = "Signature-Input: sporf=\r\nSignature: sporf=::\r\n".length() + 88;
 
     private record Signer(Lease lease, String proof) {}
 
@@ -59,25 +60,42 @@ final class ProofWriter {
         this.demandQuote = demandQuote;
     }
 
-    Map<String, String> prove(Exchange bare, byte[] bodyDigest, RequestHints hints) {
+    Map<String, String> prove(Exchange bare, CoveredFields fields, byte[] bodyDigest, RequestHints hints) {
         Exchange exchange = bare.withDigest(bodyDigest);
         QuotedEpoch latest = epochs.latest();
-        Id file = latest == null ? null : latest.files().leafOf(exchange, bodyDigest);
-        if (file != null) {
+        ProofHead asFile = asFile(exchange, fields, latest);
+        Id file = latest == null || asFile == null ? null : latest.files().leafOf(asFile.exchange(), bodyDigest);
+        if (asFile != null && file != null) {
             counters.staticFiles.increment();
-            return headers(exchange, STATIC, proofPath + new Ticket.File(file));
+            return asFile.headers(STATIC, proofPath + new Ticket.File(file));
         }
-        Signer signer = signer(hints, latest);
-        Map<String, String> signed = signer == null ? null : signed(exchange, hints, signer);
-        return signed != null ? signed : followUpOnly(exchange, hints);
+        ProofHead head = headOf(exchange, fields);
+        Signer signer = hints.maySign() ? signer(hints, latest) : null;
+        Map<String, String> signed = signer == null ? null : signed(head, hints, signer);
+        return signed != null ? signed : followUpOnly(head, hints);
     }
 
-    OpenProof open(Exchange exchange, long length, RequestHints hints) {
+    OpenProof open(Exchange exchange, CoveredFields fields, long length, RequestHints hints) {
         QuotedEpoch latest = epochs.latest();
-        Id file = latest == null || impostors.contains(exchange.path())
-                ? null
-                : latest.files().expectedLeafOf(exchange, length);
-        return file != null ? openFile(exchange, file) : openStream(exchange, hints);
+        ProofHead asFile = impostors.contains(exchange.path()) ? null : asFile(exchange, fields, latest);
+        Id file = latest == null || asFile == null ? null : latest.files().expectedLeafOf(asFile.exchange(), length);
+        return asFile != null && file != null ? openFile(asFile, file) : openStream(headOf(exchange, fields), hints);
+    }
+
+    /** The response as a static file's leaf would hold it; null if it cannot be one. */
+    private @Nullable ProofHead asFile(Exchange exchange, CoveredFields fields, @Nullable QuotedEpoch latest) {
+        CoveredFields.Sealed sealed =
+                latest == null || !latest.files().has(exchange.path()) ? null : fields.sealAsFile();
+        ProofHead head = sealed == null ? null : ProofHead.of(exchange.asFile(), sealed);
+        return head != null && head.hasRoomFor(STATIC.length() + proofPath.length()) ? head : null;
+    }
+
+    private static ProofHead headOf(Exchange exchange, CoveredFields fields) {
+        CoveredFields.Sealed sealed = fields.seal();
+        if (sealed == null) {
+            throw ProofHead.tooLong();
+        }
+        return ProofHead.of(exchange, sealed);
     }
 
     private @Nullable Signer signer(RequestHints hints, @Nullable QuotedEpoch latest) {
@@ -92,34 +110,41 @@ final class ProofWriter {
                 : new Signer(lease, latest.whole().proof(lease));
     }
 
-    /** Null if the headers would be too long, which takes RSA quotes, one-time keys and a long path together. */
-    private @Nullable Map<String, String> signed(Exchange exchange, RequestHints hints, Signer signer) {
+    /** Null if the headers would be too long. The follow-up form, which has no epoch, may still fit. */
+    private @Nullable Map<String, String> signed(ProofHead head, RequestHints hints, Signer signer) {
         Lease lease = signer.lease;
-        String input = input(exchange, hints, lease.keyId());
-        String proof = signer.proof;
-        // The rest is of bounded length: five names, the digest, the signature and the ticket.
-        if (proof.length() + input.length() + proofPath.length() + 90 + 54 + 102 + Ticket.MAX_LENGTH > MAX_LENGTH) {
+        String input = input(head.exchange(), hints, lease.keyId());
+        if (!head.hasRoomFor(signer.proof.length() + proofPath.length() + input.length() + SIGNATURE_LENGTH)) {
             return null;
         }
-        byte[] base = SignatureBase.of(exchange, input);
+        byte[] base = SignatureBase.of(head.exchange(), input);
         byte[] salt = Salts.next();
-        Map<String, String> headers = headers(exchange, proof, attestUrl(enter(base, salt), salt));
+        Map<String, String> headers = head.headers(signer.proof, attestUrl(enter(base, salt), salt));
         headers.put(HeaderNames.SIGNATURE_INPUT, SignatureBase.LABEL + "=" + input);
         headers.put(HeaderNames.SIGNATURE, SignatureBase.LABEL + "=:" + BASE64.encodeToString(lease.sign(base)) + ":");
         counters.signed.increment();
         return headers;
     }
 
-    private Map<String, String> followUpOnly(Exchange exchange, RequestHints hints) {
-        String input = input(exchange, hints, null);
+    private Map<String, String> followUpOnly(ProofHead head, RequestHints hints) {
+        String input = followUpInput(head, hints);
         byte[] salt = Salts.next();
-        Position.Slot slot = enter(SignatureBase.of(exchange, input), salt);
+        Position.Slot slot = enter(SignatureBase.of(head.exchange(), input), salt);
         (slot.batch() == Position.DROPPED.batch() ? counters.unproved : counters.followUpOnly).increment();
-        return headers(exchange, "v=1, input=" + input, attestUrl(slot, salt));
+        return head.headers(FOLLOW_UP + input, attestUrl(slot, salt));
     }
 
-    private OpenProof openStream(Exchange exchange, RequestHints hints) {
-        String input = input(exchange, hints, null);
+    private String followUpInput(ProofHead head, RequestHints hints) {
+        String input = input(head.exchange(), hints, null);
+        if (!head.hasRoomFor(FOLLOW_UP.length() + input.length() + proofPath.length())) {
+            throw ProofHead.tooLong();
+        }
+        return input;
+    }
+
+    private OpenProof openStream(ProofHead head, RequestHints hints) {
+        Exchange exchange = head.exchange();
+        String input = followUpInput(head, hints);
         // Refuses a value that cannot be covered now, while the caller can still leave the headers out.
         SignatureBase.of(exchange.withDigest(new byte[0]), input);
         byte[] salt = Salts.next();
@@ -134,13 +159,14 @@ final class ProofWriter {
             return true;
         };
         return new Open(
-                headers(exchange, "v=1, input=" + input, attestUrl(stream, salt)),
-                finish,
+                head.headers(FOLLOW_UP + input, attestUrl(stream, salt)),
+ false, finish,
                 () -> ledger.abandonStream(stream));
     }
 
     /** It gets no digest header, which would be wrong if the file changed on the way. Then it fails to verify. */
-    private OpenProof openFile(Exchange exchange, Id leaf) {
+    private OpenProof openFile(ProofHead head, Id leaf) {
+        Exchange exchange = head.exchange();
         Predicate<byte[]> finish = digest -> {
             if (!Id.of(exchange.fileLeaf(digest)).equals(leaf)) {
                 impostors.add(exchange.path());
@@ -149,7 +175,7 @@ final class ProofWriter {
             counters.staticFiles.increment();
             return true;
         };
-        return new Open(headers(exchange, STATIC, proofPath + new Ticket.File(leaf)), finish, () -> {});
+        return new Open(head.headers(STATIC, proofPath + new Ticket.File(leaf)), true, finish, () -> {});
     }
 
     private Position.Slot enter(byte[] base, byte[] salt) {
@@ -168,25 +194,15 @@ final class ProofWriter {
         return tickets.write(proofPath, position.toString(), salt);
     }
 
-    private Map<String, String> headers(Exchange exchange, String proof, String attestUrl) {
-        Map<String, String> headers = new LinkedHashMap<>();
-        String field = exchange.digestField();
-        String digest = field == null ? null : exchange.fields().get(field);
-        if (digest != null) {
-            headers.put(Exchange.CONTENT_DIGEST.equals(field) ? "Content-Digest" : "Unencoded-Digest", digest);
-        }
-        headers.put(HeaderNames.PROOF, proof);
-        headers.put(HeaderNames.ATTEST_URL, attestUrl);
-        return headers;
-    }
-
     private final class Open implements OpenProof {
         private final Map<String, String> headers;
+        private final boolean isFile;
         private final Predicate<byte[]> finish;
         private final Runnable release;
         private final AtomicBoolean ended = new AtomicBoolean();
 
-        Open(Map<String, String> headers, Predicate<byte[]> finish, Runnable release) {
+        Open(Map<String, String> headers, boolean isFile, Predicate<byte[]> finish, Runnable release) {
+            this.isFile = isFile;
             this.headers = headers;
             this.finish = finish;
             this.release = release;
@@ -203,7 +219,7 @@ final class ProofWriter {
                 return true;
             }
             counters.unproved.increment();
-            return !STATIC.equals(headers.get(HeaderNames.PROOF));
+            return !isFile;
         }
 
         @Override

@@ -30,7 +30,7 @@ record QuotedEpoch(Epoch epoch, KeyTree keys, FileTree files, long made, Spellin
         private volatile Written latest = new Written(-1, "");
 
         Spelling(String member, byte[] value) {
-            start = "v=1, " + member + "=:" + Base64.getEncoder().encodeToString(value) + ":, index=";
+            start = "v=2, " + member + "=:" + Base64.getEncoder().encodeToString(value) + ":, index=";
         }
 
         /** The lease is from this epoch's key tree. */

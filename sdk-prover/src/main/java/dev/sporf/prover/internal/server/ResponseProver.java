@@ -1,7 +1,7 @@
 package dev.sporf.prover.internal.server;
 
 import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.prover.ProverStats;
 import dev.sporf.prover.internal.attester.Attester;
@@ -9,6 +9,7 @@ import dev.sporf.prover.internal.files.FileCopies;
 import dev.sporf.prover.internal.files.FileTree;
 import dev.sporf.prover.internal.files.Folder;
 import dev.sporf.prover.internal.files.StaticFiles;
+import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.prover.internal.ledger.Ledger;
 import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.EpochLoop;
@@ -111,23 +112,24 @@ public final class ResponseProver implements AutoCloseable {
     }
 
     /**
-     * The headers for a finished response, whose body has this SHA-256. {@code Signature-Input} and {@code Signature}
-     * are to be added to any that the application set, and the others to replace them.
+     * The headers for a finished response, whose body has this SHA-256. {@code Signature-Input}, {@code Signature} and
+     * {@code Set-Cookie} are to be added to any that the application set, and the others to replace them.
      *
-     * @throws dev.sporf.internal.codec.FormatException if a value cannot be covered
+     * @param exchange its digest and its fields are ignored
+     * @throws dev.sporf.internal.codec.FormatException if the response can have no proof; the message is a constant
      */
-    public Map<String, String> prove(Exchange exchange, byte[] bodyDigest, RequestHints hints) {
-        return headers.prove(exchange, bodyDigest, hints);
+    public Map<String, String> prove(Exchange exchange, CoveredFields fields, byte[] bodyDigest, RequestHints hints) {
+        return headers.prove(exchange, fields, bodyDigest, hints);
     }
 
     /**
      * As {@link #prove}, for a response that leaves before its end is known.
      *
-     * @param exchange without a digest field, unless the response is sent with one
+     * @param exchange without a digest
      * @param length its Content-Length, or -1; a large static file is recognized by it
      */
-    public OpenProof open(Exchange exchange, long length, RequestHints hints) {
-        return headers.open(exchange, length, hints);
+    public OpenProof open(Exchange exchange, CoveredFields fields, long length, RequestHints hints) {
+        return headers.open(exchange, fields, length, hints);
     }
 
     /** A quick way to the SHA-256 of a body that may be the static file at this public path. Null if it is not. */

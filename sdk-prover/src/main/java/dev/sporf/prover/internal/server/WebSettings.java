@@ -1,5 +1,6 @@
 package dev.sporf.prover.internal.server;
 
+import dev.sporf.attest.internal.exchange.FieldSyntax;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
@@ -15,12 +16,15 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** All of a web server's settings, checked before anything starts. docs/guides/filter.md describes each. */
-public record WebSettings(AttesterSettings attester, ProverSettings prover, PublicAddress address, List<Path> measure) {
+public record WebSettings(AttesterSettings attester, ProverSettings prover, PublicAddress address, List<Path> measure, List<String> uncoveredFields) {
     public static final List<String> NAMES = Stream.of(
-                    List.of("origin", "public-path", "measure"), AttesterSettings.NAMES, ProverSettings.NAMES)
+                    List.of("origin", "public-path", "measure", "uncovered-fields"), AttesterSettings.NAMES, ProverSettings.NAMES)
             .flatMap(List::stream)
             .sorted()
             .toList();
+
+    private static final List<String> ALWAYS_COVERED =
+            List.of("content-disposition", "content-range", "content-type", "location", "refresh", "sporf-refused");
 
     private static final List<String> LOOPBACK_ORIGINS = Stream.of("http", "https")
             .flatMap(scheme -> Stream.of("localhost", "127.0.0.1", "[::1]").map(host -> scheme + "://" + host + ":*"))
@@ -38,7 +42,8 @@ public record WebSettings(AttesterSettings attester, ProverSettings prover, Publ
                 AttesterSettings.parse(given::get),
                 ProverSettings.parse(given::get),
                 address,
-                settings.list("measure", WebSettings::existing));
+                settings.list("measure", WebSettings::existing),
+                settings.list("uncovered-fields", WebSettings::uncoverable));
     }
 
     /** The policy that approves a server with these settings, as its attester is now. */
@@ -49,6 +54,13 @@ public record WebSettings(AttesterSettings attester, ProverSettings prover, Publ
                 origins.isEmpty() ? LOOPBACK_ORIGINS : origins,
                 address.endpoint(),
                 prover.timeServers().isEmpty());
+    }
+
+    private static String uncoverable(String given) {
+        String name = FieldSyntax.lowerCase(given);
+        SettingParser.require(FieldSyntax.isName(name), "not the name of a field");
+        SettingParser.require(!ALWAYS_COVERED.contains(name), "clients act on this field, so it must be covered");
+        return name;
     }
 
     private static Path existing(String name) {

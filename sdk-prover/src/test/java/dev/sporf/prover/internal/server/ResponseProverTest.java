@@ -104,7 +104,7 @@ class ResponseProverTest {
         try (WebNode node = new WebNode(folder, Map.of())) {
             ResponseVerifier client = node.client();
             PreparedRequest request = client.prepare("GET", URI.create(WebNode.ORIGIN + "/feed"));
-            OpenProof open = node.prover.open(WebNode.exchange("/feed"), -1, WebNode.hints(request));
+            OpenProof open = node.open(request, "/feed", -1);
             Sent sent = WebNode.sent(request, open.headers(), "all of it");
             var waiting = node.get(sent.proofPath());
 
@@ -121,7 +121,7 @@ class ResponseProverTest {
     void aStreamThatWasCutShortIsRejected() throws Exception {
         try (WebNode node = new WebNode(folder, Map.of())) {
             PreparedRequest request = node.client().prepare("GET", URI.create(WebNode.ORIGIN + "/feed"));
-            OpenProof open = node.prover.open(WebNode.exchange("/feed"), -1, WebNode.hints(request));
+            OpenProof open = node.open(request, "/feed", -1);
             open.finish(Bytes.sha256("all of it".getBytes(UTF_8)));
 
             assertRejected(Cause.BODY_CHANGED, WebNode.sent(request, open.headers(), "all of")::verify);
@@ -131,7 +131,7 @@ class ResponseProverTest {
     @Test
     void thoseWhoWaitForAnOpenStreamCrowdNobodyElseOut() throws Exception {
         try (WebNode node = new WebNode(folder, Map.of())) {
-            OpenProof open = node.prover.open(WebNode.exchange("/feed"), -1, new RequestHints(null, null, false));
+            OpenProof open = node.open(null, "/feed", -1);
             String path = WebNode.sent(null, open.headers(), "").proofPath();
             while (!node.get(path).isDone()) {
                 // Takes seats until one is refused.
@@ -148,7 +148,7 @@ class ResponseProverTest {
     @Test
     void anAbandonedStreamIsGoneAndAGuessedTicketIsUnknown() throws Exception {
         try (WebNode node = new WebNode(folder, Map.of())) {
-            OpenProof open = node.prover.open(WebNode.exchange("/feed"), -1, new RequestHints(null, null, false));
+            OpenProof open = node.open(null, "/feed", -1);
             open.abandon();
             String real = node.answer(node.client(), "/", "hello").proofPath();
             String guessed = real.substring(0, real.lastIndexOf('.') + 1) + Id.random(16);

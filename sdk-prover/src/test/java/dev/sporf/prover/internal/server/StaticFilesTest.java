@@ -10,7 +10,7 @@ import dev.sporf.attest.Level;
 import dev.sporf.attest.PreparedRequest;
 import dev.sporf.attest.ResponseVerifier;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.prover.internal.server.WebNode.Sent;
 import java.io.IOException;
 import java.net.URI;
@@ -118,7 +118,7 @@ class StaticFilesTest {
         Sent changed = stream("two");
 
         assertThat(changed.isStatic()).isTrue();
-        assertThat(changed.headers()).doesNotContainKey("Unencoded-Digest");
+        assertThat(changed.headers()).doesNotContainKey("Sporf-Digest");
         assertRejected(Cause.BODY_CHANGED, changed::verify);
         assertThat(stream("two").verify().verdict().level()).isEqualTo(Level.ATTESTED);
     }
@@ -126,16 +126,16 @@ class StaticFilesTest {
     @Test
     void aFileOnAnotherOriginGetsAnOrdinaryProof() {
         Exchange elsewhere = new Exchange(
-                "GET", "https", "other.example", "/assets/a.txt", null, 200, Map.of("content-type", "text/plain"));
+                "GET", "https", "other.example", "/assets/a.txt", null, null, null, 200, null, "");
 
-        OpenProof open = node.prover.open(elsewhere, 3, new RequestHints(null, null, false));
+        OpenProof open = node.prover.open(elsewhere, WebNode.fields(), 3, WebNode.hints(null));
 
-        assertThat(open.headers().get("Sporf-Proof")).startsWith("v=1, input=");
+        assertThat(open.headers().get("Sporf-Proof")).startsWith("v=2, input=");
     }
 
     private Sent stream(String body) throws IOException {
         PreparedRequest request = client.prepare("GET", URI.create(WebNode.ORIGIN + "/assets/a.txt"));
-        OpenProof open = node.prover.open(WebNode.exchange("/assets/a.txt"), body.length(), WebNode.hints(request));
+        OpenProof open = node.open(request, "/assets/a.txt", body.length());
         open.finish(Bytes.sha256(body.getBytes(UTF_8)));
         return WebNode.sent(request, open.headers(), body);
     }

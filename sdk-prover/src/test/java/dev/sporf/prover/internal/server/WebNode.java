@@ -1,5 +1,8 @@
 package dev.sporf.prover.internal.server;
 
+import dev.sporf.prover.internal.http.CoveredFields;
+import dev.sporf.prover.internal.http.SentFields;
+import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -16,7 +19,7 @@ import dev.sporf.attest.ResponseVerifier;
 import dev.sporf.attest.Transport;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.prover.internal.node.Routes;
 import dev.sporf.prover.internal.policy.PolicyWriter;
@@ -61,7 +64,7 @@ final class WebNode implements AutoCloseable, Transport {
         }
 
         boolean isStatic() {
-            return headers.get("Sporf-Proof").equals("v=1, static");
+            return headers.get("Sporf-Proof").startsWith("v=2, static");
         }
     }
 
@@ -87,7 +90,7 @@ final class WebNode implements AutoCloseable, Transport {
 
     Sent answer(ResponseVerifier client, String path, String body) throws IOException {
         PreparedRequest request = client.prepare("GET", URI.create(ORIGIN + path));
-        return sent(request, prover.prove(exchange(path), Bytes.sha256(body.getBytes(UTF_8)), hints(request)), body);
+        return sent(request, prover.prove(exchange(path, request), fields(), Bytes.sha256(body.getBytes(UTF_8)), hints(request)), body);
     }
 
     static Sent sent(PreparedRequest request, Map<String, String> proof, String body) {
@@ -96,13 +99,27 @@ final class WebNode implements AutoCloseable, Transport {
         return new Sent(request, headers, body);
     }
 
-    static Exchange exchange(String path) {
-        return new Exchange("GET", "https", "shop.example", path, null, 200, Map.of("content-type", "text/plain"));
+    /** Begins the answer to a request, or with null to a visitor who verifies nothing. */
+    OpenProof open(PreparedRequest request, String path, long length) {
+        return prover.open(exchange(path, request), fields(), length, hints(request));
+    }
+
+    static Exchange exchange(String path, PreparedRequest request) {
+        return new Exchange(
+                "GET", "https", "shop.example", path, null, header(request, "Sporf-Request"), null, 200, null, "");
+    }
+
+    static CoveredFields fields() {
+        SentFields sent = new SentFields(new TreeMap<>(Map.of("content-type", List.of("text/plain"))));
+        return CoveredFields.of(sent, 200, List.of(), true, -1);
     }
 
     static RequestHints hints(PreparedRequest request) {
-        return new RequestHints(
-                request.headers().get("Sporf-Nonce"), request.headers().get("Sporf-Have"), false);
+        return new RequestHints(header(request, "Sporf-Nonce"), header(request, "Sporf-Have"), false, true);
+    }
+
+    private static String header(PreparedRequest request, String name) {
+        return request == null ? null : request.headers().get(name);
     }
 
     CompletableFuture<dev.sporf.prover.internal.node.EndpointReply> get(String path) {
