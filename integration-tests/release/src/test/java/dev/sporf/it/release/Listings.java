@@ -10,6 +10,8 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Helps to list what the code offers, in the form of {@link Baseline}. */
 final class Listings {
+    private static final String LIST_FOLLOWS = ".*(these are:|its members are) ";
+
     private Listings() {}
 
     static String lines(String prefix, Collection<String> names) {
@@ -19,7 +21,7 @@ final class Listings {
     /** The refusal of an unknown setting lists the known ones. */
     static List<String> settingsNamedBy(ThrowingCallable start) {
         Throwable refusal = catchThrowable(start);
-        assertThat(refusal).hasMessageContaining("these are: ");
-        return List.of(refusal.getMessage().replaceFirst(".*these are: ", "").split(", ", -1));
+        assertThat(refusal).hasMessageFindingMatch(LIST_FOLLOWS);
+        return List.of(refusal.getMessage().replaceFirst(LIST_FOLLOWS, "").split(", ", -1));
     }
 }
