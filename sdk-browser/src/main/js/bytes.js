@@ -89,6 +89,13 @@ export function toLatin1(bytes) {
   return text;
 }
 
+/** @param {string} text whose characters are bytes */
+export function fromLatin1(text) {
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
 /** @param {Uint8Array} bytes */
 export function toBase64(bytes) {
   return btoa(toLatin1(bytes));
@@ -105,15 +112,11 @@ export function toBase64Url(bytes) {
  */
 export function fromBase64(text, what) {
   if (/[^A-Za-z0-9+/=]/.test(text)) fail('malformed', `${what} is not base64`);
-  let binary;
   try {
-    binary = atob(text);
+    return fromLatin1(atob(text));
   } catch {
-    fail('malformed', `${what} is not base64`);
+    return fail('malformed', `${what} is not base64`);
   }
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  return bytes;
 }
 
 /**

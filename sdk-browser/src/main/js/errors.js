@@ -1,14 +1,17 @@
 /**
  * @typedef {'no proof' | 'malformed' | 'body changed' | 'bad signature' | 'wrong request' | 'stale'
- *   | 'unknown server' | 'unknown key' | 'unapproved software' | 'proof unavailable' | 'bad policy'} Cause
+ *   | 'unknown server' | 'unknown key' | 'unapproved software' | 'proof unavailable' | 'bad policy'
+ *   | 'version mismatch'} Cause
  */
+
+/** @typedef {{path?: string, status?: number, field?: string}} Facts */
 
 /** Something was not verified. `cause` is for programs, `message` for people. */
 export class VerificationError extends Error {
   /**
    * @param {Cause} cause
    * @param {string} detail
-   * @param {{path?: string, status?: number}} [facts]
+   * @param {Facts} [facts]
    */
   constructor(cause, detail, facts = {}) {
     super(`${cause}: ${detail}`);
@@ -21,13 +24,15 @@ export class VerificationError extends Error {
     this.path = facts.path;
     /** The HTTP status of a response without a proof, or of a failed request for one. */
     this.status = facts.status;
+    /** The response's field that was changed, removed or added. */
+    this.field = facts.field;
   }
 }
 
 /**
  * @param {Cause} cause
  * @param {string} detail
- * @param {{path?: string, status?: number}} [facts]
+ * @param {Facts} [facts]
  * @returns {never}
  */
 export function fail(cause, detail, facts) {

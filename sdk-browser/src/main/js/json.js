@@ -46,14 +46,15 @@ export class Json {
   }
 
   /**
-   * Checks that this is one of our documents, of version 1.
+   * Checks that this is one of our documents.
    *
    * @param {string} kind
    * @param {string[]} members those allowed besides `sporf` and `version`
+   * @param {number} [version]
    */
-  document(kind, members) {
+  document(kind, members, version = 1) {
     this.get('sporf').oneOf(kind);
-    if (this.get('version').#value !== 1) this.refuse('has an unknown version');
+    if (this.get('version').#value !== version) this.refuse('has an unknown version');
     return this.only('sporf', 'version', ...members);
   }
 

@@ -1,5 +1,6 @@
 import { ApprovedSoftware } from './approved-software.js';
 import { MIB, fromHex } from './bytes.js';
+import { isName, lowerCase } from './check/field-syntax.js';
 import { VerificationError, fail } from './errors.js';
 import { Json } from './json.js';
 import { PublicKey } from './keys.js';
@@ -18,6 +19,8 @@ import { openSignedDocument } from './signed-document.js';
  * @property {'web' | 'time'} role
  * @property {string[]} origins in lower case, with no default port
  * @property {string} endpoint
+ * @property {string[]} coveredFields of a request, which a client vouches for even when its caller set none
+ * @property {string[]} rewrittenFields of a request, which the site's own proxies change
  * @property {'tpm' | 'software'} attester
  * @property {PublicKey[]} keys
  * @property {PublicKey[]} enrolmentKeys
@@ -40,7 +43,7 @@ import { openSignedDocument } from './signed-document.js';
 const MAX_BYTES = 32 * MIB;
 const MEMBERS = ['name', 'serial', 'expires', 'maxAgeSeconds', 'skewSeconds', 'servers'];
 const ENTRY_MEMBERS = ['role', 'attester', 'keys', 'enrolmentKeys', 'bootStates', 'logs', 'files'];
-const WEB_MEMBERS = ['origins', 'endpoint', 'ownClock'];
+const WEB_MEMBERS = ['origins', 'endpoint', 'ownClock', 'coveredFields', 'rewrittenFields'];
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
 /** Which servers a client trusts, and with what software. */
@@ -179,12 +182,18 @@ function readEntry(json, index) {
   if (new Set(pcrs).size < pcrs.length) json.refuse('uses a PCR twice in "logs" and "bootStates"');
   const files = readFiles(json.optional('files'));
   if (files.size > 0 && logs.length === 0) json.refuse('has "files", but no log in "logs" to hold to them');
+  const coveredFields = readFieldNames(json.optional('coveredFields'));
+  const rewrittenFields = readFieldNames(json.optional('rewrittenFields'));
+  const both = coveredFields.find((name) => rewrittenFields.includes(name));
+  if (both) json.refuse(`has ${both} in both "coveredFields" and "rewrittenFields"`);
 
   return {
     index,
     role,
     origins: role === 'web' ? json.get('origins').items(1).map(readOrigin) : [],
     endpoint: readEndpoint(json.optional('endpoint')),
+    coveredFields,
+    rewrittenFields,
     attester: json.get('attester').oneOf('tpm', 'software'),
     keys,
     enrolmentKeys,
@@ -216,14 +225,25 @@ function readKey(json, types, description) {
 /** @param {Json} json */
 function readOrigin(json) {
   const pattern = /^(https?):\/\/([a-z0-9._-]{1,253}|\[[0-9a-f:.]{2,45}\])(?::(\d{1,5}|\*))?$/;
-  const [, scheme, host, port] =
+  const [, scheme, spelling, port] =
     pattern.exec(json.string().toLowerCase()) ?? json.refuse('must be scheme://host[:port]');
+  const isIpv6 = spelling.startsWith('[');
+  if (isIpv6 && !URL.canParse(`http://${spelling}`)) json.refuse('has a bad IPv6 address');
+  const host = isIpv6 ? new URL(`http://${spelling}`).host : spelling;
   if (port === '*') {
     return LOOPBACK.includes(host) ? `${scheme}://${host}:*` : json.refuse('may have the port * only on loopback');
   }
   if (Number(port) < 1 || Number(port) > 65_535) json.refuse('must have a port from 1 to 65535');
   const isDefault = port === undefined || Number(port) === (scheme === 'https' ? 443 : 80);
   return `${scheme}://${host}${isDefault ? '' : `:${Number(port)}`}`;
+}
+
+/** @param {Json | undefined} json */
+function readFieldNames(json) {
+  return (json?.items(0, 32) ?? []).map((item) => {
+    const name = lowerCase(item.string());
+    return isName(name) && !name.startsWith('sporf-') ? name : item.refuse("must be the name of a request's field");
+  });
 }
 
 /** @param {Json | undefined} json */

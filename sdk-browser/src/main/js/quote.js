@@ -7,6 +7,7 @@ import { Reader } from './reader.js';
 /**
  * @typedef {object} Quote
  * @property {Bytes} extraData
+ * @property {bigint} clock the TPM's own, which never goes back while it runs
  * @property {string} startUp resetCount and restartCount in hex: a TPM may obfuscate them, so only equality counts
  * @property {number[]} pcrs in rising order
  * @property {Bytes} pcrDigest
@@ -30,7 +31,7 @@ export function parseQuote({ attest, signature }) {
   if (reader.u16() !== ST_ATTEST_QUOTE) reader.refuse('is another kind of attestation');
   reader.vec16(); // qualifiedSigner
   const extraData = reader.vec16();
-  reader.take(8); // clock
+  const clock = BigInt(`0x${toHex(reader.take(8))}`);
   const startUp = toHex(reader.take(8));
   if (reader.u8() > 1) reader.refuse('has a "safe" flag that is neither 0 nor 1');
   reader.take(8); // firmwareVersion
@@ -39,7 +40,7 @@ export function parseQuote({ attest, signature }) {
   const pcrs = [...Array(8 * select.length).keys()].filter((pcr) => (select[pcr >> 3] >> (pcr & 7)) & 1);
   const pcrDigest = reader.vec16();
   reader.end();
-  return { extraData, startUp, pcrs, pcrDigest, ...parseSignature(signature) };
+  return { extraData, clock, startUp, pcrs, pcrDigest, ...parseSignature(signature) };
 }
 
 /**

@@ -1,4 +1,6 @@
-/** @import { Exchange } from './check/exchange.js' */
+import { uncoveredBy } from './check/uncovered.js';
+
+/** @import { BoundResponse } from './check/bound-response.js' */
 /** @import { GoodEpoch } from './check/good-epoch.js' */
 /** @import { Cause, VerificationError } from './errors.js' */
 
@@ -12,6 +14,7 @@
  * @property {'tpm' | 'software'} attester software proves nothing about the machine
  * @property {number} filesMeasured
  * @property {boolean} bodyChecked false only for a redirect or a 401 whose body could not be read
+ * @property {readonly string[]} uncovered what the proof left out, such as `request field cookie`
  */
 
 /**
@@ -28,11 +31,12 @@
 
 /**
  * @param {Verdict['level']} level
- * @param {Exchange} exchange
+ * @param {BoundResponse} bound
  * @param {GoodEpoch} good
  * @returns {Verdict}
  */
-export function verdictOf(level, { url, bodyIsKnown }, { epoch, attester, filesMeasured }) {
+export function verdictOf(level, bound, { epoch, attester, filesMeasured }) {
+  const { url, bodyIsKnown } = bound.proof.exchange;
   const { node, time, timeEpoch } = epoch;
   return Object.freeze({
     level,
@@ -43,6 +47,7 @@ export function verdictOf(level, { url, bodyIsKnown }, { epoch, attester, filesM
     attester,
     filesMeasured,
     bodyChecked: bodyIsKnown,
+    uncovered: Object.freeze(uncoveredBy(bound)),
   });
 }
 

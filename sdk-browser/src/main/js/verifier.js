@@ -1,11 +1,21 @@
-import { writeEvidence } from './check/evidence-file.js';
+import { writeEvidence } from './check/evidence-writer.js';
 import { toExchange } from './check/exchange.js';
+import { lowerCase, readFields } from './check/field-syntax.js';
+import { isRead, valueOf, writeCommitment } from './check/request-commitment.js';
+import { hasCause } from './errors.js';
 import { FetchedPolicy } from './live/fetched-policy.js';
 import { LiveVerifier } from './live/live-verifier.js';
+import { outgoingBody } from './live/outgoing-body.js';
+import { CREDENTIALS, isPage, sightOf } from './live/runtime.js';
+import { vouch } from './live/vouching.js';
 import { Policy } from './policy.js';
 import { verdictOf } from './verdict.js';
 
+/** @import { EvidenceOptions } from './check/evidence-writer.js' */
 /** @import { ReceivedResponse, SentRequest } from './check/exchange.js' */
+/** @import { HeaderSource } from './check/field-syntax.js' */
+/** @import { ReceivedProof } from './check/received-proof.js' */
+/** @import { Vouched } from './live/vouching.js' */
 /** @import { Fetch } from './live/http.js' */
 /** @import { Verdict } from './verdict.js' */
 
@@ -16,6 +26,25 @@ import { verdictOf } from './verdict.js';
  * @property {() => number} [clock] milliseconds since 1970
  */
 
+/** @typedef {{fresh?: boolean, range?: string | null}} PrepareOptions `fresh` leaves out Sporf-Have, for a repeat */
+
+/**
+ * @typedef {object} Contents what a request is to vouch for
+ * @property {HeaderSource} [headers] all that the caller sets
+ * @property {BodyInit | null} [body] null for none. If it is left out, it is not covered, except in a GET or a HEAD
+ * @property {string[]} [unknownFields] those that the HTTP client may add or change. In a page, the default is
+ *   `authorization` and `cookie`, unless `headers` has them
+ */
+
+/**
+ * A request to send with exactly these `headers` and this `body`, and then to pass to `verify`.
+ *
+ * @typedef {SentRequest & {nonce: string, range: string | null, headers: Record<string, string>,
+ *   body?: Blob | ReadableStream | null}} PreparedRequest
+ */
+
+/** @typedef {{proof: ReceivedProof, receivedAt: number}} Screened a response that has passed steps 1 to 5 */
+
 /**
  * One response's verification.
  *
@@ -23,8 +52,9 @@ import { verdictOf } from './verdict.js';
  * @typedef {object} Check
  * @property {V} verdict what was known when the check was returned
  * @property {'signed' | 'follow-up' | 'static'} form
+ * @property {Headers} headers the response's covered lines, and no other. They are proved once there is a verdict
  * @property {() => Promise<Verdict>} attest asks for the follow-up once, and again only after "proof unavailable"
- * @property {() => Promise<string>} evidence the evidence file, once attested
+ * @property {(options?: EvidenceOptions) => Promise<string>} evidence the evidence file, once attested
  */
 
 /** Judges responses from any HTTP client. Calls may overlap. Keep one for long, since it caches logs. */
@@ -45,16 +75,73 @@ export class Verifier {
   }
 
   /**
-   * Gives the headers to send with one request, and the request to pass to `verify`.
+   * Prepares a request that vouches for its headers and its body. That takes hashing, hence the promise.
    *
+   * @overload
    * @param {string} method
    * @param {string | URL} url
-   * @param {{fresh?: boolean, range?: string | null}} [options] `fresh` leaves out Sporf-Have, for a repeat. `range` is
-   *   sent as Range, which no proof covers, so compare the response's Content-Range with it
-   * @returns {Required<SentRequest> & {headers: Record<string, string>}}
+   * @param {PrepareOptions & Contents & ({headers: HeaderSource} | {body: BodyInit | null})} options
+   * @returns {Promise<PreparedRequest>}
    */
-  prepare(method, url, { fresh = false, range = null } = {}) {
-    return this.#live.prepare(method, new URL(url, globalThis.location?.href), fresh, range);
+  /**
+   * Prepares a request of which only the method and the URL are covered.
+   *
+   * @overload
+   * @param {string} method
+   * @param {string | URL} url
+   * @param {PrepareOptions} [options]
+   * @returns {PreparedRequest}
+   */
+  /**
+   * @param {string} method
+   * @param {string | URL} url
+   * @param {PrepareOptions & Contents} [options]
+   * @returns {PreparedRequest | Promise<PreparedRequest>}
+   */
+  prepare(method, url, { fresh = false, range = null, ...contents } = {}) {
+    const { href, origin } = new URL(url, globalThis.location?.href);
+    const greeting = this.#live.greeting(origin, fresh);
+    const headers = { ...greeting, 'Sporf-Request': writeCommitment(false, undefined), ...(range && { Range: range }) };
+    const request = { method, url: href, nonce: greeting['Sporf-Nonce'], range, headers };
+    return 'headers' in contents || 'body' in contents ? this.#withContents(request, contents) : request;
+  }
+
+  /**
+   * @param {PreparedRequest} request
+   * @param {Contents} contents
+   * @returns {Promise<PreparedRequest>}
+   */
+  async #withContents(request, { headers, body = isRead(request.method) ? null : undefined, unknownFields }) {
+    const fields = readFields(headers ?? []);
+    const type = valueOf(fields, 'content-type');
+    const holder = new Response(body, { headers: type ? { 'Content-Type': type } : {} });
+    const impliedType = holder.headers.get('Content-Type');
+    if (!type && impliedType) fields.set('content-type', [impliedType]);
+    const outgoing = body === undefined ? undefined : await outgoingBody(body, holder);
+
+    // HTTP clients differ in the bytes that they send for other characters than ASCII.
+    const notAscii = [...fields.keys()].filter((name) => /[^ -~]/.test(valueOf(fields, name) ?? ''));
+    const added = unknownFields?.map(lowerCase) ?? CREDENTIALS.filter((name) => isPage() && !fields.has(name));
+    const unknown = [...added, ...notAscii];
+    const vouched = { method: request.method, fields: headers && fields, unknown, coversBody: body !== undefined };
+    const own = { ...request.headers, ...(await this.vouch(request.url, vouched)) };
+    for (const name of Object.keys(own)) fields.delete(lowerCase(name));
+    const given = [...fields].map(([name, lines]) => [name, lines.join(name === 'cookie' ? '; ' : ', ')]);
+    return { ...request, ...outgoing, headers: { ...Object.fromEntries(given), ...own } };
+  }
+
+  /**
+   * Gives Sporf-Request and Sporf-Salt. A bad policy or an unlisted origin is left for the response's check to name.
+   *
+   * @internal
+   * @param {string} url
+   * @param {Vouched} vouched
+   */
+  async vouch(url, vouched) {
+    const servers = await this.admit(url).catch((error) =>
+      hasCause(error, 'bad policy', 'unknown server', 'proof unavailable') ? [] : Promise.reject(error),
+    );
+    return vouch(vouched, servers);
   }
 
   /**
@@ -63,8 +150,8 @@ export class Verifier {
    * @internal
    * @param {string} url
    */
-  async admit(url) {
-    await this.#live.admit(new URL(url).origin);
+  admit(url) {
+    return this.#live.admit(new URL(url).origin);
   }
 
   /**
@@ -87,18 +174,39 @@ export class Verifier {
    * @returns {Promise<Check<Verdict | undefined>>}
    */
   async begin(request, response) {
-    const receivedAt = response.receivedAt ?? this.#clock();
+    return this.judge(await this.screen(request, response));
+  }
+
+  /**
+   * The first half of `begin`, which looks at no body.
+   *
+   * @internal
+   * @param {SentRequest} request
+   * @param {ReceivedResponse} response
+   * @returns {Promise<Screened>}
+   */
+  async screen(request, response) {
+    const { status, headers, body, receivedAt = this.#clock(), sight = sightOf(request.url) } = response;
     if (!Number.isFinite(receivedAt)) throw new TypeError('receivedAt must be milliseconds since 1970');
-    const exchange = toExchange(request, response);
-    const proof = await this.#live.screen(exchange);
-    const { signed, attested } = await this.#live.check(proof, receivedAt);
+    const exchange = await toExchange(request, { status, headers, body, sight });
+    return { proof: await this.#live.screen(exchange, receivedAt), receivedAt };
+  }
+
+  /**
+   * @internal
+   * @param {Screened} screened
+   * @returns {Promise<Check<Verdict | undefined>>}
+   */
+  async judge({ proof, receivedAt }) {
+    const { bound, signed, attested } = await this.#live.check(proof, receivedAt);
     /** @type {Verdict | undefined} */
     let attestedVerdict;
     return {
-      verdict: signed && verdictOf('SIGNED', exchange, signed),
+      verdict: signed && verdictOf('SIGNED', bound, signed),
       form: proof.form,
-      attest: () => attested().then(({ good }) => (attestedVerdict ??= verdictOf('ATTESTED', exchange, good))),
-      evidence: () => attested().then(({ answer, good }) => writeEvidence(exchange, answer, good)),
+      headers: new Headers(bound.lines),
+      attest: () => attested().then(({ good }) => (attestedVerdict ??= verdictOf('ATTESTED', bound, good))),
+      evidence: (options = {}) => attested().then(({ answer, good }) => writeEvidence(bound, answer, good, options)),
     };
   }
 }

@@ -35,6 +35,7 @@ test('a response is SIGNED before its follow-up is answered, and then ATTESTED',
     attester: 'tpm',
     filesMeasured: 1,
     bodyChecked: true,
+    uncovered: [],
   });
   release();
   const attested = await response.attested;
@@ -82,7 +83,7 @@ test('a response with no proof is refused with its status, even if it never ends
 test('each request has its own nonce, and names the epoch that is held', async (t) => {
   const { site, get } = await start(t);
   await get('/page', { level: 'ATTESTED' });
-  assert.match((await get('/page')).headers.get('sporf-proof'), /have=/);
+  assert.match((await get('/page')).unverifiedHeaders.get('sporf-proof'), /have=/);
   const [first, second] = site.requestsFor('/page').map(({ headers }) => headers);
   assert.notEqual(first['sporf-nonce'], second['sporf-nonce']);
   assert.equal(first['sporf-have'], undefined);
@@ -113,7 +114,7 @@ for (const [method, requests] of [
 test('a slice is accepted only if a range was asked for', async (t) => {
   const { get } = await start(t);
   assert.equal((await get('/slice', { headers: { range: 'bytes=0-9' } })).status, 206);
-  await assert.rejects(get('/slice'), { cause: 'wrong request', message: /no range/ });
+  await assert.rejects(get('/slice'), { cause: 'wrong request', message: /no Range/ });
 });
 
 test('a static file is repeated if its proof is unknown, and not if it has expired', async (t) => {
@@ -122,7 +123,10 @@ test('a static file is repeated if its proof is unknown, and not if it has expir
   await assert.rejects(get('/static/a'), { cause: 'proof unavailable', status: 404 });
   site.answerStatus = 2;
   await assert.rejects(get('/static/b'), { cause: 'proof unavailable', status: 410 });
-  assert.deepEqual([site.requestsFor('/static/a').length, site.requestsFor('/static/b').length], [2, 1]);
+  assert.deepEqual(
+    ['/static/a?sporf=', '/static/a', '/static/b'].map((part) => site.requestsFor(part).length),
+    [2, 4, 1],
+  );
 });
 
 test('a redirect is refused unless the caller opts in', async (t) => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Policy, VerificationError, Verifier, checkEvidence } from '../../main/js/sporf.js';
 import { bytes } from './support/formats.js';
-import { base64, readVectors } from './support/vectors.js';
+import { base64, readVectors, sentRequest } from './support/vectors.js';
 
 const vectors = readVectors('responses');
 const policyOf = (vector) => Policy.parse(JSON.stringify(vector.policy));
@@ -17,15 +17,21 @@ function serve({ proofs, logs, certificates }, url) {
 
 async function outcomeOf(attest) {
   try {
-    const { level, time, attester } = await attest();
-    return { result: level, time: time.getTime(), software: attester === 'software' };
+    const { level, time, attester, uncovered } = await attest();
+    return { result: level, time: time.getTime(), software: attester === 'software', uncovered };
   } catch (error) {
     if (!(error instanceof VerificationError)) throw error;
     return { result: error.cause, path: error.path, message: error.message };
   }
 }
 
-function assertMeets(outcome, expected) {
+/** One value for each field, as `Headers` shows them. */
+const joined = (lines) =>
+  Object.fromEntries([...new Headers(lines)].map(([name]) => [name, new Headers(lines).get(name)]));
+
+function assertMeets(outcome, { mentions = '', lines, ...expected }) {
+  assert.ok((outcome.message ?? '').includes(mentions), `${JSON.stringify(outcome)} does not mention ${mentions}`);
+  if (lines) assert.deepEqual(joined(outcome.lines), joined(lines));
   const relevant = Object.fromEntries(Object.keys(expected).map((name) => [name, outcome[name]]));
   assert.deepEqual(relevant, expected, `${JSON.stringify(outcome)} is not ${JSON.stringify(expected)}`);
 }
@@ -39,20 +45,25 @@ for (const vector of vectors.responses) {
       const { request, response } = current;
       let check;
       const outcome = await outcomeOf(async () => {
-        check = await verifier.begin(request, { ...response, body: base64(response.body) });
+        check = await verifier.begin(sentRequest(request), { ...response, body: base64(response.body) });
         return check.attest();
       });
-      assertMeets({ ...outcome, signed: check?.verdict?.level === 'SIGNED' }, current.expect);
+      assertMeets({ ...outcome, signed: check?.verdict?.level === 'SIGNED', lines: check?.headers }, current.expect);
       if (outcome.result !== 'ATTESTED') continue;
-      const { verdict, url } = await checkEvidence(await check.evidence(), policyOf(vector));
-      assert.deepEqual(verdict, { ...(await check.attest()), url });
+      const { verdict, url, headers } = await checkEvidence(await check.evidence(), policyOf(vector));
+      assert.deepEqual(verdict, { ...(await check.attest()), url, uncovered: verdict.uncovered });
+      for (const [name, value] of Object.entries(headers)) assert.equal(value, check.headers.get(name));
     }
   });
 }
 
-for (const vector of vectors.evidence) {
-  test(`evidence: ${vector.name}`, async () => {
-    const check = async () => (await checkEvidence(JSON.stringify(vector.evidence), policyOf(vector))).verdict;
-    assertMeets(await outcomeOf(check), vector.expect);
-  });
+for (const section of ['evidence', 'evidenceOfVersion1']) {
+  for (const vector of vectors[section]) {
+    test(`${section}: ${vector.name}`, async () => {
+      let checked;
+      const check = async () =>
+        (checked = await checkEvidence(JSON.stringify(vector.evidence), policyOf(vector))).verdict;
+      assertMeets({ ...(await outcomeOf(check)), lines: checked?.headers }, vector.expect);
+    });
+  }
 }

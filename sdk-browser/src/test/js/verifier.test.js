@@ -126,7 +126,15 @@ test('headers may be Headers, pairs or an object of lines', async (t) => {
 test('every truncated proof header ends in a named cause', async (t) => {
   const { site, verifier } = await start(t);
   const [request, response] = await exchange(site, verifier, '/page');
-  for (const name of ['sporf-proof', 'x-attest-url', 'signature', 'signature-input', 'unencoded-digest']) {
+  for (const name of [
+    'sporf-proof',
+    'x-attest-url',
+    'signature',
+    'signature-input',
+    'sporf-digest',
+    'sporf-fields',
+    'sporf-exposed',
+  ]) {
     const value = response.headers[name];
     const prefixes = Array.from(value, (_, length) => value.slice(0, length));
     for (const bad of [...prefixes, value.padEnd(4097, 'A'), `${value}\r\nx: y`]) {
@@ -155,7 +163,7 @@ for (const path of ['/page?q=1', '/stream', '/static/a', '/download']) {
     const changed = (members) => checkEvidence(JSON.stringify({ ...JSON.parse(text), ...members }), policy);
     await assert.rejects(changed({ body: btoa('changed') }), { cause: 'body changed' });
     await assert.rejects(changed({ logs: {} }), { cause: 'proof unavailable' });
-    await assert.rejects(changed({ version: 2 }), { cause: 'malformed' });
+    await assert.rejects(changed({ version: 3 }), { cause: 'malformed' });
     await assert.rejects(checkEvidence(text.slice(0, -9), policy), { cause: 'malformed' });
     await assert.rejects(checkEvidence(text, policyUntil('2019-12-31T00:00:00Z')), { cause: 'bad policy' });
   });

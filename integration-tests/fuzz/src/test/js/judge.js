@@ -2,7 +2,7 @@
 import { Buffer } from 'node:buffer';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
-import { COVERED_FIELDS, toExchange } from '../../../../../sdk-browser/src/main/js/check/exchange.js';
+import { toExchange } from '../../../../../sdk-browser/src/main/js/check/exchange.js';
 import { parseReceivedProof } from '../../../../../sdk-browser/src/main/js/check/received-proof.js';
 import { ResponseSteps } from '../../../../../sdk-browser/src/main/js/check/response-steps.js';
 import { parseEpoch } from '../../../../../sdk-browser/src/main/js/epoch.js';
@@ -10,6 +10,7 @@ import { MeasurementLog } from '../../../../../sdk-browser/src/main/js/log.js';
 import { parseProofs } from '../../../../../sdk-browser/src/main/js/proofs.js';
 import { parseQuote } from '../../../../../sdk-browser/src/main/js/quote.js';
 import * as sporf from '../../../../../sdk-browser/src/main/js/sporf.js';
+import { sentRequest } from '../../../../../sdk-browser/src/test/js/support/vectors.js';
 
 // The verifier waits a moment to gather requests, and between tries. Only its deadlines need to stay.
 const realTimeout = globalThis.setTimeout;
@@ -35,7 +36,7 @@ const readers = {
   policy: ({ input }) => sporf.Policy.parse(bytes(input)),
   'signed policy': ({ input, releaseKey }) => sporf.Policy.parseSigned(bytes(input), { releaseKey, name: 'shop' }),
   async headers({ request, status, headers, body }) {
-    const exchange = toExchange(request, { status, headers, body: bytes(body) });
+    const exchange = await toExchange(sentRequest(request), { status, headers, body: bytes(body) });
     await ResponseSteps.bind(await parseReceivedProof(exchange));
   },
   'attested response': (question) => verify(question, (check) => check.attest()),
@@ -61,11 +62,9 @@ async function verify({ policy, now, request, status, headers, body, files }, co
     return new Response(from === '0' ? bytes(files[name]) : '');
   };
   const verifier = new sporf.Verifier({ policy: sporf.Policy.parse(JSON.stringify(policy)), clock: () => now, fetch });
-  const verdict = await conclude(await verifier.begin(request, { status, headers, body: bytes(body) }));
-  const covered = COVERED_FIELDS.map((name) =>
-    headers[name]?.map((line) => line.replace(/^[ \t]+|[ \t]+$/g, '')).join(', '),
-  );
-  return [verdict.server, verdict.time, status, covered, body];
+  const check = await verifier.begin(sentRequest(request), { status, headers, body: bytes(body) });
+  const { server, time, uncovered } = await conclude(check);
+  return [server, time, uncovered, status, [...check.headers], body];
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

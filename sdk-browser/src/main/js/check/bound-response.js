@@ -2,12 +2,14 @@
 
 import { concat, fromBase64Url, toBase64, vec16 } from '../bytes.js';
 import { fail } from '../errors.js';
-import { COVERED_FIELDS } from './exchange.js';
+import * as firstVersion from './first-version.js';
+import { lateReceived } from './request-body.js';
 
 /** @import { Bytes } from '../bytes.js' */
 /** @import { Item } from '../structured-fields.js' */
-/** @import { Exchange } from './exchange.js' */
 /** @import { ReceivedProof } from './received-proof.js' */
+/** @import { ReceivedBody } from './request-body.js' */
+/** @import { Group, Line } from './response-fields.js' */
 
 /**
  * A response that its proof is about. It counts once a good epoch holds its key or its leaf.
@@ -15,6 +17,9 @@ import { COVERED_FIELDS } from './exchange.js';
  * @typedef {object} BoundResponse
  * @property {ReceivedProof} proof
  * @property {Bytes} leaf
+ * @property {Map<Group, Line[]>} groups those that this verifier opened
+ * @property {[string, string][]} lines the covered ones that it can show
+ * @property {ReceivedBody} [received] as the proof covers it
  * @property {Parameters} [parameters] none for a static file
  */
 
@@ -25,36 +30,54 @@ import { COVERED_FIELDS } from './exchange.js';
  *
  * @param {ReceivedProof} proof
  * @param {Bytes} digest the body's
- * @returns {{base: Bytes, parameters: Parameters}}
+ * @returns {Promise<{base: Bytes, parameters: Parameters, received: ReceivedBody | undefined}>}
  */
-export function signatureBase(proof, digest) {
+export async function signatureBase(proof, digest) {
   const input = proof.form === 'follow-up' ? proof.input : proof.signatureInput;
   if (!input) fail('bad signature', 'signature-input has no member "sporf"');
-  const covered = components(proof, digest);
+  const received = await receivedBody(proof, input);
+  const covered = components(proof, digest, received);
   const { parameters, text } = readParameters(input, proof.form === 'signed');
   if (input.text !== `(${covered.map(([name]) => name).join(' ')})${text}`) {
     fail('bad signature', "the proof does not cover exactly the response's components and parameters");
   }
   const lines = [...covered, ['"@signature-params"', input.text]].map(([name, value]) => `${name}: ${value}`);
-  return { base: concat(lines.join('\n')), parameters };
+  return { base: concat(lines.join('\n')), parameters, received };
 }
 
 /**
- * @param {Exchange} exchange
+ * @param {ReceivedProof} proof
  * @param {Bytes} digest the body's
  */
-export function staticLeaf({ origin, path, fields }, digest) {
-  const type = Uint8Array.from(fields.get('content-type') ?? '', (character) => character.charCodeAt(0));
-  return concat('sporf/static\0', vec16(origin), vec16(path), vec16(type), digest);
+export function staticLeaf({ exchange, version }, digest) {
+  if (version === 1) return firstVersion.staticLeaf(exchange, digest);
+  const { origin, path, fields } = exchange;
+  return concat('sporf/file\0', vec16(origin), vec16(path), vec16(fields.get('sporf-fields') ?? ''), digest);
+}
+
+/**
+ * @param {ReceivedProof} proof
+ * @param {Item} input
+ */
+async function receivedBody({ exchange, form, isShared, received }, input) {
+  const { commitment, body, bodySalt } = exchange.request;
+  if (isShared || !commitment?.coversBody) return undefined;
+  const isListed = Array.isArray(input.value) && input.value.some(({ value }) => value === 'sporf-received');
+  if (received || !isListed) return received;
+  if (form === 'signed' || exchange.saved) fail('bad signature', 'the response has no sporf-received');
+  if (!body || !bodySalt)
+    fail('wrong request', "the proof covers the request's body, which this verifier has not seen");
+  return lateReceived(body, bodySalt);
 }
 
 /**
  * @param {ReceivedProof} proof
  * @param {Bytes} digest
+ * @param {ReceivedBody | undefined} received
  * @returns {[string, string][]} each component's identifier and value
  */
-function components({ exchange, digestField }, digest) {
-  const { method, origin, path, query, status, fields } = exchange;
+function components({ exchange, version, isShared, digestField }, digest, received) {
+  const { method, origin, path, query, request, status, fields } = exchange;
   const [scheme, authority] = origin.split('://');
   /** @type {[string, string][]} */
   const covered = [
@@ -65,12 +88,11 @@ function components({ exchange, digestField }, digest) {
     ['"@path";req', path],
     ['"@query";req', query],
   ];
+  if (!isShared && request.commitment) covered.push(['"sporf-request";req', request.commitment.text]);
+  if (received) covered.push(['"sporf-received"', received.text]);
   if (digestField) covered.push([`"${digestField}"`, fields.get(digestField) ?? `sha-256=:${toBase64(digest)}:`]);
-  for (const name of COVERED_FIELDS) {
-    const value = fields.get(name);
-    if (value === undefined) continue;
-    covered.push(/[\x7f-\xff]/.test(value) ? [`"${name}";bs`, `:${btoa(value)}:`] : [`"${name}"`, value]);
-  }
+  if (version === 1) return [...covered, ...firstVersion.components(exchange)];
+  covered.push(['"sporf-fields"', fields.get('sporf-fields') ?? '']);
   return covered;
 }
 

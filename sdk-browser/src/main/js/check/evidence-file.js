@@ -1,57 +1,43 @@
-import { MIB, toBase64 } from '../bytes.js';
+import { MIB } from '../bytes.js';
 import { fail } from '../errors.js';
-import { Json, WRAPPER_TOKENS } from '../json.js';
+import { Json } from '../json.js';
 import { Policy } from '../policy.js';
-import { parseProofs, proved, writeProofs } from '../proofs.js';
+import { parseProofs, proved } from '../proofs.js';
 import { verdictOf } from '../verdict.js';
-import { COVERED_FIELDS, toExchange } from './exchange.js';
+import { MAX_BODY_BYTES, MAX_REQUEST_BODY_BYTES } from './evidence-writer.js';
+import { toExchange } from './exchange.js';
+import { isValue, isName, joinLines, readFields } from './field-syntax.js';
+import * as firstVersion from './first-version.js';
 import { emptyLogs, entriesOf } from './node-records.js';
+import { SentBody } from './request-body.js';
+import { entryFor, parseCommitment } from './request-commitment.js';
+import { GROUPS, MAX_LINES } from './response-fields.js';
 import { ResponseSteps } from './response-steps.js';
+import { hashField } from './salted-hash.js';
 
-/** @import { Bytes } from '../bytes.js' */
-/** @import { Proved } from '../proofs.js' */
 /** @import { Verdict } from '../verdict.js' */
-/** @import { Exchange } from './exchange.js' */
-/** @import { GoodEpoch } from './good-epoch.js' */
+/** @import { Exchange, KnownRequest } from './exchange.js' */
 /** @import { BootLogs, NodeRecords } from './node-records.js' */
+/** @import { Group, Line } from './response-fields.js' */
 
 /**
  * @typedef {object} CheckedEvidence
  * @property {Verdict} verdict its `time` is when the policy was judged
  * @property {string} method
  * @property {string} url with only the parts that the proof covers: for a static file, no query
+ * @property {{headers: Record<string, string>, body: Uint8Array | undefined}} request what the file proves of it
  * @property {number} status
  * @property {Record<string, string>} headers the fields that the proof covers
  * @property {Uint8Array} body
  */
 
 const MAX_BYTES = 256 * MIB;
-const MAX_BODY_BYTES = 64 * MIB;
+const MAX_TOKENS = 10_000;
 const MEMBERS = ['method', 'url', 'nonce', 'status', 'headers', 'body', 'proofs', 'logs', 'certificates'];
-
-/**
- * @param {Exchange} exchange
- * @param {Proved} answer
- * @param {GoodEpoch} good the answer's epoch
- */
-export function writeEvidence({ method, url, nonce, status, fields, body, bodyIsKnown }, answer, good) {
-  if (!bodyIsKnown) throw new TypeError('evidence needs the body, which was not read');
-  if (body.length > MAX_BODY_BYTES) throw new RangeError('evidence holds a body of at most 64 MiB');
-  const evidence = {
-    sporf: 'evidence',
-    version: 1,
-    method,
-    url,
-    nonce,
-    status,
-    headers: Object.fromEntries(fields),
-    body: toBase64(body),
-    proofs: toBase64(writeProofs(answer)),
-    logs: inBase64(good.logs),
-    certificates: inBase64(good.certificates),
-  };
-  return `${JSON.stringify(evidence, null, 2)}\n`;
-}
+const HEADERS = [
+  ...['sporf-proof', 'x-attest-url', 'sporf-digest', 'sporf-fields', 'sporf-received'],
+  ...['signature-input', 'signature'],
+];
 
 /**
  * Checks an evidence file with no network, judging the policy at the attested time.
@@ -62,36 +48,116 @@ export function writeEvidence({ method, url, nonce, status, fields, body, bodyIs
  */
 export async function checkEvidence(source, policy) {
   if (!(policy instanceof Policy)) throw new TypeError('policy must be a Policy');
-  const json = Json.parse(source, 'evidence', MAX_BYTES, WRAPPER_TOKENS).document('evidence', MEMBERS);
-  const exchange = readExchange(json);
+  const json = Json.parse(source, 'evidence', MAX_BYTES, MAX_TOKENS);
+  const version = json.get('version').integer(0, Number.MAX_SAFE_INTEGER) === 1 ? 1 : 2;
+  json.document('evidence', version === 1 ? MEMBERS : [...MEMBERS, 'request', 'lines'], version);
+  const exchange = await readExchange(json, version);
   const records = savedRecords(json);
   const answer = proved((await parseProofs(json.get('proofs').base64(), 1))[0]);
-  const { proof, good } = await ResponseSteps.saved(policy, exchange, answer, records);
+  const { bound, good } = await ResponseSteps.saved(policy, exchange, answer, records);
+  if (bound.proof.isShared && json.optional('request')) json.refuse('has a request, which its proof does not cover');
 
   // The file's writer chose its other parts, and no proof covers them.
-  const { method, origin, path, query, status, fields, body } = exchange;
-  const url = origin + path + (proof.form === 'static' || query === '?' ? '' : query);
-  const headers = Object.fromEntries([...fields].filter(([name]) => COVERED_FIELDS.includes(name)));
-  const verdict = verdictOf('ATTESTED', { ...exchange, url }, good);
-  return { verdict, method, url, status, headers, body };
+  const { method, origin, path, query, request, status, body } = exchange;
+  const url = origin + path + (bound.proof.form === 'static' || query === '?' ? '' : query);
+  const sent = bound.received && (await request.body?.block(0, bound.received.length));
+  return {
+    verdict: Object.freeze({ ...verdictOf('ATTESTED', bound, good), url }),
+    method,
+    url,
+    request: { headers: Object.fromEntries(joinLines(request.fields)), body: sent },
+    status,
+    headers: Object.fromEntries(joinLines(readFields(bound.lines))),
+    body,
+  };
 }
 
-/** @param {Json} json */
-function readExchange(json) {
+/**
+ * @param {Json} json
+ * @param {number} version
+ * @returns {Promise<Exchange>}
+ */
+async function readExchange(json, version) {
   const body = json.get('body').base64();
   if (body.length > MAX_BODY_BYTES) json.refuse('has a body larger than 64 MiB');
-  const headers = json.get('headers').members();
-  const exchange = toExchange(
+  const headers = json.get('headers').only(...(version === 1 ? firstVersion.HEADERS : HEADERS));
+  const pairs = headers.members().map(([name, value]) => /** @type {const} */ ([name, readValue(value)]));
+  const exchange = await toExchange(
     { method: json.get('method').string(), url: json.get('url').string(), nonce: json.optional('nonce')?.string() },
     {
       status: json.get('status').integer(100, 999),
-      headers: headers.map(([name, value]) => [name, value.string()]),
+      headers: pairs,
       body,
     },
   );
-  return headers.every(([name]) => exchange.fields.has(name))
-    ? exchange
-    : json.get('headers').refuse("may hold only covered fields and the proof's own, in lower case");
+  const request = json.optional('request');
+  return {
+    ...exchange,
+    request: request ? await readRequest(request) : exchange.request,
+    // Version 1 signed a tab as it was.
+    fields: version === 1 ? new Map(pairs) : exchange.fields,
+    saved: { version, groups: version === 1 ? new Map() : await readGroups(json.get('lines')) },
+  };
+}
+
+/**
+ * @param {Json} json
+ * @returns {Promise<KnownRequest>}
+ */
+async function readRequest(json) {
+  json.only('commitment', 'fields', 'bodySalt', 'body');
+  const commitment = parseCommitment(json.get('commitment').string());
+  const fields = new Map();
+  for (const [name, field] of json.optional('fields')?.members() ?? []) {
+    const value = readValue(field.only('value', 'salt').get('value'));
+    const salt = readHash(field.get('salt'));
+    if (!isName(name)) field.refuse('is not a name in lower case');
+    if ((await entryFor(salt, name, value)) !== commitment.entries?.get(name)) {
+      fail('wrong request', `the request's field ${name} is not the one that was vouched for`);
+    }
+    fields.set(name, [value]);
+  }
+  const body = json.optional('body')?.base64();
+  if (body && body.length > MAX_REQUEST_BODY_BYTES) json.refuse('has a body larger than 1 MiB');
+  const salt = body ? json.get('bodySalt') : json.optional('bodySalt');
+  return { commitment, fields, secret: undefined, bodySalt: salt && readHash(salt), body: body && SentBody.of(body) };
+}
+
+/** @param {Json} json */
+async function readGroups(json) {
+  json.only(...GROUPS).get('exposed');
+  /** @type {Map<Group, Line[]>} */
+  const groups = new Map();
+  for (const group of GROUPS) {
+    const lines = json.optional(group)?.items(0, MAX_LINES);
+    if (lines) groups.set(group, await Promise.all(lines.map(readLine)));
+  }
+  return groups;
+}
+
+/**
+ * @param {Json} json
+ * @returns {Promise<Line>}
+ */
+async function readLine(json) {
+  const name = json.get('name').string();
+  if (!isName(name)) json.refuse('has no name in lower case');
+  if (json.optional('hash')) return { name, hash: readHash(json.only('name', 'hash').get('hash')) };
+  const value = readValue(json.only('name', 'value', 'salt').get('value'));
+  const salt = readHash(json.get('salt'));
+  return { name, value, salt, hash: await hashField(salt, name, value) };
+}
+
+/** @param {Json} json */
+function readValue(json) {
+  const value = json.string();
+  return isValue(value) ? value : json.refuse('has a character that no header can carry');
+}
+
+/** @param {Json} json a hash or a salt */
+function readHash(json) {
+  const bytes = json.base64();
+  return bytes.length === 32 ? bytes : json.refuse('must be 32 bytes');
 }
 
 /**
@@ -125,10 +191,4 @@ function savedRecords(json) {
     heldCertificate: () => undefined,
     certificate: (node) => certificates.get(node),
   };
-}
-
-/** @param {[string, Bytes][]} attachments of two with one name, the longer is kept */
-function inBase64(attachments) {
-  const bySize = [...attachments].sort(([, a], [, b]) => a.length - b.length);
-  return Object.fromEntries(bySize.map(([name, bytes]) => [name, toBase64(bytes)]));
 }

@@ -1,14 +1,23 @@
 // The parsing behind steps 3 and 4. It runs once for a response.
 
-import { fromBase64Url, toBase64Url } from '../bytes.js';
+import { fromBase64, fromBase64Url, toBase64Url } from '../bytes.js';
 import { parseEpoch } from '../epoch.js';
 import { fail } from '../errors.js';
 import { parseDictionary } from '../structured-fields.js';
 import { splitHashes } from '../tree.js';
+import { isValue, partsOf } from './field-syntax.js';
+import * as firstVersion from './first-version.js';
+import { parseReceived } from './request-body.js';
+import { parseLists, parseRoots } from './response-fields.js';
+import { HASH_ITEM } from './salted-hash.js';
+import { parseSeen } from './seen.js';
 
 /** @import { Bytes } from '../bytes.js' */
 /** @import { Epoch } from '../epoch.js' */
 /** @import { Exchange } from './exchange.js' */
+/** @import { ReceivedBody } from './request-body.js' */
+/** @import { Group, List } from './response-fields.js' */
+/** @import { Seen } from './seen.js' */
 /** @import { Item } from '../structured-fields.js' */
 /** @import { Inclusion } from '../tree.js' */
 
@@ -23,10 +32,16 @@ import { splitHashes } from '../tree.js';
 /**
  * @typedef {object} Common
  * @property {Exchange} exchange
+ * @property {number} version 1 only in evidence
+ * @property {boolean} isShared whether it is public or static, and so says nothing of one client's request
+ * @property {Seen | undefined} seen
  * @property {string} endpoint after step 5, it is the policy's
  * @property {string} ticketText
  * @property {string | undefined} digestField the one that applies; none for HEAD
  * @property {Bytes | undefined} digest as that field states it
+ * @property {ReceivedBody | undefined} received
+ * @property {Map<Group, Bytes>} roots
+ * @property {Map<Group, List | undefined>} lists
  * @property {Item | undefined} signatureInput
  * @property {Item | undefined} signature
  */
@@ -34,62 +49,117 @@ import { splitHashes } from '../tree.js';
 /** @typedef {Common & Form} ReceivedProof a response's proof headers, parsed but not yet believed */
 
 const MAX_FIELD_LENGTH = 4096;
+const VERSION = 2;
+const DIGEST = new RegExp(`^sha-256=${HASH_ITEM}$`);
 
 /**
  * @param {Exchange} exchange
  * @returns {Promise<ReceivedProof>}
  */
 export async function parseReceivedProof(exchange) {
-  const { method, status, fields } = exchange;
+  const { method, status, fields, sight, saved } = exchange;
   for (const name of ['Sporf-Proof', 'X-Attest-URL']) {
     if (!fields.has(name.toLowerCase())) fail('no proof', `the response (status ${status}) has no ${name}`, { status });
   }
-  for (const [name, value] of fields) {
-    if (/[\0\r\n\u0100-\uffff]/.test(value)) fail('malformed', `${name} has a character that no header can carry`);
-  }
-  const field = (/** @type {string} */ name) => {
-    const value = fields.get(name) ?? '';
-    return value.length <= MAX_FIELD_LENGTH
-      ? value
-      : fail('malformed', `${name} is longer than ${MAX_FIELD_LENGTH} bytes`);
-  };
-  const dictionary = (/** @type {string} */ name) => parseDictionary(field(name), name);
+  const field = (/** @type {string} */ name) => withinLimits(name, fields.get(name) ?? '');
+  const signaturePart = (/** @type {string} */ name) =>
+    parseDictionary(withinLimits(name, sporfMember(fields.get(name)) ?? ''), name).get('sporf');
 
+  const members = parseDictionary(field('sporf-proof'), 'sporf-proof');
+  const version = checkVersion(members.get('v'), saved?.version ?? VERSION);
+  const isCurrent = version === VERSION;
+  const seen = isCurrent ? parseSeen(members.get('seen')?.value) : undefined;
   const [, endpoint, ticketText] =
     /^(.*)proof\/([^/]*)$/.exec(field('x-attest-url')) ?? fail('malformed', 'x-attest-url names no proof');
-  const digestField = method === 'HEAD' ? undefined : status === 206 ? 'content-digest' : 'unencoded-digest';
-  const hasDigest = digestField !== undefined && fields.has(digestField);
+  const form = await parseForm(members, ticketText, isCurrent ? ['v', 'seen'] : ['v']);
+  const digestField = method === 'HEAD' ? undefined : isCurrent ? 'sporf-digest' : firstVersion.digestField(status);
+  const roots = isCurrent ? parseRoots(field('sporf-fields')) : new Map();
+  const signatureInput = signaturePart('signature-input');
+  const input = form.form === 'follow-up' ? form.input : signatureInput;
   return {
-    ...(await parseForm(dictionary('sporf-proof'), ticketText)),
+    ...form,
     exchange,
+    version,
+    isShared: form.form === 'static' || input?.parameters.get('tag')?.value === 'sporf-public',
+    seen,
     endpoint,
     ticketText,
     digestField,
-    digest: hasDigest ? bytesOf(dictionary(digestField).get('sha-256'), `sha-256 in ${digestField}`) : undefined,
-    signatureInput: dictionary('signature-input').get('sporf'),
-    signature: dictionary('signature').get('sporf'),
+    digest: digestField && fields.has(digestField) ? parseDigest(digestField, field(digestField)) : undefined,
+    received: fields.has('sporf-received') ? parseReceived(field('sporf-received')) : undefined,
+    roots,
+    lists: saved ? new Map() : parseLists(fields, roots, sight),
+    signatureInput,
+    signature: signaturePart('signature'),
   };
+}
+
+/**
+ * Sporf's part of Signature or Signature-Input. The application's own parts may be in any syntax.
+ *
+ * @param {string | undefined} value
+ */
+export function sporfMember(value) {
+  return partsOf(value ?? '')
+    .reverse()
+    .find((part) => part.startsWith('sporf='));
+}
+
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+function withinLimits(name, value) {
+  if (!isValue(value)) fail('malformed', `${name} has a character that no header can carry`);
+  if (value.length > MAX_FIELD_LENGTH) fail('malformed', `${name} is longer than ${MAX_FIELD_LENGTH} bytes`);
+  return value;
+}
+
+/**
+ * @param {Item | undefined} member
+ * @param {number} ours
+ */
+function checkVersion(member, ours) {
+  const version = member?.parameters.size === 0 ? member.value : undefined;
+  if (typeof version !== 'number') fail('malformed', 'sporf-proof has no version');
+  const older = version < ours ? 'server' : 'client';
+  if (version !== ours)
+    fail('version mismatch', `the proof is of version ${version}, not ${ours}: upgrade the ${older}`);
+  return version;
+}
+
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+function parseDigest(name, value) {
+  if (name !== 'sporf-digest') return bytesOf(parseDictionary(value, name).get('sha-256'), `sha-256 in ${name}`);
+  const [, hash] = DIGEST.exec(value) ?? fail('malformed', `${name} is not one SHA-256 digest`);
+  return fromBase64(hash, name);
 }
 
 /**
  * @param {Map<string, Item>} members
  * @param {string} ticket
+ * @param {string[]} common the members of every form
  * @returns {Promise<Form>}
  */
-async function parseForm(members, ticket) {
-  if (members.get('v')?.text !== '1') fail('malformed', 'sporf-proof has an unknown version');
+async function parseForm(members, ticket, common) {
   for (const [name, { parameters }] of members) {
     if (name !== 'input' && parameters.size > 0) fail('malformed', `${name} in sporf-proof has parameters`);
   }
-  const names = [...members.keys()].sort().join(' ');
+  const names = [...members.keys()]
+    .filter((name) => !common.includes(name))
+    .sort()
+    .join(' ');
   const input = members.get('input');
-  if (names === 'static v' && members.get('static')?.value === true) {
+  if (names === 'static' && members.get('static')?.value === true) {
     return { form: 'static', leafHash: (ticket.startsWith('s.') && fromBase64Url(ticket.slice(2), 32)) || badTicket() };
   }
-  if (names === 'input v' && input && Array.isArray(input.value)) {
+  if (names === 'input' && input && Array.isArray(input.value)) {
     return { form: 'follow-up', ticket: parseTicket(ticket), input };
   }
-  if (names !== 'epoch index path v' && names !== 'have index path v') {
+  if (names !== 'epoch index path' && names !== 'have index path') {
     fail('malformed', 'sporf-proof has none of its three forms');
   }
 

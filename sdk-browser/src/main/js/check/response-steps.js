@@ -9,9 +9,12 @@ import { parseQuote } from '../quote.js';
 import { hashLeaf, includes } from '../tree.js';
 import { AppraisalSteps } from './appraisal-steps.js';
 import { signatureBase, staticLeaf } from './bound-response.js';
-import { COVERED_FIELDS } from './exchange.js';
+import * as firstVersion from './first-version.js';
 import { restingOn } from './good-epoch.js';
 import { parseReceivedProof } from './received-proof.js';
+import { checkRequest, isPlainGet } from './request-steps.js';
+import { checkNoneAdded, checkRoots, findLines, shownLines } from './response-fields.js';
+import { checkSeen } from './seen.js';
 
 /** @import { Bytes } from '../bytes.js' */
 /** @import { Epoch } from '../epoch.js' */
@@ -27,12 +30,22 @@ import { parseReceivedProof } from './received-proof.js';
  * @typedef {object} Timing
  * @property {number} arrival of the response's headers, in milliseconds since 1970
  * @property {number} now
- * @property {boolean} isLive false for saved evidence, which has no test of age or of Range
+ * @property {boolean} isLive false for saved evidence, which has no test of age
  * @property {boolean} restsOnSoftware whether a software attester corrected these times
  */
 
 /** @typedef {{bound: BoundResponse, signed: GoodEpoch | undefined, answer: Proved}} Included has passed step 15 */
 
+/**
+ * What a live verifier remembers.
+ *
+ * @typedef {object} Memory
+ * @property {(id: string) => Epoch | undefined} heldEpoch
+ * @property {(epoch: Epoch, entries: ServerEntry[]) => void} checkRun rejects a run that was found unapproved
+ */
+
+/** @type {WeakMap<BoundResponse, Promise<void>>} Step 9 may hash a large body, so it runs once for a response. */
+const REQUEST_CHECKS = new WeakMap();
 /** @type {Lru<PublicKey>} A server signs many responses with one key. To be here says nothing of a key's worth. */
 const SIGNING_KEYS = new Lru(64);
 
@@ -60,7 +73,7 @@ export class ResponseSteps {
    */
   admit(origin) {
     // 1
-    this.#policy.checkExpiry(this.#timing.now);
+    this.#policy.checkExpiry(this.#timing.arrival);
     // 2
     return this.#policy.webEntries(origin);
   }
@@ -86,6 +99,19 @@ export class ResponseSteps {
   }
 
   /**
+   * The part of step 6 that finds the covered lines. It needs no body, and its lines are not yet proved.
+   *
+   * @param {ReceivedProof} proof
+   */
+  static async open({ exchange, version, roots, lists }) {
+    const { fields, saved } = exchange;
+    const groups = saved?.groups ?? (await findLines(fields, lists));
+    await checkRoots(groups, roots);
+    if (!saved) checkNoneAdded(exchange, groups);
+    return { groups, lines: version === 1 ? firstVersion.coveredLines(exchange) : shownLines(groups) };
+  }
+
+  /**
    * Steps 6 and 7: is the proof about this very exchange?
    *
    * @param {ReceivedProof} proof
@@ -94,14 +120,16 @@ export class ResponseSteps {
   static async bind(proof) {
     const { exchange, digestField } = proof;
     // 6
+    checkSeen(proof);
     const digest = !exchange.bodyIsKnown && proof.digest ? proof.digest : await sha256(exchange.body);
     if (proof.digest && !equal(proof.digest, digest)) fail('body changed', `the body does not match ${digestField}`);
     if (!digestField && exchange.body.length > 0) fail('body changed', 'the answer to HEAD has a body');
-    if (proof.form === 'static') return checkStaticFile(proof, digest);
+    const opened = await ResponseSteps.open(proof);
+    if (proof.form === 'static') return { proof, ...opened, leaf: await checkStaticFile(proof, digest) };
 
     // 7
     if (proof.form === 'follow-up') checkUnsigned(proof);
-    const { base, parameters } = signatureBase(proof, digest);
+    const { base, parameters, received } = await signatureBase(proof, digest);
     if (parameters.key) {
       if (digestField && !proof.digest) fail('bad signature', `the signed response has no ${digestField}`);
       const signature = proof.signature?.value;
@@ -111,27 +139,21 @@ export class ResponseSteps {
         fail('bad signature', 'the signature does not match the request and the response');
       }
     }
-    return { proof, parameters, leaf: concat('sporf/response\0', proof.ticket.salt, base) };
+    return { proof, ...opened, received, parameters, leaf: concat('sporf/response\0', proof.ticket.salt, base) };
   }
 
   /**
-   * Steps 8 and 9: is it a recent answer to this request? A static file's proof is the same for all requests.
+   * Steps 8 and 9: is it a recent answer to this request?
    *
    * @param {BoundResponse} bound
    */
-  #checkRequest({ proof: { exchange }, parameters }) {
+  #checkRequest(bound) {
     // 8
-    if (parameters) this.#checkAge(parameters.created, 'the response');
+    if (bound.parameters) this.#checkAge(bound.parameters.created, 'the response');
     // 9
-    if (parameters?.isPublic) {
-      if (exchange.method !== 'GET') fail('wrong request', `a public proof cannot answer ${exchange.method}`);
-    } else if (parameters && (parameters.nonce === undefined || parameters.nonce !== exchange.nonce)) {
-      fail('wrong request', "the proof does not carry this request's nonce");
-    }
-    // No proof covers the request's fields, so anyone on the path can add a Range.
-    if (this.#timing.isLive && exchange.status === 206 && !exchange.hasRange) {
-      fail('wrong request', 'the response is a slice (206), and the request asked for no range');
-    }
+    const checking = REQUEST_CHECKS.get(bound) ?? checkRequest(bound);
+    REQUEST_CHECKS.set(bound, checking);
+    return checking;
   }
 
   /**
@@ -139,13 +161,13 @@ export class ResponseSteps {
    *
    * @param {BoundResponse} bound
    * @param {Appraisals} appraisals
-   * @param {(id: string) => Epoch | undefined} heldEpoch
+   * @param {Memory} memory
    * @returns {Promise<GoodEpoch | undefined>} what makes the response SIGNED; undefined if it has no signature
    */
-  async signed(bound, appraisals, heldEpoch) {
+  async signed(bound, appraisals, { heldEpoch, checkRun }) {
     const { proof, parameters } = bound;
     const entries = this.#entriesFor(proof);
-    this.#checkRequest(bound);
+    await this.#checkRequest(bound);
     if (proof.form !== 'signed') return undefined;
 
     // 10
@@ -158,7 +180,10 @@ export class ResponseSteps {
       fail('bad signature', 'the quote does not cover the signing key');
     }
     // 12
-    return this.#checkEpoch(epoch, entries, appraisals);
+    const good = await this.#checkEpoch(epoch, entries, appraisals);
+    checkRun(epoch, entries);
+    if (epoch.timeEpoch) checkRun(epoch.timeEpoch, this.#policy.timeEntries());
+    return good;
   }
 
   /**
@@ -181,8 +206,12 @@ export class ResponseSteps {
     // 15
     const tree = answer.epoch.trees[proof.form === 'static' ? 'files' : 'responses'];
     if (!(tree && (await includes(tree, leaf, answer)))) {
-      const cause = proof.digestField && !proof.digest ? 'body changed' : 'bad signature';
-      fail(cause, 'the quote does not cover this response');
+      const bodies = [];
+      if (proof.digestField && !proof.digest) bodies.push("the response's body");
+      if (bound.received && !proof.received) bodies.push("the request's body");
+      if (bodies.length > 0)
+        fail('body changed', `the quote does not cover this exchange: ${bodies.join(' or ')} may have been changed`);
+      fail('bad signature', 'the quote does not cover this response');
     }
     return { bound, signed, answer };
   }
@@ -196,7 +225,7 @@ export class ResponseSteps {
    */
   async attested({ bound, signed, answer }, appraisals) {
     const entries = this.#entriesFor(bound.proof);
-    this.#checkRequest(bound);
+    await this.#checkRequest(bound);
     // 16
     return restingOn(await this.#checkEpoch(answer.epoch, entries, appraisals), signed?.attester === 'software');
   }
@@ -214,11 +243,11 @@ export class ResponseSteps {
     const steps = new ResponseSteps(policy, { arrival: time, now: time, isLive: false, restsOnSoftware: false });
     const proof = await steps.screen(exchange);
     const bound = await ResponseSteps.bind(proof);
-    steps.#checkRequest(bound);
+    await steps.#checkRequest(bound);
     const included = await ResponseSteps.included(bound, undefined, answer);
     /** @type {Appraisals} */
     const appraisals = (epoch, entries) => AppraisalSteps.appraise(epoch, entries, records, time);
-    return { proof, good: await steps.attested(included, appraisals) };
+    return { bound, good: await steps.attested(included, appraisals) };
   }
 
   /**
@@ -253,19 +282,18 @@ export class ResponseSteps {
  *
  * @param {ReceivedProof & {form: 'static'}} proof
  * @param {Bytes} digest the body's
- * @returns {Promise<BoundResponse>}
+ * @returns {Promise<Bytes>} the leaf
  */
 async function checkStaticFile(proof, digest) {
-  const { method, status, fields } = proof.exchange;
-  if (method !== 'GET' || status !== 200) fail('wrong request', "a static file's proof holds only for GET and 200");
+  if (!isPlainGet(proof.exchange) || proof.exchange.status !== 200) {
+    fail('wrong request', "a static file's proof holds only for a GET with no body, and a 200");
+  }
   checkUnsigned(proof);
-  const uncovered = COVERED_FIELDS.find((name) => name !== 'content-type' && fields.has(name));
-  if (uncovered) fail('bad signature', `a static file's proof does not cover ${uncovered}`);
-  const leaf = staticLeaf(proof.exchange, digest);
+  const leaf = staticLeaf(proof, digest);
   if (!equal(await hashLeaf(leaf), proof.leafHash)) {
     fail(proof.digest ? 'wrong request' : 'body changed', 'the proof is for another file');
   }
-  return { proof, leaf };
+  return leaf;
 }
 
 /** @param {ReceivedProof} proof */

@@ -5,17 +5,21 @@ import { bootOf } from '../check/node-records.js';
 import { hasCause } from '../errors.js';
 import { Lru } from '../lru.js';
 import { FetchedRecords } from './fetched-records.js';
+import { UnapprovedRuns } from './unapproved-runs.js';
 
 /** @import { Appraisals, GoodEpoch } from '../check/good-epoch.js' */
 /** @import { Need } from '../check/missing.js' */
 /** @import { Epoch } from '../epoch.js' */
-/** @import { ServerEntry } from '../policy.js' */
+/** @import { Policy, ServerEntry } from '../policy.js' */
 /** @import { Endpoints } from './endpoints.js' */
 /** @import { CachedBoot, NodeCache } from './node-cache.js' */
 
 const GOOD_EPOCHS_PER_BOOT = 16;
 
-/** Gets the appraisals that checks lack, under one policy, and remembers the good ones. Calls may overlap. */
+/**
+ * Gets the appraisals that checks lack, under one policy, and remembers the good ones and the unapproved runs.
+ * Calls may overlap.
+ */
 export class Appraiser {
   #cache;
   /** @type {WeakMap<CachedBoot, Lru<GoodEpoch>>} A good epoch holds its logs, so it leaves the cache with them. */
@@ -23,8 +27,16 @@ export class Appraiser {
   /** @type {Map<string, Promise<GoodEpoch>>} */
   #running = new Map();
 
-  /** @param {NodeCache} cache */
-  constructor(cache) {
+  /** @readonly */
+  unapproved = new UnapprovedRuns();
+  #skewMillis;
+
+  /**
+   * @param {NodeCache} cache
+   * @param {Policy} policy
+   */
+  constructor(cache, policy) {
+    this.#skewMillis = 1000 * policy.skewSeconds;
     this.#cache = cache;
   }
 
@@ -101,7 +113,11 @@ export class Appraiser {
     const good = await untilDecided(
       () => AppraisalSteps.appraise(epoch, entries, records, now),
       (need) => records.fetch(need),
-    );
+    ).catch((error) => {
+      // An appraisal gives this cause only for a quote whose signature it has checked.
+      if (hasCause(error, 'unapproved software')) this.unapproved.add(epoch, entries, error, now + this.#skewMillis);
+      throw error;
+    });
     for (const [node, certificate] of good.certificates) this.#cache.certificates.set(node, certificate);
     const boot = this.#cache.boots.get(bootOf(epoch));
     if (!boot) return good;

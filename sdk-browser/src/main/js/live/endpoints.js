@@ -1,10 +1,10 @@
-import { toBase64Url } from '../bytes.js';
+import { randomBytes, toBase64Url } from '../bytes.js';
 import { hasCause } from '../errors.js';
 import { MAX_LOG_BYTES } from '../log.js';
 import { MAX_PROOFS_BYTES, parseProofs } from '../proofs.js';
 import { MAX_DOCUMENT_BYTES } from '../signed-document.js';
 import { FollowUps } from './follow-ups.js';
-import { download } from './http.js';
+import { download, touch } from './http.js';
 import { patiently } from './retries.js';
 
 /** @import { Bytes } from '../bytes.js' */
@@ -57,6 +57,22 @@ export class Endpoints {
     const url = `${this.base}time/${toBase64Url(nonce)}`;
     const [answer] = await parseProofs(await download(this.#fetch, url, {}, { maxBytes: MAX_PROOFS_BYTES, millis }), 1);
     return answer;
+  }
+
+  /**
+   * A node knows a file's leaf only once it has served the file, which a cache may have done in its place.
+   *
+   * @param {string} ticket
+   * @param {string} url the file's, with no query
+   */
+  async fileProof(ticket, url) {
+    try {
+      return await this.followUps.proof(ticket);
+    } catch (error) {
+      if (!(hasCause(error, 'proof unavailable') && error.status === 404)) throw error;
+    }
+    await touch(this.#fetch, `${url}?sporf=${toBase64Url(randomBytes(16))}`);
+    return this.followUps.proof(ticket);
   }
 
   /**

@@ -103,3 +103,16 @@ export async function download(fetch, url, init, { maxBytes, millis = DEADLINE_M
     return fail('proof unavailable', `${url} could not be fetched: ${messageOf(error)}`);
   }
 }
+
+/**
+ * Has a server answer a GET, and ignores the answer or the failure. It is read to its end, which the server waits for.
+ *
+ * @param {Fetch} fetch
+ * @param {string} url
+ */
+export async function touch(fetch, url) {
+  await withDeadline(DEADLINE_MILLIS, undefined, async (signal) => {
+    const response = await fetch(url, { cache: 'no-store', redirect: 'error', signal });
+    await response.body?.pipeTo(new WritableStream());
+  }).catch(() => undefined);
+}

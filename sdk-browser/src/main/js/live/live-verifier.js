@@ -8,6 +8,7 @@ import { CorrectedClock } from './corrected-clock.js';
 import { Endpoints } from './endpoints.js';
 import { NodeCache } from './node-cache.js';
 
+/** @import { BoundResponse } from '../check/bound-response.js' */
 /** @import { Exchange } from '../check/exchange.js' */
 /** @import { Appraisals, GoodEpoch } from '../check/good-epoch.js' */
 /** @import { ReceivedProof } from '../check/received-proof.js' */
@@ -18,6 +19,7 @@ import { NodeCache } from './node-cache.js';
 
 /**
  * @typedef {object} Checked
+ * @property {BoundResponse} bound
  * @property {GoodEpoch | undefined} signed undefined if the response has no signature
  * @property {() => Promise<{answer: Proved, good: GoodEpoch}>} attested asks for the follow-up once, and again only
  *   after "proof unavailable"
@@ -55,16 +57,13 @@ export class LiveVerifier {
   }
 
   /**
-   * @param {string} method
-   * @param {URL} url
+   * @param {string} origin
    * @param {boolean} isRepeat
-   * @param {string | null} range
+   * @returns {{'Sporf-Nonce': string, 'Sporf-Have'?: string}}
    */
-  prepare(method, { href, origin }, isRepeat, range) {
-    const nonce = toBase64Url(randomBytes(16));
+  greeting(origin, isRepeat) {
     const have = isRepeat ? '' : this.#latest.get(origin)?.values().join(',');
-    const headers = { 'Sporf-Nonce': nonce, ...(have && { 'Sporf-Have': have }), ...(range && { Range: range }) };
-    return { method, url: href, nonce, range, headers };
+    return { 'Sporf-Nonce': toBase64Url(randomBytes(16)), ...(have && { 'Sporf-Have': have }) };
   }
 
   /** @param {string} origin */
@@ -72,9 +71,12 @@ export class LiveVerifier {
     return this.#judge(async (policy) => this.#steps(policy).admit(origin));
   }
 
-  /** @param {Exchange} exchange */
-  screen(exchange) {
-    return this.#judge((policy) => this.#steps(policy).screen(exchange));
+  /**
+   * @param {Exchange} exchange
+   * @param {number} receivedAt by the local clock
+   */
+  screen(exchange, receivedAt) {
+    return this.#judge((policy) => this.#steps(policy, receivedAt).screen(exchange));
   }
 
   /**
@@ -84,12 +86,19 @@ export class LiveVerifier {
    */
   async check(proof, receivedAt) {
     const bound = await ResponseSteps.bind(proof);
-    const signed = await this.#withAppraisals(proof, receivedAt, (steps, appraisals) =>
-      steps.signed(bound, appraisals, (id) => this.#epochs.get(id)),
+    const signed = await this.#withAppraisals(proof, receivedAt, (steps, appraisals, { unapproved }) =>
+      steps.signed(bound, appraisals, {
+        heldEpoch: (id) => this.#epochs.get(id),
+        checkRun: (epoch, entries) => unapproved.check(epoch, entries),
+      }),
     );
 
     const followUp = async () => {
-      const answer = await this.#endpointsOf(proof).followUps.proof(proof.ticketText);
+      const { form, ticketText, exchange } = proof;
+      const endpoints = this.#endpointsOf(proof);
+      const answer = await (form === 'static'
+        ? endpoints.fileProof(ticketText, exchange.origin + exchange.path)
+        : endpoints.followUps.proof(ticketText));
       const included = await ResponseSteps.included(bound, signed, answer);
       const good = await this.#withAppraisals(proof, receivedAt, (steps, appraisals) =>
         steps.attested(included, appraisals),
@@ -103,7 +112,7 @@ export class LiveVerifier {
         if (hasCause(error, 'proof unavailable')) attempt = undefined;
         throw error;
       }));
-    return { signed, attested };
+    return { bound, signed, attested };
   }
 
   /**
@@ -112,13 +121,14 @@ export class LiveVerifier {
    * @template {GoodEpoch | undefined} T
    * @param {ReceivedProof} proof
    * @param {number} receivedAt
-   * @param {(steps: ResponseSteps, appraisals: Appraisals) => Promise<T>} run
+   * @param {(steps: ResponseSteps, appraisals: Appraisals, appraiser: Appraiser) => Promise<T>} run
    */
   async #withAppraisals(proof, receivedAt, run) {
     const endpoints = this.#endpointsOf(proof);
     const good = await this.#judge((policy) => {
       const steps = this.#steps(policy, receivedAt);
-      return this.#appraiserFor(policy).supply(endpoints, this.#clock.now(), (appraisals) => run(steps, appraisals));
+      const appraiser = this.#appraiserFor(policy);
+      return appraiser.supply(endpoints, this.#clock.now(), (appraisals) => run(steps, appraisals, appraiser));
     }, endpoints);
     if (good) this.#hold(proof.exchange.origin, good.epoch);
     return good;
@@ -187,7 +197,7 @@ export class LiveVerifier {
 
   /**
    * @param {Policy} policy
-   * @param {number} [receivedAt] which steps 1 to 5 do not need
+   * @param {number} [receivedAt] now, if there is no response yet
    */
   #steps(policy, receivedAt = this.#clock.local()) {
     return new ResponseSteps(policy, this.#clock.timing(receivedAt));
@@ -205,7 +215,7 @@ export class LiveVerifier {
 
   /** @param {Policy} policy */
   #appraiserFor(policy) {
-    const appraiser = this.#appraisers.get(policy) ?? new Appraiser(this.#cache);
+    const appraiser = this.#appraisers.get(policy) ?? new Appraiser(this.#cache, policy);
     this.#appraisers.set(policy, appraiser);
     return appraiser;
   }

@@ -49,7 +49,7 @@ export class FakeNode {
     );
     const id = sha256(statement);
     const hints = ['ima', 'app'].map((kind) => uint(4, this.logs[kind].length + this.hintError[kind]));
-    const quoted = quote(this.key, id, this.pcrs, this.resetCount);
+    const quoted = quote(this.key, id, this.pcrs, this.resetCount, this.#sequence);
     return { id, time, bytes: bytes(vec16(statement), quoted, ...hints, vec16(timeEpoch?.bytes ?? '')) };
   }
 }

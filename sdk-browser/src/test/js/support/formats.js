@@ -56,9 +56,9 @@ export function logEntry(pcr, path, digest, violation = false) {
 }
 
 /** A TPMS_ATTEST and its TPMT_SIGNATURE, each as a vec16. `pcrs` maps numbers to values. */
-export function quote(key, extraData, pcrs, resetCount) {
+export function quote(key, extraData, pcrs, resetCount, clock) {
   const select = Object.keys(pcrs).reduce((mask, pcr) => mask | (1 << pcr), 0);
-  const clockInfo = bytes(uint(8, 0), uint(4, resetCount), uint(4, 0), [1], uint(8, 0));
+  const clockInfo = bytes(uint(8, clock), uint(4, resetCount), uint(4, 0), [1], uint(8, 0));
   const selection = bytes(uint(4, 1), uint(2, 0x0b), [3], uint(3, select).reverse());
   const digest = sha256(...Object.values(pcrs));
   const attest = bytes(uint(6, 0xff5443478018), vec16(''), vec16(extraData), clockInfo, selection, vec16(digest));

@@ -5,13 +5,14 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { Policy } from '../../../main/js/sporf.js';
 import { bytes, newKey, pathOf, proofs, sha256, vec16 } from './formats.js';
+import { cover, receivedOf, refusedFields, seenOf } from './exchange.js';
 import { FakeNode } from './fake-node.js';
 
 export const BASE = '/.well-known/sporf/';
 
 /**
  * A web server and its time server, on loopback. A path gives the form of its proof: /static…, /stream… (follow-up
- * only, with no digest), /public…, /redirect?STATUS (to /target) and /plain (none). Any other is signed.
+ * only, with no digest), /public…, /redirect?STATUS (to /target), /slice (a 206) and /plain (none). Any other is signed.
  */
 export class Site {
   web = new FakeNode('web');
@@ -21,6 +22,10 @@ export class Site {
   requests = [];
   /** Sees each `{status, headers, body}` after it is proved, with the request, and may change it or return another. */
   intercept = () => undefined;
+  /** Sees each request before the server does, as a relay would, and may change it. */
+  relay = () => undefined;
+  /** The application: sees each `{status, headers, body}` before it is proved, with the request, and may change it. */
+  application = () => undefined;
   /** Documents by their path under the endpoint. */
   documents = {};
   /** If set, the status that every follow-up gets. */
@@ -65,7 +70,9 @@ export class Site {
 
   async #serve(incoming, outgoing) {
     const { method, url, headers } = incoming;
-    const request = { method, url, headers, body: String(await buffer(incoming)) };
+    const raw = await buffer(incoming);
+    const request = { method, url, headers, raw, body: String(raw) };
+    this.relay(request);
     this.requests.push(request);
     const honest = url.startsWith(BASE) ? this.#endpoint(request) : this.#page(request);
     const reply = (await this.intercept(honest, request)) ?? honest;
@@ -111,42 +118,57 @@ export class Site {
     if (pathname === '/redirect')
       Object.assign(reply, { status: Number(search.slice(1)), headers: { location: '/target' } });
     if (pathname === '/download') reply.headers['content-disposition'] = 'attachment; filename="caf\xe9"';
-    if (pathname === '/slice') reply.status = 206;
+    if (pathname === '/slice') Object.assign(reply, { status: 206, headers: { 'content-range': 'bytes 0-9/20' } });
     if (pathname === '/plain') return reply;
+    const refused = refusedFields(request).join(', ');
+    if (refused) Object.assign(reply, { status: 400, headers: { 'sporf-refused': refused }, body: '' });
+    else this.application(reply, request);
 
-    const field = reply.status === 206 ? 'content-digest' : 'unencoded-digest';
-    const digest = request.method === 'HEAD' ? {} : { [field]: `sha-256=:${sha256(body).toString('base64')}:` };
-    const { ticket, leaf, headers } = pathname.startsWith('/static')
-      ? this.#proveFile(pathname, body)
-      : this.#prove(request, reply.status, { ...digest, ...reply.headers });
+    const isStatic = pathname.startsWith('/static') && !refused;
+    const isShared = isStatic || (pathname.startsWith('/public') && !refused);
+    const commitment = isShared ? undefined : request.headers['sporf-request'];
+    const fields = {
+      ...(commitment?.includes(', body') && receivedOf(request, reply.read)),
+      ...(request.method !== 'HEAD' && { 'sporf-digest': `sha-256=:${sha256(reply.body).toString('base64')}:` }),
+      'sporf-fields': cover(reply.headers, isStatic),
+    };
+    const seen = seenOf(
+      reply.status,
+      request.method,
+      this.origin,
+      pathname,
+      isStatic ? '' : search.slice(1),
+      commitment,
+    );
+    const { ticket, leaf, headers } = isStatic
+      ? this.#proveFile(pathname, fields['sporf-fields'], reply.body)
+      : this.#prove(request, reply.status, commitment, fields, isShared);
     this.#leaves.set(ticket, leaf);
-    Object.assign(reply.headers, pathname.startsWith('/stream') ? {} : digest, headers);
-    reply.headers['x-attest-url'] = `${BASE}proof/${ticket}`;
+    Object.assign(reply.headers, fields, headers, { 'x-attest-url': `${BASE}proof/${ticket}` });
+    reply.headers['sporf-proof'] += `, seen="${seen}"`;
+    if (pathname.startsWith('/stream')) delete reply.headers['sporf-digest'];
     return reply;
   }
 
-  #proveFile(path, body) {
-    const leaf = bytes('sporf/static\0', vec16(this.origin), vec16(path), vec16('text/plain'), sha256(body));
-    return { ticket: `s.${sha256([0], leaf).toString('base64url')}`, leaf, headers: { 'sporf-proof': 'v=1, static' } };
+  #proveFile(path, fields, body) {
+    const leaf = bytes('sporf/file\0', vec16(this.origin), vec16(path), vec16(fields), sha256(body));
+    return { ticket: `s.${sha256([0], leaf).toString('base64url')}`, leaf, headers: { 'sporf-proof': 'v=2, static' } };
   }
 
-  #prove(request, status, fields) {
+  #prove(request, status, commitment, fields, isPublic) {
     const { host, pathname, search } = new URL(request.url, this.origin);
     const signed = !pathname.startsWith('/stream');
     const target = { method: request.method, scheme: 'http', authority: host, path: pathname, query: search || '?' };
     const components = [
       ['"@status"', status],
       ...Object.entries(target).map(([name, value]) => [`"@${name}";req`, value]),
-      ...Object.entries(fields).map(([name, value]) =>
-        /[^ -~]/.test(value) ? [`"${name}";bs`, `:${btoa(value)}:`] : [`"${name}"`, value],
-      ),
+      ...(commitment ? [['"sporf-request";req', commitment]] : []),
+      ...Object.entries(fields).map(([name, value]) => [`"${name}"`, value]),
     ];
     const input =
       `(${components.map(([name]) => name).join(' ')});created=${Math.floor(this.clock() / 1000)}` +
       (signed ? `;keyid="${this.#signingKey.spki.subarray(-32).toString('base64url')}";alg="ed25519"` : '') +
-      (pathname.startsWith('/public')
-        ? ';tag="sporf-public"'
-        : `;nonce="${request.headers['sporf-nonce']}";tag="sporf"`);
+      (isPublic ? ';tag="sporf-public"' : `;nonce="${request.headers['sporf-nonce']}";tag="sporf"`);
     const base = [...components, ['"@signature-params"', input]].map((line) => line.join(': ')).join('\n');
 
     const salt = randomBytes(16);
@@ -154,7 +176,7 @@ export class Site {
     return {
       ticket: parts.map((part) => part.toString('base64url')).join('.'),
       leaf: bytes('sporf/response\0', salt, base),
-      headers: signed ? this.#sign(request, input, base) : { 'sporf-proof': `v=1, input=${input}` },
+      headers: signed ? this.#sign(request, input, base) : { 'sporf-proof': `v=2, input=${input}` },
     };
   }
 
@@ -163,7 +185,7 @@ export class Site {
     const isHeld = request.headers['sporf-have']?.split(',').includes(epoch.id.toString('base64url'));
     const member = isHeld ? `have=:${epoch.id.toString('base64')}:` : `epoch=:${epoch.bytes.toString('base64')}:`;
     return {
-      'sporf-proof': `v=1, ${member}, index=1, path=:${bytes(...pathOf(this.#keys, 1)).toString('base64')}:`,
+      'sporf-proof': `v=2, ${member}, index=1, path=:${bytes(...pathOf(this.#keys, 1)).toString('base64')}:`,
       'signature-input': `sporf=${input}`,
       signature: `sporf=:${sign(null, bytes(base), this.#signingKey.privateKey).toString('base64')}:`,
     };

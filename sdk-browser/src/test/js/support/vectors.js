@@ -13,3 +13,9 @@ export function readVectors(name) {
 
 export const hex = (text) => Buffer.from(text, 'hex');
 export const base64 = (text) => Buffer.from(text, 'base64');
+
+/** A vector's request, as a `Verifier` takes it. */
+export function sentRequest({ method, url, nonce, range, commitment, secret, fields, body }) {
+  const headers = { ...fields, 'sporf-request': commitment, 'sporf-salt': secret };
+  return { method, url, nonce, range, headers, sentBody: typeof body === 'string' ? base64(body) : undefined };
+}

@@ -1,0 +1,45 @@
+// Fixes the bytes of a request's body, so that those sent are those that the server's hash is compared with.
+
+import { randomBytes, toHex } from '../bytes.js';
+import { SentBody } from '../check/request-body.js';
+
+/** @typedef {{body: Blob | ReadableStream | null, sentBody: SentBody}} OutgoingBody one to send, and its record */
+
+/**
+ * @param {BodyInit | null | undefined} given what the caller passed as `body`, if that is known
+ * @param {Request | Response} holder has the same body, and the Content-Type that goes with it
+ * @returns {Promise<OutgoingBody>}
+ */
+export async function outgoingBody(given, holder) {
+  if (holder.body && (given instanceof ReadableStream || Symbol.asyncIterator in Object(given))) {
+    const sentBody = new SentBody();
+    return { body: holder.body.pipeThrough(sentBody.recorder()), sentBody };
+  }
+  const blob =
+    given instanceof FormData
+      ? multipart(given, holder.headers.get('Content-Type') ?? '')
+      : given instanceof Blob
+        ? given
+        : new Blob([await holder.blob()]);
+  const hasBody = holder.bodyUsed || (given !== undefined && given !== null);
+  return { body: hasBody ? blob : null, sentBody: new SentBody(blob) };
+}
+
+/**
+ * HTML's multipart/form-data encoding. A runtime's own would copy every file into memory to show its bytes.
+ *
+ * @param {FormData} form
+ * @param {string} contentType
+ */
+function multipart(form, contentType) {
+  const boundary = /boundary="?([^";]+)/i.exec(contentType)?.[1] ?? toHex(randomBytes(16));
+  const withCrlf = (/** @type {string} */ text) => text.replace(/\r\n|\r|\n/g, '\r\n');
+  const quoted = (/** @type {string} */ text) => `"${text.replace(/[\r\n"]/g, encodeURIComponent)}"`;
+  const parts = [...form].flatMap(([name, value]) => {
+    const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(withCrlf(name))}`;
+    if (typeof value === 'string') return [`${head}\r\n\r\n${withCrlf(value)}\r\n`];
+    const type = value.type || 'application/octet-stream';
+    return [`${head}; filename=${quoted(value.name)}\r\nContent-Type: ${type}\r\n\r\n`, value, '\r\n'];
+  });
+  return new Blob([...parts, `--${boundary}--\r\n`]);
+}
