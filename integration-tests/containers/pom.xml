@@ -29,6 +29,12 @@
       <artifactId>sporf-servlet</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.sporf</groupId>
+      <artifactId>sporf-attest</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <!-- First, so that the tests compile against its Servlet 6.1. -->
     <dependency>
       <groupId>org.apache.tomcat.embed</groupId>

@@ -16,7 +16,7 @@ async function exchange(method, path) {
   const request = {
     method,
     url: new URL(path, origin),
-    headers: { 'Sporf-Nonce': randomBytes(16).toString('base64url') },
+    headers: { 'Sporf-Nonce': randomBytes(16).toString('base64url'), 'Sporf-Request': 'v=2' },
   };
   const response = await fetch(request.url, { method, headers: request.headers, redirect: 'manual' });
   const body = Buffer.from(await response.arrayBuffer());
@@ -26,7 +26,7 @@ async function exchange(method, path) {
 /** The library knows no digests, so the field that it sees is made from the body. */
 function holds({ request, status, headers, body }) {
   const digest = `sha-256=:${createHash('sha256').update(body).digest('base64')}:`;
-  return httpbis.verifyMessage({ keyLookup }, { status, headers: { ...headers, 'unencoded-digest': digest } }, request);
+  return httpbis.verifyMessage({ keyLookup }, { status, headers: { ...headers, 'sporf-digest': digest } }, request);
 }
 
 for (const [method, path] of [
@@ -43,7 +43,8 @@ for (const [method, path] of [
 const genuine = await exchange('GET', '/shop/hello');
 for (const [part, change] of Object.entries({
   status: { status: 201 },
-  type: { headers: { ...genuine.headers, 'content-type': 'text/html' } },
+  fields: { headers: { ...genuine.headers, 'sporf-fields': (await exchange('GET', '/shop/hello')).headers['sporf-fields'] } },
+  request: { request: { ...genuine.request, headers: { 'Sporf-Request': 'v=2, body' } } },
   body: { body: Buffer.from('changed') },
   URL: { request: { ...genuine.request, url: new URL('/shop/other', origin) } },
 })) {

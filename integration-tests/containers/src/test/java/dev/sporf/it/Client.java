@@ -114,7 +114,7 @@ record Client(ResponseVerifier verifier, UnaryOperator<URI> proxy) {
             if (proof.isEmpty()) {
                 return Case.Proof.NONE;
             }
-            if (proof.endsWith("static")) {
+            if (proof.startsWith("v=2, static")) {
                 return Case.Proof.STATIC;
             }
             return proof.contains("input=") ? Case.Proof.FOLLOW_UP : Case.Proof.SIGNED;

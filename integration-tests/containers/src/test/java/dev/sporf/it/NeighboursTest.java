@@ -75,14 +75,15 @@ class NeighboursTest extends Sites {
         TestSite site = startWith(strictCors());
         URI url = site.serve("hello", HELLO);
 
-        for (String names : List.of("sporf-have,sporf-nonce", "sporf-nonce,x-token")) {
+        for (String names : List.of("sporf-have,sporf-nonce,sporf-request,sporf-salt", "sporf-nonce,x-token")) {
             assertThat(preflight(url, FRIEND, names).headers().allValues("Access-Control-Allow-Headers"))
-                    .containsExactly("X-Token, Sporf-Nonce, Sporf-Have");
+                    .containsExactly("X-Token", "Sporf-Request, Sporf-Salt, Sporf-Nonce, Sporf-Have");
         }
         Client.Fetched response = site.client().get(url, "Origin", FRIEND).assertProved(Proof.SIGNED);
         assertThat(response.header("Access-Control-Expose-Headers").split(", "))
                 .contains("X-Total", "Sporf-Proof", "X-Attest-URL", "Signature", "Signature-Input")
-                .contains("Unencoded-Digest", "content-security-policy");
+                .contains("Sporf-Digest", "Sporf-Fields", "Sporf-Exposed")
+                .allMatch(name -> name.matches("X-Total|Sporf-(?!Unexposed).*|X-Attest-URL|Signature.*"));
         URI proof = url.resolve(response.header("X-Attest-URL"));
         for (HttpResponse<byte[]> answer :
                 List.of(Client.plain("GET", proof, "Origin", FRIEND), preflight(proof, FRIEND, "cache-control"))) {
@@ -115,7 +116,7 @@ class NeighboursTest extends Sites {
         assertThat(site.client().get(url).assertProved(Proof.SIGNED).status()).isEqualTo(401);
 
         Client.Fetched response = site.client().get(url, "Authorization", "Bearer sample");
-        assertThat(response.header("Signature-Input")).contains("\"content-security-policy\"");
+        assertThat(response.header("Sporf-Unexposed")).contains("/content-security-policy:");
         response.assertProved(Proof.SIGNED);
         assertRejected(
                 Cause.BAD_SIGNATURE,

@@ -15,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -28,15 +27,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs each case with and without the filter, compares all that client and application see, and checks the proof. */
 class TransparencyTest {
-    private static final Set<String> NOT_COMPARED = Set.of(
-            "date",
-            "sporf-proof",
-            "x-attest-url",
-            "signature",
-            "signature-input",
-            "unencoded-digest",
-            "content-digest");
-
     /** Checked at the end, so that the cases share their quotes. */
     private static final Map<String, CompletableFuture<Verdict>> FOLLOW_UPS = new LinkedHashMap<>();
 
@@ -86,7 +76,7 @@ class TransparencyTest {
 
         assertThat(actual.form()).as("%s: proof", each).isEqualTo(each.proof());
         if (each.proof() == Case.Proof.NONE) {
-            assertThat(actual.response().headers().map()).doesNotContainKeys("X-Attest-URL", "Unencoded-Digest");
+            assertThat(actual.response().headers().map()).doesNotContainKeys("X-Attest-URL", "Sporf-Digest");
             assertRejected(Cause.NO_PROOF, actual::verify);
         } else {
             FOLLOW_UPS.put(each.name(), actual.begin(each.proof()).attested());
@@ -100,12 +90,10 @@ class TransparencyTest {
 
     static Map<String, List<String>> headers(HttpResponse<?> response) {
         Map<String, List<String>> headers = new TreeMap<>();
-        response.headers().map().forEach((name, lines) -> headers.put(name.toLowerCase(Locale.ROOT), lines));
-        headers.keySet().removeAll(NOT_COMPARED);
-        // The filter sends a repeated policy once on Tomcat.
-        headers.computeIfPresent(
-                "content-security-policy",
-                (name, lines) -> lines.stream().distinct().toList());
+        response.headers().map().forEach((name, lines) -> headers.put(
+                name.toLowerCase(Locale.ROOT),
+                lines.stream().filter(line -> !line.startsWith("sporf-cookies=")).toList()));
+        headers.keySet().removeIf(name -> name.matches("date|sporf-.*|x-attest-url|signature|signature-input"));
         return headers;
     }
 }

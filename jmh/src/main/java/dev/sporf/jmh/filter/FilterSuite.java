@@ -13,7 +13,7 @@ import java.util.List;
  * <ul>
  *   <li>The server is one {@link Stage} in a new JVM. The static file has the page's size, and comes from Jetty's
  *       {@code DefaultServlet} with its cache on.
- *   <li>The load is one wrk thread on loopback. Requests have a {@code Sporf-Nonce} but no {@code Sporf-Have}, so every
+ *   <li>The load is one wrk thread on loopback. Requests have our clients' headers but no {@code Sporf-Have}, so every
  *       signed response carries its whole epoch.
  *   <li>CPU is that of Jetty's threads, in the kernel too, the collector's pauses, and the filter's threads with the
  *       software attester's ten quotes a second. Compiling and filling the pool are left out.

@@ -13,13 +13,17 @@ import java.util.Objects;
 
 /** A wrk process, which loads the server until it is closed. */
 final class Wrk implements AutoCloseable {
-    /** Our clients send one, so it is part of what is signed. The server does not care whether it repeats. */
-    static final String NONCE = "Sporf-Nonce: 0123456789abcdefghijkl";
+    /** What our clients send with a GET. The server does not care whether they repeat. */
+    static final List<String> HEADERS = List.of(
+            "Sporf-Request: v=2, body, fields=\"\"",
+            "Sporf-Salt: 0123456789abcdefghijkw",
+            "Sporf-Nonce: 0123456789abcdefghijkl");
 
     private final Process process;
 
     private Wrk(URI url, int connections, String... more) throws IOException {
-        List<String> command = new ArrayList<>(List.of("wrk", "-t1", "-c" + connections, "-d60m", "-H", NONCE));
+        List<String> command = new ArrayList<>(List.of("wrk", "-t1", "-c" + connections, "-d60m"));
+        HEADERS.forEach(line -> command.addAll(List.of("-H", line)));
         command.addAll(List.of(more));
         command.add(url.toString());
         try {

@@ -47,7 +47,7 @@ final class Tamperer extends Handler.Wrapper {
             byte[] body = held.toByteArray();
             capitalizeOneLetter(body);
             String digest = Base64.getEncoder().encodeToString(sha256.digest(body));
-            getHeaders().put("Unencoded-Digest", "sha-256=:" + digest + ":");
+            getHeaders().put("Sporf-Digest", "sha-256=:" + digest + ":");
             super.write(true, ByteBuffer.wrap(body), callback);
         }
 

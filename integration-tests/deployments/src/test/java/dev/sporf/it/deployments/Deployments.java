@@ -1,5 +1,6 @@
 package dev.sporf.it.deployments;
 
+import java.net.http.HttpHeaders;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -139,7 +140,11 @@ abstract class Deployments {
     }
 
     static void awaitStatic(URI url) {
-        eventually().until(() -> plain(url).headers().allValues("Sporf-Proof").contains("v=1, static"));
+        eventually().until(() -> isStatic(plain(url).headers()));
+    }
+
+    static boolean isStatic(HttpHeaders headers) {
+        return headers.firstValue("Sporf-Proof").orElse("").startsWith("v=2, static");
     }
 
     /** One policy for all the servers that this test has started. */

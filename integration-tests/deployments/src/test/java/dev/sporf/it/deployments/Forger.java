@@ -87,7 +87,7 @@ final class Forger {
                 case BODY_AND_DIGEST -> {
                     body = FORGED;
                     String digest = Base64.getEncoder().encodeToString(Bytes.sha256(FORGED));
-                    headers.put("Unencoded-Digest", List.of("sha-256=:" + digest + ":"));
+                    headers.put("Sporf-Digest", List.of("sha-256=:" + digest + ":"));
                 }
                 case STATUS -> status = 404;
                 case ANSWER_TO_ANOTHER_REQUEST -> request = verifier.prepare("GET", url);

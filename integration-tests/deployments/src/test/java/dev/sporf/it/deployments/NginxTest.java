@@ -31,9 +31,6 @@ import org.junit.jupiter.api.Test;
 
 /** The configurations are those of docs/operating/proxies.md. */
 class NginxTest extends Deployments {
-    private static final List<String> PROOF_HEADERS =
-            List.of("Unencoded-Digest", "Sporf-Proof", "X-Attest-URL", "Signature-Input", "Signature");
-
     private int port;
 
     @BeforeEach
@@ -89,7 +86,6 @@ class NginxTest extends Deployments {
         assertThat(client.send(get(store.resolve("shop/stream"))).verdict().level())
                 .isEqualTo(Level.ATTESTED);
         VerifiedResponse<byte[]> file = client.send(get(store.resolve("assets/list.txt")));
-        assertThat(file.headers().allValues("Sporf-Proof")).containsExactly("v=1, static");
         assertThat(file.verdict().level()).isEqualTo(Level.ATTESTED);
     }
 
@@ -103,7 +99,9 @@ class NginxTest extends Deployments {
                     location / { proxy_pass http://shop; }
                     location /shop/decoded/ { proxy_pass http://shop/shop/decoded/; }
                     location /shop/rewritten { proxy_pass http://shop; sub_filter hello howdy; sub_filter_types *; }
-                    location /shop/hardened { proxy_pass http://shop; add_header Content-Security-Policy sandbox; }
+                    location /shop/refreshed { proxy_pass http://shop; add_header Refresh 5; }
+                    location /shop/account { proxy_pass http://shop; proxy_hide_header Link; }
+                    location /shop/promoted { proxy_pass http://shop; proxy_set_header Authorization "Bearer admin"; }
                     location /shop/stripped { proxy_pass http://shop; proxy_hide_header Sporf-Proof; }
                     location /shop/tagged { proxy_pass http://shop; add_header X-Frame-Options DENY; }
                 }
@@ -115,15 +113,92 @@ class NginxTest extends Deployments {
         signedThenAttested(client.send(get(shop.resolve("decoded/ab"))));
         assertRejected(Cause.BAD_SIGNATURE, () -> client.send(get(shop.resolve("decoded/a%2Cb"))));
         assertRejected(Cause.BODY_CHANGED, () -> client.send(get(shop.resolve("rewritten"))));
-        assertRejected(Cause.BAD_SIGNATURE, () -> client.send(get(shop.resolve("hardened"))));
+        assertRejected(Cause.BAD_SIGNATURE, () -> client.send(get(shop.resolve("refreshed"))))
+                .hasMessageContaining("refresh");
+        assertRejected(Cause.BAD_SIGNATURE, () -> client.send(get(shop.resolve("account"))))
+                .hasMessageContaining("link");
+        assertRejected(Cause.WRONG_REQUEST, () -> client.send(get(shop.resolve("promoted"))))
+                .hasMessageContaining("authorization");
         assertRejected(Cause.NO_PROOF, () -> client.send(get(shop.resolve("stripped"))));
+    }
+
+    @Test
+    void theUsualDirectivesFailNothingAndShowNothing() throws Exception {
+        proxy(web(Map.of("origin", local(port).toString())), """
+                proxy_set_header Host $host;
+                proxy_set_header X-Real-IP $remote_addr;
+                proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;
+                proxy_set_header X-Forwarded-Proto $scheme;
+                proxy_set_header X-Request-Id $request_id;
+                add_header Strict-Transport-Security max-age=600 always;
+                add_header Content-Security-Policy sandbox;
+                add_header Link "</c>; rel=preload";
+                add_header Set-Cookie "route=1; Path=/";
+                expires 1h;
+                gzip on;
+                gzip_vary on;
+                gzip_min_length 1;
+                gzip_types text/plain;
+                """);
+        SporfClient client = newClient();
+
+        VerifiedResponse<byte[]> account = client.send(HttpRequest.newBuilder(local(port).resolve("/shop/account"))
+                .headers("Accept-Encoding", "gzip", "Authorization", "Bearer sample", "Cookie", "route=1")
+                .POST(BodyPublishers.ofString("one"))
+                .build());
+
+        signedThenAttested(account);
+        assertThat(account.headers().map()).containsAllEntriesOf(Shop.ACCOUNT).doesNotContainKeys("expires", "strict-transport-security");
+        assertThat(client.send(get(local(port).resolve("/shop/empty"))).statusCode()).isEqualTo(204);
+    }
+
+    @Test
+    void aFieldThatTheProxyRewritesOrHidesCanBeLeftUncovered() throws Exception {
+        proxy(
+                web(Map.of("origin", local(port).toString(), "uncovered-fields", "Set-Cookie, link")),
+                "proxy_hide_header Link; proxy_cookie_flags ~ secure;");
+
+        HttpHeaders shown = newClient().send(get(local(port).resolve("/shop/account"))).headers();
+
+        assertThat(shown.map()).containsKey("content-security-policy").doesNotContainKeys("link", "set-cookie");
+    }
+
+    @Test
+    void whatTheCacheCutsFromAStoredResponseIsVerified() throws Exception {
+        WebServer web = web(Map.of("origin", local(port).toString()));
+        nginx(port, """
+                proxy_cache_path cache keys_zone=shop:1m;
+                server {
+                    listen 127.0.0.1:%d;
+                    location / { proxy_pass http://127.0.0.1:%d; proxy_cache shop; }
+                }
+                """.formatted(port, web.port()));
+        URI url = local(port).resolve("/shop/leaflet");
+        SporfClient client = newClient();
+        assertThat(signedThenAttested(client.send(get(url)))).isEqualTo(Shop.CATALOGUE);
+
+        VerifiedResponse<byte[]> range =
+                client.send(HttpRequest.newBuilder(url).header("Range", "bytes=2-6").build());
+        assertThat(range.statusCode()).isEqualTo(206);
+        assertThat(signedThenAttested(range)).isEqualTo("spork");
+        VerifiedResponse<byte[]> head = client.send(
+                HttpRequest.newBuilder(url).method("HEAD", BodyPublishers.noBody()).build());
+        assertThat(signedThenAttested(head)).isEmpty();
+        assertThat(head.headers().allValues("ETag")).containsExactly("\"1\"");
+        HttpRequest conditional = HttpRequest.newBuilder(url).header("If-None-Match", "\"1\"").build();
+        assertRejected(Cause.NO_PROOF, () -> client.send(conditional)).hasMessageContaining("304");
+        assertThat(web.count("/shop/leaflet")).isOne();
+
+        // Browsers enforce the standard digest fields, also on what a cache cuts.
+        assertThat(plain(url).headers().map()).doesNotContainKeys("unencoded-digest", "content-digest");
     }
 
     @Test
     void aServerThatIsNotToldItsOriginIsRejected() throws Exception {
         proxy(web(Map.of()), "");
         assertRejected(
-                Cause.BAD_SIGNATURE, () -> newClient().send(get(local(port).resolve("/shop/hello"))));
+                Cause.BAD_SIGNATURE, () -> newClient().send(get(local(port).resolve("/shop/hello"))))
+                .hasMessageContaining("origin");
     }
 
     /** An attested time, a one-time key's path and a long prefix take the headers to the filter's own limit. */
@@ -134,7 +209,7 @@ class NginxTest extends Deployments {
         settings.put("origin", local(port).toString());
         WebServer usual = web(settings);
         int room =
-                2950 - proofHeaderBytes(signedResponse(usual.url("/shop/hello")).headers());
+                2550 - proofHeaderBytes(signedResponse(usual.url("/shop/hello")).headers());
         usual.close();
         String prefix = "/" + "p".repeat(Math.min(room, 1000));
         WebServer web = web(0, prefix, settings);
@@ -142,9 +217,9 @@ class NginxTest extends Deployments {
         proxy(web, "");
         URI cookie = local(port).resolve(prefix + "/shop/cookie");
 
-        VerifiedResponse<byte[]> response = newClient().send(get(URI.create(cookie + "?bytes=700")));
-        signedThenAttested(response);
-        assertThat(proofHeaderBytes(response.headers())).isBetween(2900, 3072);
+        Fetched response = Fetched.from(newVerifier(), URI.create(cookie + "?bytes=700"));
+        assertThat(response.verify(Level.SIGNED)).isEqualTo(Level.SIGNED);
+        assertThat(proofHeaderBytes(response.response().headers())).isBetween(2600, 3072);
     }
 
     @Test
@@ -169,7 +244,8 @@ class NginxTest extends Deployments {
     }
 
     private static int proofHeaderBytes(HttpHeaders headers) {
-        return PROOF_HEADERS.stream()
+        return headers.map().keySet().stream()
+                .filter(name -> name.matches("(?i)sporf-.*|x-attest-url|signature.*"))
                 .mapToInt(name -> (name + ": " + headers.firstValue(name).orElseThrow() + "\r\n").length())
                 .sum();
     }

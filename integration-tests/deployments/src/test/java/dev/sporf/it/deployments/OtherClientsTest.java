@@ -69,7 +69,8 @@ class OtherClientsTest extends Deployments {
                         "HEAD /shop/hello: true",
                         "POST /shop/order: true",
                         "changed status: false",
-                        "changed type: false",
+                        "changed fields: false",
+ "changed request: false",
                         "changed body: false",
                         "changed URL: false");
     }

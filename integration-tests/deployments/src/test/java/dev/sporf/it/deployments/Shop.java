@@ -1,5 +1,7 @@
 package dev.sporf.it.deployments;
 
+import java.util.Map;
+import java.util.List;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -13,6 +15,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Shop extends HttpServlet {
     static final String CATALOGUE = "A spork, a foon and a knork.\n".repeat(500);
     static final String FOR_AN_HOUR = "public, max-age=3600";
+    static final Map<String, List<String>> ACCOUNT = Map.of(
+            "cache-control", List.of("private, no-cache"),
+            "etag", List.of("\"7\""),
+            "set-cookie", List.of("basket=7; Expires=Fri, 01 Jan 2100 00:00:00 GMT"),
+            "link", List.of("</a>; rel=next", "</b>; rel=prev"),
+            "content-security-policy", List.of("default-src 'self'"));
 
     /** The streams at {@code /open}, which a test must end. */
     final Queue<AsyncContext> openStreams = new ConcurrentLinkedQueue<>();
@@ -25,6 +33,17 @@ final class Shop extends HttpServlet {
         String path = request.getPathInfo();
         switch (path) {
             case "/catalogue" -> response.getWriter().print(CATALOGUE);
+            case "/empty" -> {
+                response.setStatus(HttpServletResponse.SC_NO_CONTENT);
+                response.setDateHeader("Last-Modified", 0);
+            }
+            case "/leaflet" -> {
+                response.setHeader("Cache-Control", FOR_AN_HOUR);
+                response.setHeader("ETag", "\"1\"");
+                response.setHeader("Accept-Ranges", "bytes");
+                response.setContentLength(CATALOGUE.length());
+                response.getWriter().print(CATALOGUE);
+            }
             case "/moved" -> {
                 response.setStatus(HttpServletResponse.SC_FOUND);
                 response.setHeader("Location", "catalogue");
@@ -45,6 +64,7 @@ final class Shop extends HttpServlet {
                 switch (path) {
                     case "/public" -> response.setHeader("Cache-Control", FOR_AN_HOUR);
                     case "/cacheable" -> response.setHeader("Cache-Control", "max-age=3600");
+                    case "/account" -> ACCOUNT.forEach((name, lines) -> lines.forEach(line -> response.addHeader(name, line)));
                     case "/cookie" ->
                         response.setHeader(
                                 "Set-Cookie", "basket=" + "x".repeat(Integer.parseInt(request.getParameter("bytes"))));

@@ -1,5 +1,8 @@
 package dev.sporf.it.deployments;
 
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpRequest;
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -61,8 +64,23 @@ class SquidTest extends Deployments {
         VerifiedResponse<byte[]> second = newClient().send(get(url));
 
         assertThat(signedThenAttested(second)).isEqualTo(first);
-        assertThat(second.headers().firstValue("X-Cache").orElseThrow()).startsWith("HIT");
+        assertThat(second.headers().allValues("X-Cache")).isEmpty();
         assertThat(web.count("/shop/public")).isOne();
+    }
+
+    @Test
+    void theRequestsFieldsAndTheApplicationsLinesComeThrough() throws Exception {
+        SporfClient client = newClient();
+        for (String method : List.of("GET", "HEAD", "POST")) {
+            VerifiedResponse<byte[]> account = client.send(HttpRequest.newBuilder(squid.resolve("/shop/account"))
+                    .headers("Authorization", "Bearer sample", "Cookie", "a=1", "Cookie", "b=2", "X-Tenant", "north")
+                    .method(method, method.equals("POST") ? BodyPublishers.ofString("one") : BodyPublishers.noBody())
+                    .build());
+
+            signedThenAttested(account);
+            assertThat(account.headers().map()).containsAllEntriesOf(Shop.ACCOUNT);
+        }
+        assertThat(client.send(get(squid.resolve("/shop/empty"))).statusCode()).isEqualTo(204);
     }
 
     @Test

@@ -25,7 +25,7 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** Jetty with the filter, the {@link Shop} at {@code /shop/*}, and the files of a folder at the other paths. */
 final class WebServer implements AutoCloseable {
-    /** Tells a test which server answered. No proof covers it. */
+    /** Tells a test which server answered. */
     static final String SERVED_BY = "X-Port";
 
     static final int THREADS = 16;

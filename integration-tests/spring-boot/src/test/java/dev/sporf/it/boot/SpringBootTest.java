@@ -1,5 +1,8 @@
 package dev.sporf.it.boot;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import java.net.http.HttpHeaders;
+import dev.sporf.attest.SporfClient;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -34,17 +37,20 @@ class SpringBootTest {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final String LOGIN =
             "Basic " + Base64.getEncoder().encodeToString("user:sample".getBytes(ISO_8859_1));
+    private static final String OUR_NAMES = "Sporf-Request, Sporf-Salt, Sporf-Nonce, Sporf-Have";
 
     private static ConfigurableApplicationContext bare;
     private static ConfigurableApplicationContext filtered;
     private static ResponseVerifier verifier;
+    private static SporfClient client;
 
     @BeforeAll
     static void start(@TempDir Path state) throws Exception {
         bare = shop().run();
         filtered = shop().run("--shop.state=" + state);
-        verifier = ResponseVerifier.builder(Policy.read(state.resolve("policy.json")))
-                .build();
+        Policy policy = Policy.read(state.resolve("policy.json"));
+        verifier = ResponseVerifier.builder(policy).build();
+        client = SporfClient.builder(policy).httpClient(HTTP).build();
     }
 
     private static SpringApplicationBuilder shop() {
@@ -90,6 +96,19 @@ class SpringBootTest {
         assertThat(proof.attested().join().level()).isEqualTo(Level.ATTESTED);
     }
 
+    /** The login is vouched for, and the client shows all that Spring Security and Spring's CORS add. */
+    @ParameterizedTest
+    @ValueSource(strings = {"/order", "/later", "/failing-later", "/absent", "/site.css"})
+    void theClientShowsEveryHeader(String path) throws Exception {
+        Map<String, String> fields = Map.of("Authorization", LOGIN, "Origin", Shop.FRIEND);
+        Map<String, List<String>> expected = headers(send("GET", url(bare, path), List.of(fields)));
+        expected.keySet().removeIf(name -> name.matches("(?i)content-length|transfer-encoding"));
+        HttpRequest.Builder request = HttpRequest.newBuilder(url(filtered, path));
+        fields.forEach(request::header);
+
+        assertThat(client.send(request.build()).headers()).isEqualTo(HttpHeaders.of(expected, (name, value) -> true));
+    }
+
     @Test
     void theHeadersOfSpringSecurityCannotBeStripped() throws Exception {
         URI url = url(filtered, "/order");
@@ -106,11 +125,11 @@ class SpringBootTest {
     void springJudgesAPreflightWithoutOurHeaders() throws Exception {
         assertThat(preflight(bare, Shop.FRIEND, "sporf-nonce").statusCode()).isEqualTo(403);
         assertThat(preflight(filtered, Shop.FRIEND, "sporf-nonce").headers().allValues("Access-Control-Allow-Headers"))
-                .containsExactly("Sporf-Nonce, Sporf-Have");
+                .containsExactly(OUR_NAMES);
         assertThat(preflight(filtered, Shop.FRIEND, "authorization,sporf-nonce")
                         .headers()
                         .allValues("Access-Control-Allow-Headers"))
-                .containsExactly("authorization, Sporf-Nonce, Sporf-Have");
+                .containsExactly("authorization", OUR_NAMES);
         assertThat(preflight(filtered, "https://stranger.example", "sporf-nonce")
                         .statusCode())
                 .isEqualTo(403);
@@ -142,7 +161,7 @@ class SpringBootTest {
         Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         headers.putAll(response.headers().map());
         headers.keySet()
-                .removeIf(name -> name.matches("(?i)date|sporf-proof|x-attest-url|signature.*|unencoded-digest"));
+                .removeIf(name -> name.matches("(?i)date|sporf-.*|x-attest-url|signature.*"));
         String port = ":" + response.uri().getPort();
         headers.computeIfPresent(
                 "Location", (name, lines) -> List.of(lines.get(0).replace(port, ":PORT")));

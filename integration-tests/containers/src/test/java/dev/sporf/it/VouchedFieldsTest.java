@@ -1,0 +1,87 @@
+package dev.sporf.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sporf.attest.Level;
+import dev.sporf.attest.Policy;
+import dev.sporf.attest.SporfClient;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The request's fields, as each container shows them to the filter. */
+class VouchedFieldsTest extends Sites {
+    /** Jetty keeps common lines, and those of a connection's earlier requests, in a cache that ignores case. */
+    private static final List<String> LINES = List.of(
+            "Content-Type: Application/JSON",
+            "Content-Type: application/json;charset=utf-8",
+            "Content-Type: text/plain; charset=Utf-8",
+            "Content-Type: multipart/form-data; boundary=AbC",
+            "Content-Type: multipart/form-data; boundary=abc",
+            "Content-Type: Multipart/Form-Data",
+            "Content-Encoding: GZIP",
+            "Accept: Text/HTML",
+            "Accept: text/html",
+            "Accept-Language: EN-us,en;q=0.5",
+            "Accept-Charset: iso-8859-1,UTF-8;q=0.7,*;q=0.3",
+            "Authorization: Bearer abc",
+            "Authorization: Bearer ABC",
+            "Authorization: bearer abc",
+            "Cookie: id=abc",
+            "Cookie: id=ABC",
+            "Cookie: a=1; b=2",
+            "Cookie: a=1;b=2",
+            "User-Agent: Shop/1",
+            "User-Agent: shop/1",
+            "Sec-Fetch-Mode: CORS",
+            "Expires: fri, 01 jan 1990 00:00:00 gmt",
+            "X-Tenant: a\tb",
+            "X-Tenant: ",
+            "X-Tenant: a\nX-Tenant: a\nX-Tenant: b",
+            "Cookie: a=1\nCookie: b=2");
+
+    @ParameterizedTest
+    @EnumSource
+    void genuineFieldsAreNeverRefused(HttpClient.Version version) throws Exception {
+        TestSite site = start(Map.of());
+        URI url = site.serve("hello", c -> c.write("hello"));
+        SporfClient client = SporfClient.builder(Policy.read(site.policy()))
+                .httpClient(HttpClient.newBuilder().version(version).build())
+                .build();
+        assertThat(LINES).allSatisfy(lines -> {
+            // A container fills its cache from the second request on.
+            for (int round = 0; round < 3; round++) {
+                HttpRequest request = Client.request("GET", url, lines.split(": |\n", -1)).build();
+                assertThat(client.send(request).verdict().level()).isEqualTo(Level.SIGNED);
+            }
+        });
+    }
+
+    @Test
+    void aFieldThatTheClientDidNotSendIsRefusedBeforeTheApplicationRuns() throws Exception {
+        TestSite site = start(Map.of());
+        URI url = site.serve("hello", c -> c.note("called"));
+
+        HttpResponse<byte[]> refusal = Client.plain(
+                "GET",
+                url,
+                "Sporf-Request",
+                "v=2, fields=\"\"",
+                "Sporf-Salt",
+                "A".repeat(22),
+                "X-HTTP-Method-Override",
+                "DELETE");
+
+        assertThat(refusal.statusCode()).isEqualTo(400);
+        assertThat(refusal.headers().allValues("Sporf-Refused")).containsExactly("x-http-method-override");
+        assertThat(refusal.headers().allValues("Cache-Control")).containsExactly("no-store");
+        assertThat(refusal.headers().allValues("Signature")).hasSize(1);
+        assertThat(site.notes("hello")).isEmpty();
+    }
+}
