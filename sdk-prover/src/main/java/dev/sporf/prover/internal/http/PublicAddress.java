@@ -1,6 +1,6 @@
 package dev.sporf.prover.internal.http;
 
-import dev.sporf.attest.internal.policy.Origin;
+import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.RequestHead;
 import dev.sporf.prover.internal.node.Routes;
@@ -83,7 +83,7 @@ public final class PublicAddress {
     /** In its one spelling, or as it is if it is no host at all. */
     private static Host host(String scheme, String authority) {
         try {
-            return new Host(scheme, Origin.parse(scheme + "://" + authority).authority());
+            return new Host(scheme, WebOrigin.parse(scheme + "://" + authority).authority());
         } catch (FormatException e) {
             return new Host(scheme, authority);
         }
