@@ -1,7 +1,6 @@
 package dev.sporf.prover.internal.files;
 
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Leaves;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.Map;
@@ -25,9 +24,9 @@ public final class FileCopies {
     private final Map<String, Copy> byUrlPath = new ConcurrentHashMap<>();
     private int weight;
 
-    /** The SHA-256 of a body of that length, or null if the tree has no small file like it at that path. */
-    public byte @Nullable [] digestOf(FileTree tree, String urlPath, byte[] body, int length) {
-        StaticFile file = tree.at(urlPath);
+    /** The SHA-256 of a body of that length, or null if the folders have no small file like it at that path. */
+    public byte @Nullable [] digestOf(ServedFiles files, String urlPath, byte[] body, int length) {
+        StaticFile file = files.at(urlPath);
         if (file == null || file.version().size() != length || length > LARGEST) {
             return null;
         }
@@ -39,7 +38,7 @@ public final class FileCopies {
         digest.update(body, 0, length);
         byte[] sha256 = digest.digest();
         // Anything but the file may be private, and the time that a comparison takes would tell of it.
-        if (Arrays.equals(file.leaf(), Leaves.file(file.origin(), urlPath, file.contentType(), sha256))) {
+        if (file.hasDigest(sha256)) {
             keep(file.urlPath(), new Copy(Arrays.copyOf(body, length), sha256.clone()));
         }
         return sha256;

@@ -1,7 +1,6 @@
 package dev.sporf.prover.internal.files;
 
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Leaves;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -37,15 +36,13 @@ final class FolderIndex {
         void watch(Path directory) throws IOException;
     }
 
-    private final String origin;
     private final Folder folder;
     private final Function<String, @Nullable String> contentTypes;
 
     /** By path below the root, with "/" between names, so that a directory's files are one range. */
     private final NavigableMap<String, StaticFile> files = new TreeMap<>();
 
-    FolderIndex(String origin, Folder folder, Function<String, @Nullable String> contentTypes) {
-        this.origin = origin;
+    FolderIndex(Folder folder, Function<String, @Nullable String> contentTypes) {
         this.folder = folder;
         this.contentTypes = contentTypes;
     }
@@ -115,16 +112,14 @@ final class FolderIndex {
 
     /** Null for a file that is being written, so that no half of one is ever attested. Its next event brings it back. */
     private @Nullable StaticFile hash(String name, Path file, StaticFile.Version version) {
-        String contentType = contentTypes.apply(file.getFileName().toString());
-        if (contentType == null) {
+        if (contentTypes.apply(file.getFileName().toString()) == null) {
             return null;
         }
         MessageDigest digest = Bytes.digest("SHA-256");
         try (InputStream in = Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS)) {
             in.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
             String urlPath = new URI(null, null, folder.urlPath() + name, null).toASCIIString();
-            byte[] leaf = Leaves.file(origin, urlPath, contentType, digest.digest());
-            StaticFile hashed = new StaticFile(file, version, origin, urlPath, contentType, leaf);
+            StaticFile hashed = new StaticFile(file, version, urlPath, digest.digest());
             return hashed.looksUnchanged() ? hashed : null;
         } catch (IOException | URISyntaxException goneOrUnreadable) {
             return null;

@@ -6,6 +6,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,12 +14,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param urlPath encoded as browsers send it
  */
-record StaticFile(Path file, Version version, String origin, String urlPath, String contentType, byte[] leaf) {
+public record StaticFile(Path file, Version version, String urlPath, byte[] sha256) {
     /** What the file system says of a file's content without its being read. */
     record Version(long size, FileTime modified, @Nullable Object inode) {
         static Version of(BasicFileAttributes attributes) {
             return new Version(attributes.size(), attributes.lastModifiedTime(), attributes.fileKey());
         }
+    }
+
+    public boolean hasDigest(byte[] digest) {
+        return Arrays.equals(sha256, digest);
     }
 
     boolean looksUnchanged() {

@@ -27,13 +27,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the static folders and keeps their {@link FileTree} current. One thread does all the reading, and reads only
+ * Watches the static folders and tells {@link ServedFiles} what they hold. One thread does all the reading, and reads only
  * what the file system says has changed. Until it has caught up, files get ordinary proofs.
  */
 public final class StaticFiles implements AutoCloseable {
     private static final String PART = "static";
 
-    /** Changes come in bursts, and each new tree costs a hash for every file. */
+    /** Changes come in bursts, and each new list costs a step for every file. */
     private static final long SETTLE_MILLIS = 200;
 
     private static final long ROOT_CHECK_MILLIS = 1000;
@@ -44,36 +44,27 @@ public final class StaticFiles implements AutoCloseable {
 
     private final List<FolderIndex> folders;
     private final Faults faults;
-    private final Runnable onChange;
+    private final ServedFiles served;
     private final Thread thread = Daemons.create("static-files", this::run);
-    private volatile FileTree tree = FileTree.EMPTY;
 
     public StaticFiles(
-            String origin,
             List<Folder> folders,
             Function<String, @Nullable String> contentTypes,
             Faults faults,
-            Runnable onChange) {
+            ServedFiles served) {
         this.folders = folders.stream()
-                .map(folder -> new FolderIndex(origin, folder, contentTypes))
+                .map(folder -> new FolderIndex(folder, contentTypes))
                 .toList();
         this.faults = faults;
-        this.onChange = onChange;
+        this.served = served;
     }
 
     public void start() {
-        if (!folders.isEmpty()) {
+        if (folders.isEmpty()) {
+            publish();
+        } else {
             thread.start();
         }
-    }
-
-    public FileTree tree() {
-        return tree;
-    }
-
-    /** Whether the folders have been read, and {@code quoted} is their tree as it is now. */
-    public boolean isCurrent(FileTree quoted) {
-        return quoted == tree && (quoted != FileTree.EMPTY || folders.isEmpty());
     }
 
     @Override
@@ -87,8 +78,7 @@ public final class StaticFiles implements AutoCloseable {
                 try (WatchService events = FileSystems.getDefault().newWatchService()) {
                     new Watch(events, roots()).run();
                 } catch (IOException | RuntimeException | Error e) {
-                    // A tree that cannot be kept current must not go on vouching for old files.
-                    tree = FileTree.EMPTY; // First, since what follows needs memory.
+                    // A list that cannot be kept current must not go on vouching for old files.
                     folders.forEach(FolderIndex::clear);
                     publish();
                     faults.warn(
@@ -113,9 +103,8 @@ public final class StaticFiles implements AutoCloseable {
     }
 
     private void publish() {
-        tree = new FileTree(
+        served.list(
                 folders.stream().flatMap(folder -> folder.files().stream()).toList());
-        onChange.run();
     }
 
     /** Follows the folders for as long as their roots stay where they are. */

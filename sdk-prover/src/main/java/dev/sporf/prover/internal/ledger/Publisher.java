@@ -6,6 +6,7 @@ import dev.sporf.attest.internal.wire.Run;
 import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.internal.threads.Daemons;
+import dev.sporf.prover.internal.files.FileTree;
 import dev.sporf.prover.internal.node.Faults;
 import dev.sporf.prover.internal.node.NodeFileSource;
 import dev.sporf.prover.internal.node.Threads;
@@ -47,6 +48,7 @@ public final class Publisher implements AutoCloseable {
     private final Run run;
     private final Ledger ledger;
     private final NodeFileSource nodeFiles;
+    private final FilePublisher files;
     private final Faults faults;
     private final Thread thread = Daemons.create("store", this::run);
     private final Semaphore news = new Semaphore(0);
@@ -63,6 +65,7 @@ public final class Publisher implements AutoCloseable {
         this.run = run;
         this.ledger = ledger;
         this.nodeFiles = nodeFiles;
+        this.files = new FilePublisher(store, run.toString());
         this.faults = faults;
         thread.start();
     }
@@ -89,8 +92,9 @@ public final class Publisher implements AutoCloseable {
         }
     }
 
-    /** Says that a batch has been retained. Each is sent in one transaction. */
-    public void sendBatches() {
+    /** Says that an epoch's batch has been retained, and which tree of files it quotes. */
+    public void send(Epoch epoch, FileTree tree) {
+        files.quoted(tree, epoch);
         news.release();
     }
 
@@ -127,6 +131,7 @@ public final class Publisher implements AutoCloseable {
                 store.put(values(retained), lifetime);
                 lastBatchSent = retained.batch().number();
             }
+            files.catchUp();
             faults.clear(PART);
         } catch (IOException | RuntimeException | Error e) {
             startOver();
@@ -148,6 +153,7 @@ public final class Publisher implements AutoCloseable {
     private void startOver() {
         nodeFilesSent.clear();
         lastBatchSent = 0;
+        files.startOver();
     }
 
     private void sendAllNodeFiles(List<Extent> extents) throws IOException {

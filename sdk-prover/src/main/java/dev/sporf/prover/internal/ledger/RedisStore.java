@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Response;
 import redis.clients.jedis.Transaction;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
@@ -59,6 +60,24 @@ final class RedisStore implements Store {
             }
         }
         throw new IOException(key + " keeps changing in the store");
+    }
+
+    @Override
+    public long append(String key, byte[] more, Duration lifetime) throws IOException {
+        byte[] name = key.getBytes(US_ASCII);
+        return call(redis -> {
+            try (Transaction transaction = redis.multi()) {
+                Response<Long> length = transaction.append(name, more);
+                transaction.pexpire(name, lifetime.toMillis());
+                transaction.exec();
+                return length.get();
+            }
+        });
+    }
+
+    @Override
+    public byte[] range(String key, int from, int to) throws IOException {
+        return call(redis -> redis.getrange(key.getBytes(US_ASCII), from, to - 1));
     }
 
     @Override

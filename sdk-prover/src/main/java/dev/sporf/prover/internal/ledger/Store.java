@@ -13,6 +13,12 @@ interface Store extends AutoCloseable {
     /** Sets a key whose value only ever grows, sending just the end that the store lacks, or all if it holds junk. */
     void extend(String key, byte[] whole, Duration lifetime) throws IOException;
 
+    /** Adds to the end of a value, and returns its length. If the connection breaks, the bytes may be added twice. */
+    long append(String key, byte[] more, Duration lifetime) throws IOException;
+
+    /** What a value has of the bytes between two offsets, for {@code from < to}. */
+    byte[] range(String key, int from, int to) throws IOException;
+
     /** Fetches little more than {@code maxBytes}, and throws a FormatException if the value is longer. */
     Optional<byte[]> get(String key, int maxBytes) throws IOException;
 

@@ -8,6 +8,9 @@ import dev.sporf.attest.internal.wire.Run;
 final class StoreKeys {
     private static final String PREFIX = "sporf:1:";
 
+    /** Holds the {@link Roster}. */
+    static final String ROSTER = PREFIX + "roster";
+
     private StoreKeys() {}
 
     /** Holds the number of the run's latest batch, as a u64. */
@@ -23,6 +26,16 @@ final class StoreKeys {
     /** Holds the slot of a stream that has ended: a u64 and a u32. */
     static String stream(Run run, Position.Stream stream) {
         return PREFIX + "stream:" + run + ":" + stream.number();
+    }
+
+    /** Holds a {@link FileNotice}. */
+    static String files(String run) {
+        return PREFIX + "files:" + run;
+    }
+
+    /** Holds the leaves of a tree of static files, one after another. */
+    static String leaves(String run, int tree) {
+        return PREFIX + "leaves:" + run + ":" + tree;
     }
 
     static String log(Id node, Id boot, LogKind kind) {

@@ -1,6 +1,7 @@
 package dev.sporf.prover.internal.server;
 
 import dev.sporf.prover.internal.ledger.Ledger;
+import dev.sporf.prover.internal.ledger.PeerFiles;
 import dev.sporf.prover.internal.ledger.Peers;
 import dev.sporf.prover.internal.ledger.Publisher;
 import dev.sporf.prover.internal.node.Node;
@@ -9,8 +10,8 @@ import dev.sporf.prover.internal.node.WaitingRoom;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
-/** A node's two ties to its farm: what it tells the others, and what it answers for them. */
-record Farm(Publisher publisher, Peers peers) implements AutoCloseable {
+/** A node's ties to its farm: what it tells the others, and what it answers for them. */
+record Farm(Publisher publisher, Peers peers, PeerFiles files) implements AutoCloseable {
     /** Null if the settings name no store. */
     static @Nullable Farm join(ProverSettings settings, Node node, Ledger ledger, NodeFileSource nodeFiles) {
         URI store = settings.store();
@@ -25,7 +26,8 @@ record Farm(Publisher publisher, Peers peers) implements AutoCloseable {
                             node.run(),
                             settings.proofLifetime(),
                             settings.proofBytes() / 2,
-                            WaitingRoom.PATIENCE));
+                            WaitingRoom.PATIENCE),
+                    new PeerFiles(store, node.run(), WaitingRoom.PATIENCE));
         } catch (NoClassDefFoundError e) {
             throw new IllegalArgumentException("store: add the dependency redis.clients:jedis to use it", e);
         }
@@ -35,5 +37,6 @@ record Farm(Publisher publisher, Peers peers) implements AutoCloseable {
     public void close() {
         publisher.close();
         peers.close();
+        files.close();
     }
 }

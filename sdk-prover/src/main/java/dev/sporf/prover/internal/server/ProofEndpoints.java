@@ -8,9 +8,8 @@ import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Run;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.internal.codec.FormatException;
-import dev.sporf.prover.internal.files.StaticFiles;
+import dev.sporf.prover.internal.files.ServedFiles;
 import dev.sporf.prover.internal.ledger.Ledger;
-import dev.sporf.prover.internal.ledger.Peers;
 import dev.sporf.prover.internal.ledger.Position;
 import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.WaitingRoom;
@@ -25,19 +24,19 @@ final class ProofEndpoints implements AutoCloseable {
     private final TicketIssuer tickets;
     private final Ledger ledger;
     private final RecentEpochs epochs;
-    private final @Nullable Peers peers;
-    private final StaticFiles files;
+    private final @Nullable Farm farm;
+    private final ServedFiles files;
     private final WaitingRoom room;
 
     /** A stream may stay open for good, so those who wait for one must not take the seats of those who wait one quote. */
     private final WaitingRoom streamRoom;
 
-    ProofEndpoints(Run run, Ledger ledger, RecentEpochs epochs, @Nullable Peers peers, StaticFiles files) {
+    ProofEndpoints(Run run, Ledger ledger, RecentEpochs epochs, @Nullable Farm farm, ServedFiles files) {
         this.run = run;
         this.tickets = new TicketIssuer(run);
         this.ledger = ledger;
         this.epochs = epochs;
-        this.peers = peers;
+        this.farm = farm;
         this.files = files;
         this.room = new WaitingRoom("proofs", Duration.ofMillis(500), WaitingRoom.PATIENCE);
         this.streamRoom = new WaitingRoom("stream-proofs", Duration.ofMillis(500), WaitingRoom.PATIENCE);
@@ -80,7 +79,10 @@ final class ProofEndpoints implements AutoCloseable {
             return CompletableFuture.completedFuture(Unproved.UNKNOWN);
         }
         if (ticket instanceof Ticket.File file) {
-            return room.answerOrAwait(() -> lookUp(file));
+            byte[] leaf = file.leaf().bytes();
+            return farm == null || files.tree().has(leaf)
+                    ? room.answerOrAwait(() -> lookUpFile(leaf))
+                    : farm.files().await(leaf, () -> lookUpFile(leaf));
         }
         Ticket.Response response = (Ticket.Response) ticket;
         Position position = Position.parse(response.position());
@@ -88,18 +90,15 @@ final class ProofEndpoints implements AutoCloseable {
             WaitingRoom place = ledger.isOpen(position) ? streamRoom : room;
             return place.answerOrAwait(() -> ledger.lookUp(position, response.salt()));
         }
-        return position == null || peers == null
+        return position == null || farm == null
                 ? CompletableFuture.completedFuture(Unproved.UNKNOWN)
-                : peers.await(response.run(), position);
+                : farm.peers().await(response.run(), position);
     }
 
-    /** A node that has just started may be asked about a file that a peer served, or that a cache kept. */
-    private Answer lookUp(Ticket.File file) {
+    /** "Unknown" makes a client request the file again, which is of no use before the folders have been read. */
+    private Answer lookUpFile(byte[] leaf) {
         QuotedEpoch latest = epochs.latest();
-        if (latest == null) {
-            return Unproved.NOT_YET;
-        }
-        Answer answer = latest.files().prove(file.leaf(), latest.epoch());
-        return answer == Unproved.UNKNOWN && !files.isCurrent(latest.files()) ? Unproved.NOT_YET : answer;
+        Answer answer = latest == null ? Unproved.UNKNOWN : latest.files().prove(leaf, latest.epoch());
+        return answer == Unproved.UNKNOWN && (files.tree().has(leaf) || !files.isListed()) ? Unproved.NOT_YET : answer;
     }
 }

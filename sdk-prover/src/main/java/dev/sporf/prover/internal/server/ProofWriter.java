@@ -8,14 +8,14 @@ import dev.sporf.attest.internal.wire.Run;
 import dev.sporf.attest.internal.wire.SignatureBase;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.internal.hash.Salts;
+import dev.sporf.prover.internal.files.ServedFiles;
+import dev.sporf.prover.internal.files.StaticFile;
 import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.prover.internal.ledger.Ledger;
 import dev.sporf.prover.internal.ledger.Position;
 import dev.sporf.prover.internal.signing.Lease;
 import java.util.Base64;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
@@ -35,18 +35,17 @@ final class ProofWriter {
     private final TicketIssuer tickets;
     private final String proofPath;
     private final Ledger ledger;
+    private final ServedFiles files;
     private final RecentEpochs epochs;
     private final Counters counters;
     private final LongSupplier millis;
     private final Runnable demandQuote;
 
-    /** Paths where the application streamed something else than the file. No more than there are static files. */
-    private final Set<String> impostors = ConcurrentHashMap.newKeySet();
-
     ProofWriter(
             Run run,
             ServedSite site,
             Ledger ledger,
+            ServedFiles files,
             RecentEpochs epochs,
             Counters counters,
             LongSupplier millis,
@@ -54,6 +53,7 @@ final class ProofWriter {
         this.tickets = new TicketIssuer(run);
         this.proofPath = site.endpoint() + "proof/";
         this.ledger = ledger;
+        this.files = files;
         this.epochs = epochs;
         this.counters = counters;
         this.millis = millis;
@@ -62,32 +62,36 @@ final class ProofWriter {
 
     Map<String, String> prove(Exchange bare, CoveredFields fields, byte[] bodyDigest, RequestHints hints) {
         Exchange exchange = bare.withDigest(bodyDigest);
-        QuotedEpoch latest = epochs.latest();
-        ProofHead asFile = asFile(exchange, fields, latest);
-        Id file = latest == null || asFile == null ? null : latest.files().leafOf(asFile.exchange(), bodyDigest);
-        if (asFile != null && file != null) {
+        StaticFile file = files.fileOf(exchange, bodyDigest);
+        Map<String, String> asFile = file == null ? null : asFile(file, exchange, fields);
+        if (asFile != null) {
             counters.staticFiles.increment();
-            return asFile.headers(STATIC, proofPath + new Ticket.File(file));
+            return asFile;
         }
         ProofHead head = headOf(exchange, fields);
-        Signer signer = hints.maySign() ? signer(hints, latest) : null;
+        Signer signer = hints.maySign() ? signer(hints, epochs.latest()) : null;
         Map<String, String> signed = signer == null ? null : signed(head, hints, signer);
         return signed != null ? signed : followUpOnly(head, hints);
     }
 
     OpenProof open(Exchange exchange, CoveredFields fields, long length, RequestHints hints) {
-        QuotedEpoch latest = epochs.latest();
-        ProofHead asFile = impostors.contains(exchange.path()) ? null : asFile(exchange, fields, latest);
-        Id file = latest == null || asFile == null ? null : latest.files().expectedLeafOf(asFile.exchange(), length);
-        return asFile != null && file != null ? openFile(asFile, file) : openStream(headOf(exchange, fields), hints);
+        StaticFile file = files.expectedFileOf(exchange, length);
+        Map<String, String> asFile = file == null ? null : asFile(file, exchange, fields);
+        return file != null && asFile != null ? openFile(file, asFile) : openStream(headOf(exchange, fields), hints);
     }
 
-    /** The response as a static file's leaf would hold it; null if it cannot be one. */
-    private @Nullable ProofHead asFile(Exchange exchange, CoveredFields fields, @Nullable QuotedEpoch latest) {
-        CoveredFields.Sealed sealed =
-                latest == null || !latest.files().has(exchange.path()) ? null : fields.sealAsFile();
+    /**
+     * The static form; null if these fields allow none. The leaf is entered with the head, since a client that only
+     * wants this run to know it hangs up then.
+     */
+    private @Nullable Map<String, String> asFile(StaticFile file, Exchange exchange, CoveredFields fields) {
+        CoveredFields.Sealed sealed = fields.sealAsFile();
         ProofHead head = sealed == null ? null : ProofHead.of(exchange.asFile(), sealed);
-        return head != null && head.hasRoomFor(STATIC.length() + proofPath.length()) ? head : null;
+        if (head == null || !head.hasRoomFor(STATIC.length() + proofPath.length())) {
+            return null;
+        }
+        byte[] leaf = files.enter(file, head.exchange());
+        return leaf == null ? null : head.headers(STATIC, proofPath + new Ticket.File(Id.of(leaf)));
     }
 
     private static ProofHead headOf(Exchange exchange, CoveredFields fields) {
@@ -165,17 +169,16 @@ final class ProofWriter {
     }
 
     /** It gets no digest header, which would be wrong if the file changed on the way. Then it fails to verify. */
-    private OpenProof openFile(ProofHead head, Id leaf) {
-        Exchange exchange = head.exchange();
+    private OpenProof openFile(StaticFile file, Map<String, String> headers) {
         Predicate<byte[]> finish = digest -> {
-            if (!Id.of(exchange.fileLeaf(digest)).equals(leaf)) {
-                impostors.add(exchange.path());
+            if (!file.hasDigest(digest)) {
+                files.distrust(file);
                 return false;
             }
             counters.staticFiles.increment();
             return true;
         };
-        return new Open(head.headers(STATIC, proofPath + new Ticket.File(leaf)), true, finish, () -> {});
+        return new Open(headers, true, finish, () -> {});
     }
 
     private Position.Slot enter(byte[] base, byte[] salt) {

@@ -8,6 +8,7 @@ import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.files.FileCopies;
 import dev.sporf.prover.internal.files.FileTree;
 import dev.sporf.prover.internal.files.Folder;
+import dev.sporf.prover.internal.files.ServedFiles;
 import dev.sporf.prover.internal.files.StaticFiles;
 import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.prover.internal.ledger.Ledger;
@@ -47,7 +48,8 @@ public final class ResponseProver implements AutoCloseable {
     private final @Nullable Farm farm;
     private final @Nullable TimeFeed time;
     private final @Nullable ServedPolicy policy;
-    private final StaticFiles files;
+    private final ServedFiles files;
+    private final StaticFiles folders;
     private final FileCopies copies = new FileCopies();
     private final Keys keys;
     private final Ledger ledger;
@@ -62,7 +64,8 @@ public final class ResponseProver implements AutoCloseable {
         this.settings = settings;
         node = new Node(attester);
         loop = new EpochLoop(this::makeEpoch, IDLE_INTERVAL, node.faults());
-        files = staticFiles(settings, site, node, loop);
+        files = new ServedFiles(Objects.requireNonNullElse(site.origin(), ""), loop::demand);
+        folders = staticFiles(settings, site, node, files);
         time = settings.timeServers().isEmpty()
                 ? null
                 : new TimeFeed(settings.timeServers(), node.faults(), loop::demand);
@@ -77,11 +80,12 @@ public final class ResponseProver implements AutoCloseable {
                 node.run(),
                 site,
                 ledger,
+                files,
                 epochs,
                 counters,
                 time == null ? System::currentTimeMillis : time::millis,
                 loop::demand);
-        proofEndpoints = new ProofEndpoints(node.run(), ledger, epochs, farm == null ? null : farm.peers(), files);
+        proofEndpoints = new ProofEndpoints(node.run(), ledger, epochs, farm, files);
         nodeFileEndpoints = new NodeFileEndpoints(farm == null ? ownNodeFiles : ownNodeFiles.or(farm.peers()));
         routes = new Routes()
                 .add(nodeFileEndpoints)
@@ -100,7 +104,7 @@ public final class ResponseProver implements AutoCloseable {
      */
     public static ResponseProver start(Attester attester, ProverSettings settings, ServedSite site) {
         ResponseProver prover = new ResponseProver(attester, settings, site);
-        prover.files.start();
+        prover.folders.start();
         if (prover.time != null) {
             prover.time.start();
         }
@@ -134,7 +138,7 @@ public final class ResponseProver implements AutoCloseable {
 
     /** A quick way to the SHA-256 of a body that may be the static file at this public path. Null if it is not. */
     public byte @Nullable [] fileDigest(String path, byte[] body, int length) {
-        return copies.digestOf(files.tree(), path, body, length);
+        return copies.digestOf(files, path, body, length);
     }
 
     /** Counts a response that went out with no proof. */
@@ -168,7 +172,7 @@ public final class ResponseProver implements AutoCloseable {
         loop.close();
         proofEndpoints.close();
         nodeFileEndpoints.close();
-        files.close();
+        folders.close();
         keys.close();
         if (policy != null) {
             policy.close();
@@ -207,7 +211,7 @@ public final class ResponseProver implements AutoCloseable {
         boolean more = ledger.retain(epoch);
         proofEndpoints.wake();
         if (farm != null) {
-            farm.publisher().sendBatches();
+            farm.publisher().send(epoch, fileTree);
         }
         return more;
     }
@@ -231,18 +235,13 @@ public final class ResponseProver implements AutoCloseable {
         return node.health(more);
     }
 
-    private static StaticFiles staticFiles(ProverSettings settings, ServedSite site, Node node, EpochLoop loop) {
+    private static StaticFiles staticFiles(ProverSettings settings, ServedSite site, Node node, ServedFiles files) {
         if (site.origin() == null && !settings.staticFolders().isEmpty()) {
             throw new IllegalArgumentException("static: set origin too, since a static file's leaf holds it");
         }
         List<Folder> folders = settings.staticFolders().stream()
                 .map(folder -> new Folder(site.basePath() + folder.urlPath(), folder.directory()))
                 .toList();
-        return new StaticFiles(
-                Objects.requireNonNullElse(site.origin(), ""),
-                folders,
-                site.contentTypes(),
-                node.faults(),
-                loop::demand);
+        return new StaticFiles(folders, site.contentTypes(), node.faults(), files);
     }
 }
