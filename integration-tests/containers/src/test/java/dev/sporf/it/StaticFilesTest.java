@@ -1,8 +1,10 @@
 package dev.sporf.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import dev.sporf.attest.RejectedException;
 import dev.sporf.it.Case.Proof;
 import jakarta.servlet.AsyncContext;
 import java.io.IOException;
@@ -12,6 +14,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -22,6 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Files that the container's default servlet serves. */
 class StaticFilesTest {
     private static final String OUTSIDE = "https://shop.example/app";
+    private static final String CSP = "Content-Security-Policy";
+    private static final String PAGE = "<p>Hello";
     private static final int PAST_SENDFILE_SIZE = 200_000;
     private static final int PAST_FILTER_BUFFER = 3_000_000;
 
@@ -45,6 +52,9 @@ class StaticFilesTest {
         for (String name : List.of("length.png", "async.png")) {
             Files.write(own.resolve(name), Call.bytes(PAST_FILTER_BUFFER));
         }
+        for (String name : List.of("nonce.html", "cookie.html", "guarded.html")) {
+            Files.writeString(own.resolve(name), PAGE);
+        }
         bare = TestSite.bare(scratch);
         site = TestSite.filtered(
                 scratch,
@@ -56,7 +66,7 @@ class StaticFilesTest {
                         "static",
                         "/assets=" + assets + ",/case=" + own));
         client = Client.proxied(site.policy(), OUTSIDE, site.url(""));
-        Eventually.holds("the tree is quoted", () -> get("/assets/a.css").form() == Proof.STATIC);
+        Eventually.holds("the folders are read", () -> get("/assets/a.css").form() == Proof.STATIC);
     }
 
     @AfterAll
@@ -93,7 +103,7 @@ class StaticFilesTest {
                 "medium.png",
                 "large.png"
             })
-    void aListedFileIsAttestedAtOnce(String name) throws Exception {
+    void aListedFileGetsTheStaticFormFromItsFirstResponse(String name) throws Exception {
         sameAsBare("GET", "/assets/" + name).assertProved(Proof.STATIC);
     }
 
@@ -107,6 +117,46 @@ class StaticFilesTest {
         sameAsBare("GET", "/assets/large.png", "Range", "bytes=10-").assertProved(Proof.FOLLOW_UP);
         Client.Fetched slices = get("/assets/medium.png", "Range", "bytes=0-9,100-109");
         assertThat(slices.assertProved(Proof.SIGNED).header("Content-Type")).startsWith("multipart/byteranges");
+    }
+
+    @Test
+    void theApplicationsFieldsAreCovered() throws Exception {
+        servePage("guarded.html", CSP, () -> "sandbox");
+        Client.Fetched page = get("/case/guarded.html");
+        assertThat(page.begin(Proof.STATIC).headers().allValues(CSP)).containsExactly("sandbox");
+
+        for (List<String> relayed : List.of(List.<String>of(), List.of("default-src *"))) {
+            Client.Fetched again = get("/case/guarded.html");
+            Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            headers.putAll(again.response().headers().map());
+            headers.compute(CSP, (name, sent) -> relayed.isEmpty() ? null : relayed);
+            assertThatExceptionOfType(RejectedException.class)
+                    .isThrownBy(() -> again.request().verify(200, headers, again.body()))
+                    .withMessageStartingWith("bad signature")
+                    .withMessageContaining("content-security-policy");
+        }
+    }
+
+    @Test
+    void aFieldThatDiffersEachTimeSoonGivesOrdinaryProofs() throws Exception {
+        servePage("nonce.html", CSP, () -> "script-src 'nonce-" + UUID.randomUUID() + "'");
+        for (int i = 0; i < 6; i++) {
+            get("/case/nonce.html").assertProved(i < 4 ? Proof.STATIC : Proof.SIGNED);
+        }
+    }
+
+    @Test
+    void aFileThatSetsACookieGetsAnOrdinaryProof() throws Exception {
+        servePage("cookie.html", "Set-Cookie", () -> "basket=1");
+        get("/case/cookie.html").assertProved(Proof.SIGNED);
+    }
+
+    private static void servePage(String name, String field, Supplier<String> value) {
+        site.serve(name, c -> {
+            c.response().setContentType("text/html");
+            c.response().addHeader(field, value.get());
+            c.response().getWriter().print(PAGE);
+        });
     }
 
     @Test

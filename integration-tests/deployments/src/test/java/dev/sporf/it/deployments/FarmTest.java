@@ -22,8 +22,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
@@ -154,12 +152,5 @@ class FarmTest extends Farms {
             visitor.get();
         }
         assertThat(attested).hasValueGreaterThanOrEqualTo(150);
-    }
-
-    private static long calls(Jedis redis, String command) {
-        Matcher calls =
-                Pattern.compile("cmdstat_" + command + ":calls=([0-9]+)").matcher(redis.info("commandstats"));
-        assertThat(calls.find()).as(command).isTrue();
-        return Long.parseLong(calls.group(1));
     }
 }

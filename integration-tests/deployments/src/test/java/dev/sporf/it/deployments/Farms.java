@@ -11,6 +11,8 @@ import java.net.URI;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -111,6 +113,14 @@ abstract class Farms extends Deployments {
         assertThat(own.statusCode()).isEqualTo(200);
         eventually()
                 .untilAsserted(() -> assertThat(plain(other.url(path)).body()).isEqualTo(own.body()));
+    }
+
+    /** How often the store has run a command. */
+    static long calls(Jedis redis, String command) {
+        Matcher calls =
+                Pattern.compile("cmdstat_" + command + ":calls=([0-9]+)").matcher(redis.info("commandstats"));
+        assertThat(calls.find()).as(command).isTrue();
+        return Long.parseLong(calls.group(1));
     }
 
     private static JsonNode health(WebServer node) throws Exception {

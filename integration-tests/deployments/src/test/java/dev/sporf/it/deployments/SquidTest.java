@@ -130,7 +130,7 @@ class SquidTest extends Deployments {
 
         Fetched cached = Fetched.from(newVerifier(), url);
         assertThat(cached.verify(Level.SIGNED)).isEqualTo(Level.ATTESTED);
-        assertThat(web.count("site.css")).isZero();
+        assertThat(web.count("site.css")).as("the request that teaches the new run").isOne();
 
         Files.writeString(assets().resolve("site.css"), "p { color: plum }");
         eventually().until(() -> plain(web.url(cached.header("X-Attest-URL"))).statusCode() == 404);

@@ -65,6 +65,9 @@ final class WebServer implements AutoCloseable {
             public boolean handle(Request request, Response response, Callback callback) throws Exception {
                 requests.add(request.getMethod() + " " + request.getHttpURI().getPath());
                 response.getHeaders().put(SERVED_BY, WebServer.this.port);
+                if (request.getHttpURI().getPath().endsWith(".html")) {
+                    response.getHeaders().put("Content-Security-Policy", "sandbox");
+                }
                 return super.handle(request, response, callback);
             }
         });

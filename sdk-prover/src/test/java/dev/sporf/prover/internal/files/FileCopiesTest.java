@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Leaves;
-import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -18,46 +15,45 @@ class FileCopiesTest {
 
     @Test
     void theDigestIsAlwaysThatOfTheBody() {
-        FileTree tree = tree("/a", FILE);
+        ServedFiles files = folderWith("/a", FILE);
         byte[] buffer = new byte[100];
         for (byte[] body : List.of(FILE, FILE, OTHER, FILE, OTHER)) {
             System.arraycopy(body, 0, buffer, 0, body.length);
-            assertThat(copies.digestOf(tree, "/a", buffer, body.length)).isEqualTo(Bytes.sha256(body));
+            assertThat(copies.digestOf(files, "/a", buffer, body.length)).isEqualTo(Bytes.sha256(body));
         }
-        assertThat(copies.digestOf(tree("/a", buffer), "/a", buffer, 100)).isEqualTo(Bytes.sha256(buffer));
+        assertThat(copies.digestOf(folderWith("/a", buffer), "/a", buffer, 100)).isEqualTo(Bytes.sha256(buffer));
     }
 
     @Test
     void onlyTheFileItselfIsKeptAndOnlyOnce() {
-        FileTree tree = tree("/a", FILE);
-        assertThat(copies.digestOf(tree, "/b", FILE, FILE.length)).isNull();
-        assertThat(copies.digestOf(tree, "/a", FILE, FILE.length - 1)).isNull();
-        copies.digestOf(tree, "/a", OTHER, OTHER.length);
+        ServedFiles files = folderWith("/a", FILE);
+        assertThat(copies.digestOf(files, "/b", FILE, FILE.length)).isNull();
+        assertThat(copies.digestOf(files, "/a", FILE, FILE.length - 1)).isNull();
+        copies.digestOf(files, "/a", OTHER, OTHER.length);
         assertThat(copies.weight()).isZero();
 
-        copies.digestOf(tree, "/a", FILE, FILE.length);
+        copies.digestOf(files, "/a", FILE, FILE.length);
         int once = copies.weight();
-        copies.digestOf(tree, "/a", FILE, FILE.length);
+        copies.digestOf(files, "/a", FILE, FILE.length);
         assertThat(copies.weight()).isEqualTo(once).isGreaterThan(FILE.length);
     }
 
     @Test
     void memoryIsBounded() {
         byte[] tooLarge = new byte[FileCopies.LARGEST + 1];
-        assertThat(copies.digestOf(tree("/a", tooLarge), "/a", tooLarge, tooLarge.length))
+        assertThat(copies.digestOf(folderWith("/a", tooLarge), "/a", tooLarge, tooLarge.length))
                 .isNull();
 
         byte[] large = new byte[FileCopies.LARGEST];
         for (int i = 0; i <= FileCopies.BUDGET / large.length; i++) {
-            copies.digestOf(tree("/" + i, large), "/" + i, large, large.length);
+            copies.digestOf(folderWith("/" + i, large), "/" + i, large, large.length);
             assertThat(copies.weight()).isBetween(large.length, FileCopies.BUDGET);
         }
     }
 
-    private static FileTree tree(String path, byte[] bytes) {
-        var version = new StaticFile.Version(bytes.length, FileTime.fromMillis(0), null);
-        byte[] leaf = Leaves.file("https://shop.example", path, "text/plain", Bytes.sha256(bytes));
-        return new FileTree(
-                List.of(new StaticFile(Path.of("unread"), version, "https://shop.example", path, "text/plain", leaf)));
+    private static ServedFiles folderWith(String path, byte[] bytes) {
+        ServedFiles files = new ServedFiles("https://shop.example", () -> {});
+        files.list(List.of(ServedFilesTest.file(path, bytes, 0)));
+        return files;
     }
 }

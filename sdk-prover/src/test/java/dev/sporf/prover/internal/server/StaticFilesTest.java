@@ -53,7 +53,15 @@ class StaticFilesTest {
     }
 
     @Test
-    void aFileIsAttestedWithNoNewQuoteAndOtherBytesAreNot() throws Exception {
+    void onlyAFilesFirstResponseWaitsForAQuote() throws Exception {
+        node.attester.hang();
+        Sent first = node.answer(client, "/assets/deep/er/u%20b.txt", "one");
+        var proof = node.get(first.proofPath());
+        assertThat(first.isStatic()).isTrue();
+        assertThat(proof).isNotDone();
+
+        node.attester.resume();
+        assertThat(proof.join().status()).isEqualTo(200);
         node.attester.hang();
         Sent sent = node.answer(client, "/assets/deep/er/u%20b.txt", "one");
 
@@ -81,10 +89,11 @@ class StaticFilesTest {
     @Test
     void theTreeFollowsWritesRemovalsAndRenames() throws Exception {
         Sent old = node.answer(client, "/assets/a.txt", "one");
+        assertThat(node.get(old.proofPath()).join().status()).isEqualTo(200);
 
         Files.writeString(www.resolve("a.txt"), "two");
         awaitStatic("/assets/a.txt", "two");
-        assertThat(node.get(old.proofPath()).join().status()).isEqualTo(404);
+        eventually(() -> node.get(old.proofPath()).join().status() == 404);
 
         Files.move(www.resolve("deep"), www.resolve("moved"));
         awaitStatic("/assets/moved/er/u%20b.txt", "one");
@@ -121,6 +130,16 @@ class StaticFilesTest {
         assertThat(changed.headers()).doesNotContainKey("Sporf-Digest");
         assertRejected(Cause.BODY_CHANGED, changed::verify);
         assertThat(stream("two").verify().verdict().level()).isEqualTo(Level.ATTESTED);
+    }
+
+    @Test
+    void aClientThatHangsUpAfterTheHeadLeavesTheLeaf() {
+        OpenProof open = node.open(null, "/assets/deep/er/u%20b.txt", 3);
+        open.abandon();
+
+        Sent head = WebNode.sent(null, open.headers(), "");
+        assertThat(head.isStatic()).isTrue();
+        assertThat(node.get(head.proofPath()).join().status()).isEqualTo(200);
     }
 
     @Test
