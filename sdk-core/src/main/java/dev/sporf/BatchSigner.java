@@ -53,14 +53,29 @@ final class BatchSigner {
     /** Puts a batch into a tree and asks its key. What the key throws fails the batch, and anything else is thrown. */
     void start(Batch batch, Runnable whenDone) {
         batch.calls++;
-        VerifyingKey publicKey;
-        try {
-            publicKey = Objects.requireNonNull(batch.key.verifyingKey(), "it has no public key");
-        } catch (Throwable e) {
-            batch.fail(Reason.KEY_FAILED, e);
+        Tree tree = history;
+        if (tree == null
+                || batch.calls > 1
+                || batch.messages.size() > room()
+                || !Objects.equals(tree.publicKey, publicKey(batch))) {
+            tree = new Tree(Math.max(batch.messages.size(), lastFullSize));
+        }
+        int first = tree.leaves.size();
+        tree.append(toArray(batch.messages));
+        if (tree.publicKey == null) {
+            // As late as possible, which leaves a key that switches the least time to do so.
+            tree.publicKey = publicKey(batch);
+        }
+        if (tree.publicKey == null || batch.hasFailed()) {
             return;
         }
-        KeyCall.Sealed sealed = seal(publicKey, batch.messages);
+        history = scheme == Scheme.SPLICED && tree.leaves.size() < maxTreeSize ? tree : null;
+        if (scheme == Scheme.SPLICED && history == null) {
+            lastFullSize = maxTreeSize;
+        }
+        TreeVersion version = tree.leaves.version(tree.leaves.size());
+        Head head = context.head(scheme, tree.publicKey.id(), tree.id, version.size(), version.root());
+        KeyCall.Sealed sealed = new KeyCall.Sealed(tree.publicKey, head, tree.leaves, version, first);
         try {
             batch.call = new KeyCall(batch.key, sealed, keyTimeoutNanos, whenDone);
         } catch (Throwable e) {
@@ -91,37 +106,38 @@ final class BatchSigner {
         lastFullSize = 0;
     }
 
-    private KeyCall.Sealed seal(VerifyingKey publicKey, Chain<Unsigned> batch) {
+    /** Asks a batch's key who it is. Null means that the batch has failed. */
+    private static @Nullable VerifyingKey publicKey(Batch batch) {
+        try {
+            return Objects.requireNonNull(batch.key.verifyingKey(), "it has no public key");
+        } catch (Throwable e) {
+            batch.fail(Reason.KEY_FAILED, e);
+            return null;
+        }
+    }
+
+    private static Unsigned[] toArray(Chain<Unsigned> batch) {
         Unsigned[] messages = new Unsigned[batch.size()];
         int count = 0;
         for (Unsigned message = batch.first(); message != null; message = message.following()) {
             messages[count++] = message;
         }
-        Tree tree = history != null && history.keyId.equals(publicKey.id()) && count <= room()
-                ? history
-                : new Tree(publicKey.id(), Math.max(count, lastFullSize));
-        int first = tree.leaves.size();
-        tree.append(messages);
-        history = scheme == Scheme.SPLICED && tree.leaves.size() < maxTreeSize ? tree : null;
-        if (scheme == Scheme.SPLICED && history == null) {
-            lastFullSize = maxTreeSize;
-        }
-        TreeVersion version = tree.leaves.version(tree.leaves.size());
-        Head head = context.head(scheme, tree.keyId, tree.id, version.size(), version.root());
-        return new KeyCall.Sealed(publicKey, head, tree.leaves, version, first);
+        return messages;
     }
 
     private final class Tree {
         final byte[] id = new byte[Head.ID_BYTES];
-        final KeyId keyId;
         final FlatTree leaves;
+
+        /** The key of all its heads, from the first on. */
+        @Nullable
+        VerifyingKey publicKey;
 
         /** At most one entry for each leaf, and gone with the tree, however many channels there are. */
         private final Map<String, Channel> channels = new HashMap<>();
 
-        Tree(KeyId keyId, int expectedSize) {
+        Tree(int expectedSize) {
             random.nextBytes(id);
-            this.keyId = keyId;
             leaves = new FlatTree(expectedSize);
         }
 

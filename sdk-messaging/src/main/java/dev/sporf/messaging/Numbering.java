@@ -74,9 +74,9 @@ final class Numbering {
         long last = counter.assigned;
         int origin = counter.origin;
         if (last < 0) {
-            StreamState stored = store.load(counter.stream).open();
+            Sequences stored = store.load(counter.stream);
             last = stored.highest();
-            origin = last == 0 ? random.nextInt() : stored.origin();
+            origin = last == 0 ? random.nextInt() : stored.origin;
         }
         synchronized (this) {
             unsaved.add(counter);
@@ -113,9 +113,7 @@ final class Numbering {
             unsaved = new HashSet<>();
             for (Counter each : saving) {
                 if (each.assigned > 0) {
-                    changes.put(
-                            each.stream,
-                            StreamState.sent(each.origin, each.assigned).toSequences());
+                    changes.put(each.stream, Sequences.sent(each.origin, each.assigned));
                 }
                 each.saving = each.assigned;
             }

@@ -11,12 +11,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sequences {
     /** The state of a stream that has no messages yet. */
-    public static final Sequences NONE = new Sequences("v1:");
+    public static final Sequences NONE = new Sequences("v1:", 0, 0);
 
     private final String text;
 
-    Sequences(String text) {
+    // All that an outbox needs, so that it does not parse the text for each batch.
+    private final long highest;
+    final int origin;
+
+    Sequences(String text, long highest, int origin) {
         this.text = text;
+        this.highest = highest;
+        this.origin = origin;
+    }
+
+    /** An outbox's state: it has given out the numbers from 1 to {@code last}. */
+    static Sequences sent(int origin, long last) {
+        String text = origin == 0 ? "v1:1-" + last : "v2:0;" + Integer.toHexString(origin) + "/0/0/0/1-" + last + "/";
+        return new Sequences(text, last, origin);
     }
 
     /**
@@ -29,17 +41,17 @@ public final class Sequences {
             throw new IllegalArgumentException(
                     "sequence state starts with v1: or v2: and has at most " + StreamState.MAX_TEXT + " characters");
         }
-        String written;
+        StreamState state;
         try {
-            written = StreamState.parse(text).text();
+            state = StreamState.parse(text);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("damaged sequence state: " + text, e);
         }
         // Catches a part that was passed over, merged or oddly spelled.
-        if (!written.equals(text)) {
+        if (!state.text().equals(text)) {
             throw new IllegalArgumentException("damaged sequence state: " + text);
         }
-        return new Sequences(text);
+        return new Sequences(text, state.highest(), state.origin());
     }
 
     StreamState open() {
@@ -48,7 +60,7 @@ public final class Sequences {
 
     /** Returns the greatest number used, or 0. */
     public long highest() {
-        return open().highest();
+        return highest;
     }
 
     /** Returns whether any outbox's message has used up this number. */

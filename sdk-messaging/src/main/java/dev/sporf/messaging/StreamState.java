@@ -38,15 +38,6 @@ final class StreamState {
     /** Messages from before this time may belong to a run that was dropped. */
     private long horizon;
 
-    /** An outbox's state: it has given out the numbers up to {@code last}. */
-    static StreamState sent(int origin, long last) {
-        StreamState state = new StreamState();
-        if (last > 0) {
-            state.run(new Run.Id(origin, 0)).used.add(1, last);
-        }
-        return state;
-    }
-
     /** Reads more than {@link #text} writes, so the caller compares the two. */
     static StreamState parse(String text) {
         StreamState state = new StreamState();
@@ -72,9 +63,9 @@ final class StreamState {
         return runs.computeIfAbsent(id, unused -> new Run(id, new Ranges(), new Ranges()));
     }
 
-    /** The origin of an outbox's state that is not empty. */
+    /** The origin of an outbox's state, which has one at most. */
     int origin() {
-        return runs.firstKey().origin();
+        return runs.isEmpty() ? 0 : runs.firstKey().origin();
     }
 
     long highest() {
@@ -126,7 +117,9 @@ final class StreamState {
     /** Returns as much as fits in a store. This object forgets nothing. */
     Sequences toSequences() {
         String text = text();
-        return new Sequences(text.length() <= MAX_TEXT ? text : parse(text).shrink());
+        return text.length() <= MAX_TEXT
+                ? new Sequences(text, highest(), origin())
+                : Sequences.parse(parse(text).shrink());
     }
 
     /** Drops the runs that fell silent first, down to {@link #KEPT_RUNS}, and then the oldest detail of the rest. */

@@ -64,6 +64,15 @@ class SequencesTest {
         assertThat(forgotten == 0).isEqualTo(fits);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 7, -1})
+    void anOutboxsStateReadsBack(int origin) {
+        Sequences read = Sequences.parse(Sequences.sent(origin, 214).toString());
+
+        assertThat(read.origin).isEqualTo(origin);
+        assertThat(read.highest()).isEqualTo(214);
+    }
+
     @Test
     void aRoundWithAHugeNumberOfGapsKeepsTheNewest() {
         StreamState state = Sequences.NONE.open();

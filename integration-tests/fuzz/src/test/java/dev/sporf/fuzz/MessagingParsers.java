@@ -3,16 +3,14 @@ package dev.sporf.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.sporf.KeyRing;
-import dev.sporf.SigningKey;
 import dev.sporf.VerificationException;
 import dev.sporf.Verifier;
 import dev.sporf.messaging.Envelope;
-import dev.sporf.messaging.Outbox;
-import dev.sporf.messaging.SequenceStore;
 import dev.sporf.messaging.Sequences;
 import dev.sporf.messaging.kafka.KafkaRecords;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,17 +18,19 @@ import java.util.stream.Stream;
 
 /** Envelopes, stored sequence numbers and Kafka records. */
 final class MessagingParsers {
+    /** An envelope of version 2, under the samples' key. */
+    private static final String VERSION_2 = """
+            c3BvcmYtZW52ZWxvcGUCAAAAAAAAAAEAAAGi1afp1cHiSXEfPfnUXUAj+AAFYWxpY2UABWxvYmJ5AAAAAmhpAIIIARADGhCu
+            CxUU2HU/2bf77xnDN1lqIhBLjbFIDphD8igYqCoTvArQKAEyQGlx6tCXsVjed6GOQTIwJZyBL0Y0nlFAnisC4xpLqUX+uVJB
+            XmZM9u14rDb8qFiybqx3FqUcQWmEtfk4u6QjqAM4AEIQRfb2u8DPjFYiASTNoJuzTkoA
+            """;
+
     private MessagingParsers() {}
 
     static List<Parser> all() throws IOException {
         Verifier verifier = Verifier.of(KeyRing.of(Samples.key("ed25519")), "sporf/channel/chat");
         List<byte[]> envelopes = new ArrayList<>(Samples.readAll("messaging", "envelope.*"));
-        SigningKey key = SigningKey.fromPem(Samples.path("keys/ed25519.key"));
-        try (Outbox outbox =
-                Outbox.builder(key, "chat", SequenceStore.inMemory()).build()) {
-            envelopes.add(
-                    outbox.send("alice", "lobby", new byte[] {1, 2}).join().toBytes());
-        }
+        envelopes.add(Base64.getMimeDecoder().decode(VERSION_2));
         String manyGaps = IntStream.range(0, 65)
                 .mapToObj(i -> (3 * i + 1) + "-" + (3 * i + 2))
                 .collect(Collectors.joining(",", "v1:", ""));
