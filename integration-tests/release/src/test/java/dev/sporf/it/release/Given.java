@@ -55,6 +55,7 @@ abstract class Given {
 
     // Messages and channels
     byte[] message;
+    byte[] signature;
     byte[] text;
     byte[] bytes;
     VerifyingKey serverA;
