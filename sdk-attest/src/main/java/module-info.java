@@ -15,8 +15,6 @@ module dev.sporf.attest {
             dev.sporf.prover;
     exports dev.sporf.attest.internal.log to
             dev.sporf.prover;
-    exports dev.sporf.attest.internal.outgoing to
-            dev.sporf.prover;
     exports dev.sporf.attest.internal.policy to
             dev.sporf.prover;
     exports dev.sporf.attest.internal.tpm to

@@ -1,5 +1,6 @@
 package dev.sporf.cli;
 
+import dev.sporf.attest.internal.check.Conditions;
 import static dev.sporf.attest.Cause.MALFORMED;
 import static dev.sporf.attest.Cause.PROOF_UNAVAILABLE;
 import static dev.sporf.attest.Cause.UNKNOWN_SERVER;
@@ -57,7 +58,7 @@ public record ServerLogs(
     /** Asks for the head of any page that is proved. The role {@code time} gives the logs that the server relays. */
     public static ServerLogs fetch(URI page, Role role) throws IOException, InterruptedException, Rejection {
         HttpClient http = HttpClient.newHttpClient();
-        SentRequest request = SentRequest.of("HEAD", page, null, List.of());
+        SentRequest request = SentRequest.of("HEAD", page, null, Conditions.NO_RANGE);
         ReceivedProof headers;
         try (HttpCall call = HttpCall.send(
                 http,

@@ -12,6 +12,8 @@ public enum Cause {
     UNKNOWN_SERVER,
     /** The response carries no proof. It may be a proxy's error page. */
     NO_PROOF,
+    /** The server speaks another version of the proof. The message says which side to upgrade. */
+    VERSION_MISMATCH,
     /** A header, proof, quote or log does not parse, or is past a limit. */
     MALFORMED,
     /** The body is not the one that was proved. */
@@ -20,7 +22,7 @@ public enum Cause {
     BAD_SIGNATURE,
     /** The proof is too old, or from the future. */
     STALE,
-    /** The proof is for another request. */
+    /** The proof is for another request: the server may have got other fields, or another body, than were sent. */
     WRONG_REQUEST,
     /** The machine has booted or loaded something that the policy does not approve. */
     UNAPPROVED_SOFTWARE,

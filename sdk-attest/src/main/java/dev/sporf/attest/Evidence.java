@@ -1,27 +1,39 @@
 package dev.sporf.attest;
 
 import static dev.sporf.attest.Cause.MALFORMED;
+import static dev.sporf.attest.Cause.PROOF_UNAVAILABLE;
 
+import dev.sporf.attest.internal.check.BoundResponse;
 import dev.sporf.attest.internal.check.EvidenceFile;
+import dev.sporf.attest.internal.check.EvidenceFile.Proved;
 import dev.sporf.attest.internal.check.Rejection;
+import dev.sporf.attest.internal.check.SavedRequest;
+import dev.sporf.attest.internal.check.SentRequest;
+import dev.sporf.attest.internal.exchange.BodyHash;
+import dev.sporf.attest.internal.exchange.ReceivedBody;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.internal.files.WholeFiles;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 
 /**
- * A saved response that has passed its offline check: there is no other way to get one. The policy and the certificates
+ * A saved exchange that has passed its offline check: there is no other way to get one. The policy and the certificates
  * are judged at the attested time, so the check gives the same result years later. Immutable.
  */
 public final class Evidence {
     private final EvidenceFile file;
+    private final BoundResponse bound;
     private final Verdict verdict;
 
-    private Evidence(EvidenceFile file, Verdict verdict) {
+    private Evidence(EvidenceFile file, Proved proved) {
         this.file = file;
-        this.verdict = verdict;
+        this.bound = proved.bound();
+        this.verdict = Verdict.of(Level.ATTESTED, proved.epoch(), proved.uncovered());
     }
 
     /**
@@ -37,7 +49,7 @@ public final class Evidence {
     public static Evidence verify(byte[] json, Policy policy) throws RejectedException {
         try {
             EvidenceFile file = EvidenceFile.parse(json);
-            return new Evidence(file, Verdict.of(Level.ATTESTED, file.check(policy.file())));
+            return new Evidence(file, file.check(policy.file()));
         } catch (FormatException e) {
             throw new RejectedException(new Rejection(MALFORMED, String.valueOf(e.getMessage())));
         } catch (Rejection e) {
@@ -45,7 +57,7 @@ public final class Evidence {
         }
     }
 
-    /** Always {@link Level#ATTESTED}, with the attested time. */
+    /** Always {@link Level#ATTESTED}, with the attested time. It lists what the file withholds as uncovered. */
     public Verdict verdict() {
         return verdict;
     }
@@ -57,7 +69,55 @@ public final class Evidence {
 
     /** The request's URL, with only the parts that the proof covers: for a static file, no query. */
     public URI uri() {
-        return URI.create(file.provedUrl());
+        SentRequest request = file.response().request();
+        return URI.create(bound.isStatic() ? request.origin() + request.url().getRawPath() : file.url());
+    }
+
+    /** The request's fields that are proved and not withheld, by lower-case name. */
+    public Map<String, String> requestHeaders() {
+        return file.requestFields();
+    }
+
+    /**
+     * A copy of as much of the request's body as the server read, which has no bytes if the request had none. Empty if
+     * the verdict lists {@code request body} as uncovered.
+     */
+    public Optional<byte[]> requestBody() {
+        if (verdict.uncovered().contains("request body")) {
+            return Optional.empty();
+        }
+        SavedRequest request = file.request();
+        return Optional.of(
+                request == null || request.body() == null
+                        ? new byte[0]
+                        : request.body().clone());
+    }
+
+    /**
+     * Checks a request's body that was too large for the file, in constant memory. If the server read only part of it,
+     * as the verdict says, only that part is checked. The stream is not closed.
+     *
+     * @throws RejectedException if it is not the body that the server received, or the file cannot tell
+     */
+    public void verifyRequestBody(InputStream body) throws IOException {
+        SavedRequest request = file.request();
+        ReceivedBody received = bound.received();
+        if (request == null || request.bodySalt() == null || received == null) {
+            throw new RejectedException(new Rejection(PROOF_UNAVAILABLE, "the evidence proves no request body"));
+        }
+        BodyHash hash = new BodyHash(request.bodySalt());
+        // One byte more shows a body that goes on past its proved end.
+        long wanted = received.length() + (received.end() == ReceivedBody.End.WHOLE ? 1 : 0);
+        byte[] piece;
+        do {
+            piece = body.readNBytes((int) Math.min(64 << 10, wanted - hash.length()));
+            hash.update(ByteBuffer.wrap(piece));
+        } while (piece.length > 0);
+        try {
+            SavedRequest.requireMatch(hash, received);
+        } catch (Rejection e) {
+            throw new RejectedException(e);
+        }
     }
 
     /** The response's status. */
@@ -65,12 +125,12 @@ public final class Evidence {
         return file.response().status();
     }
 
-    /** The header fields that the proof covers, by lower-case name. */
+    /** The response's fields that are proved and not withheld, by lower-case name, each with its lines joined. */
     public Map<String, String> headers() {
         return file.coveredFields();
     }
 
-    /** A copy of the body. */
+    /** A copy of the response's body. */
     public byte[] body() {
         return file.body().clone();
     }

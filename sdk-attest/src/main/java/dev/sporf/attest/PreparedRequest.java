@@ -1,13 +1,15 @@
 package dev.sporf.attest;
 
+import dev.sporf.attest.internal.check.Commitment;
 import dev.sporf.attest.internal.check.ReceivedResponse;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.check.SentRequest;
 import dev.sporf.attest.internal.live.HeldTickets;
-import dev.sporf.attest.internal.live.LiveVerifier;
 import dev.sporf.attest.internal.live.LiveVerifier.Checked;
 import dev.sporf.attest.internal.live.LiveVerifier.Screened;
+import dev.sporf.attest.internal.live.Progress;
 import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.HeaderNames;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -15,10 +17,13 @@ import java.io.OutputStream;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One request and its nonce. It verifies one response only, so an answer cannot be replayed to it. Thread-safe. */
@@ -35,22 +40,34 @@ public final class PreparedRequest {
         ResponseProof reach(Level level) throws InterruptedIOException;
     }
 
-    private final LiveVerifier live;
+    private final ResponseVerifier verifier;
     private final SentRequest request;
-    private final boolean reportOnly;
+    private final byte @Nullable [] secret;
     private final boolean isRepeat;
     private final AtomicBoolean isUsed = new AtomicBoolean();
 
-    PreparedRequest(LiveVerifier live, SentRequest request, boolean reportOnly, boolean isRepeat) {
-        this.live = live;
-        this.request = request;
-        this.reportOnly = reportOnly;
+    /** {@code secret} is null if the request commits to nothing. */
+    PreparedRequest(ResponseVerifier verifier, SentRequest request, byte @Nullable [] secret, boolean isRepeat) {
+        this.verifier = verifier;
+        this.request = verifier.live().prepare(request, isRepeat);
+        this.secret = secret;
         this.isRepeat = isRepeat;
     }
 
-    /** The header fields to set on the request. */
+    /** The header fields to set on the request, beside its own. */
     public Map<String, String> headers() {
-        Map<String, String> headers = request.headers();
+        Map<String, String> headers = new LinkedHashMap<>();
+        Commitment commitment = Objects.requireNonNull(request.commitment());
+        headers.put(HeaderNames.REQUEST, commitment.header());
+        if (secret != null) {
+            headers.put(HeaderNames.SALT, Bytes.base64url(secret));
+        }
+        headers.put(HeaderNames.NONCE, Objects.requireNonNull(request.nonce()));
+        if (!request.have().isEmpty()) {
+            headers.put(
+                    HeaderNames.HAVE,
+                    request.have().stream().map(epoch -> epoch.id().toString()).collect(Collectors.joining(",")));
+        }
         if (isRepeat) {
             headers.put("Cache-Control", "no-cache");
             headers.put("Pragma", "no-cache");
@@ -66,9 +83,10 @@ public final class PreparedRequest {
 
     /**
      * Verifies the response, and waits until it has reached the level. One that has only a follow-up proof, such as a
-     * static file, goes straight to {@link Level#ATTESTED}. Its age is judged by the moment of this call.
+     * static file, goes straight to {@link Level#ATTESTED}. Its age is judged by the moment of this call. Then use
+     * {@link ResponseProof#headers}, and not those that arrived: a proxy may have added to them.
      *
-     * @param headers the response's fields, with names in any case and one character for each byte
+     * @param headers all of the response's fields, with names in any case and one character for each byte
      * @param body without its content coding; it is read to its end in constant memory,
      *     unless the headers already fail, and is not closed
      * @throws RejectedException unless the response verifies or the verifier is report-only
@@ -81,28 +99,17 @@ public final class PreparedRequest {
     }
 
     /**
-     * The request to send in place of this one, if a cache's old copy may have caused the failure. It bypasses caches.
-     * Only a GET is repeated, and only once.
+     * The request to send in place of this one, with the same fields of its own, if a cache's old copy may have caused
+     * the failure. It bypasses caches. Only a GET with no body is repeated, and only once.
      */
     public Optional<PreparedRequest> repeatAfter(RejectedException failure) {
-        return !isRepeat && request.method().equals("GET") && failure.isWorthRepeating()
-                ? Optional.of(new PreparedRequest(
-                        live, live.prepare("GET", request.url(), true).withRange(request.hasRange()), reportOnly, true))
+        return !isRepeat && request.isPlainGet() && failure.isWorthRepeating()
+                ? Optional.of(new PreparedRequest(verifier, request, secret, true))
                 : Optional.empty();
     }
 
     String describe() {
-        return request.method() + " " + request.origin() + request.url().getRawPath();
-    }
-
-    void admit() throws RejectedException {
-        try {
-            if (!reportOnly) {
-                live.admit(request);
-            }
-        } catch (Rejection e) {
-            throw new RejectedException(e);
-        }
+        return request.toString();
     }
 
     /** Copies the body while it verifies, and gives a rejection as a failed verdict. */
@@ -122,36 +129,40 @@ public final class PreparedRequest {
         if (isUsed.getAndSet(true)) {
             throw new IllegalStateException("a prepared request verifies one response; prepare another");
         }
+        Progress progress = verifier.progressOf(request);
+        ReceivedResponse response = new ReceivedResponse(request, status, ReceivedResponse.byName(headers), progress);
         Screened screened;
         try {
-            screened = live.screen(ReceivedResponse.of(request, status, headers), batch);
+            screened = verifier.live().screen(response, batch);
         } catch (Rejection e) {
-            if (reportOnly) {
+            if (verifier.isReportOnly()) {
                 // Its caller gets the body whatever the verdict.
                 body.writeTo(copy);
             }
-            return failed(e);
+            progress.fail(e);
+            return level -> failed(e, response);
         }
         MessageDigest sha256 = Bytes.digest("SHA-256");
         body.writeTo(new DigestOutputStream(copy, sha256));
         try {
-            Checked checked = live.check(screened, sha256.digest());
+            Checked checked = progress.follow(verifier.live().check(screened, sha256.digest()));
             return level -> reach(level, checked);
         } catch (Rejection e) {
-            return failed(e);
+            progress.fail(e);
+            return level -> failed(e, response);
         }
-    }
-
-    private Begun failed(Rejection rejection) {
-        return level -> unlessInterrupted(ResponseProof.failed(rejection, reportOnly));
     }
 
     private ResponseProof reach(Level level, Checked checked) throws InterruptedIOException {
         try {
-            return unlessInterrupted(ResponseProof.reaching(level, checked, reportOnly));
+            return unlessInterrupted(ResponseProof.reaching(level, checked, verifier.isReportOnly()));
         } catch (Rejection e) {
-            return unlessInterrupted(ResponseProof.failed(e, reportOnly));
+            return failed(e, checked.bound().response());
         }
+    }
+
+    private ResponseProof failed(Rejection rejection, ReceivedResponse response) throws InterruptedIOException {
+        return unlessInterrupted(ResponseProof.failed(rejection, response.fields(), verifier.isReportOnly()));
     }
 
     private static ResponseProof unlessInterrupted(ResponseProof proof) throws InterruptedIOException {

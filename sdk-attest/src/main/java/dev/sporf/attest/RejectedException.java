@@ -38,6 +38,10 @@ public final class RejectedException extends IOException {
         return new RejectedException(getMessage() + " (" + request + ")", rejection);
     }
 
+    boolean isCut() {
+        return rejection.suspect() == Suspect.CUT;
+    }
+
     boolean isWorthRepeating() {
         return rejection.suspect() != Suspect.NONE;
     }

@@ -6,6 +6,9 @@ import dev.sporf.attest.internal.live.LiveVerifier.Checked;
 import dev.sporf.attest.internal.live.Workers;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.http.HttpHeaders;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -17,46 +20,66 @@ public final class ResponseProof {
     private final CompletableFuture<Verdict> outcome;
 
     private final CompletableFuture<Attested> followUp;
+    private final SplitHeaders headers;
     private final boolean reportOnly;
 
     private ResponseProof(
             Verdict verdict,
             CompletableFuture<Verdict> outcome,
             CompletableFuture<Attested> followUp,
+            SplitHeaders headers,
             boolean reportOnly) {
         this.verdict = verdict;
         this.outcome = outcome;
         this.followUp = followUp;
+        this.headers = headers;
         this.reportOnly = reportOnly;
     }
 
     static ResponseProof reaching(Level level, Checked checked, boolean reportOnly) throws Rejection {
+        List<String> uncovered = checked.bound().uncovered();
         Verdict verdict = level == Level.SIGNED && checked.signed().isPresent()
-                ? Verdict.of(Level.SIGNED, checked.signed().get())
-                : Verdict.of(Level.ATTESTED, Workers.await(checked.attested()).epoch());
+                ? Verdict.of(Level.SIGNED, checked.signed().get(), uncovered)
+                : Verdict.of(Level.ATTESTED, Workers.await(checked.attested()).epoch(), uncovered);
         CompletableFuture<Verdict> outcome = checked.attested()
-                .thenApply(attested -> Verdict.of(Level.ATTESTED, attested.epoch()))
+                .thenApply(attested -> Verdict.of(Level.ATTESTED, attested.epoch(), uncovered))
                 .exceptionally(failure -> {
                     if (failure.getCause() instanceof Rejection rejection) {
                         return Verdict.failed(rejection);
                     }
                     throw new CompletionException(failure.getCause());
                 });
-        return new ResponseProof(verdict, outcome, checked.attested(), reportOnly);
+        SplitHeaders headers = new SplitHeaders(
+                checked.bound().lines().shown(), checked.bound().response().fields());
+        return new ResponseProof(verdict, outcome, checked.attested(), headers, reportOnly);
     }
 
-    static ResponseProof failed(Rejection rejection, boolean reportOnly) {
+    static ResponseProof failed(Rejection rejection, Map<String, List<String>> arrived, boolean reportOnly) {
         Verdict verdict = Verdict.failed(rejection);
         return new ResponseProof(
                 verdict,
                 CompletableFuture.completedFuture(verdict),
                 CompletableFuture.failedFuture(rejection),
+                SplitHeaders.unproved(arrived),
                 reportOnly);
     }
 
     /** The verdict when the response was delivered. */
     public Verdict verdict() {
         return verdict;
+    }
+
+    /**
+     * The header lines that the proof covers, as the application set them. With a {@link Level#FAILED} verdict nothing
+     * is proved, and these are the lines that arrived.
+     */
+    public HttpHeaders headers() {
+        return headers.shown();
+    }
+
+    /** The other lines that arrived. Anyone on the path may have written them. */
+    public HttpHeaders unverifiedHeaders() {
+        return headers.rest();
     }
 
     /**
@@ -72,13 +95,19 @@ public final class ResponseProof {
 
     /**
      * Waits for {@link Level#ATTESTED}, fetches the logs, and gives the bytes of a file that {@link Evidence} checks.
+     * It withholds what {@link Disclosure#DEFAULT} does.
      *
      * @param body the body that was verified, of at most 64 MiB
      * @throws RejectedException if the response is not attested, even from a report-only verifier
      */
     public byte[] evidence(byte[] body) throws IOException {
+        return evidence(body, Disclosure.DEFAULT);
+    }
+
+    /** As {@link #evidence(byte[])}, with the caller's choice of what to withhold. */
+    public byte[] evidence(byte[] body, Disclosure disclosure) throws IOException {
         try {
-            return Workers.await(followUp).evidence().export(body);
+            return Workers.await(followUp).evidence().export(body, disclosure.rules());
         } catch (Rejection e) {
             if (Thread.currentThread().isInterrupted()) {
                 throw new InterruptedIOException("interrupted while gathering the evidence");
@@ -93,7 +122,28 @@ public final class ResponseProof {
                 verdict.after(redirect.verdict),
                 outcome.thenCombine(redirect.outcome, Verdict::after),
                 followUp,
+                headers,
                 reportOnly);
+    }
+
+    ResponseProof withArrived(Map<String, List<String>> arrived) {
+        return with(
+                verdict.failure().isPresent()
+                        ? SplitHeaders.unproved(arrived)
+                        : new SplitHeaders(headers.covered(), arrived));
+    }
+
+    /** This proof, with a line that follows from what it covers. */
+    ResponseProof withLine(String name, String value) {
+        return with(headers.with(name, value));
+    }
+
+    ResponseProof failing(Rejection rejection) {
+        return failed(rejection, headers.arrived(), reportOnly);
+    }
+
+    private ResponseProof with(SplitHeaders others) {
+        return new ResponseProof(verdict, outcome, followUp, others, reportOnly);
     }
 
     ResponseProof orThrow() throws RejectedException {

@@ -1,16 +1,33 @@
 package dev.sporf.attest;
 
+import dev.sporf.attest.internal.check.Commitment;
+import dev.sporf.attest.internal.check.Conditions;
+import dev.sporf.attest.internal.check.ReceivedResponse;
+import dev.sporf.attest.internal.check.Rejection;
+import dev.sporf.attest.internal.check.SentBody;
+import dev.sporf.attest.internal.check.SentRequest;
+import dev.sporf.attest.internal.check.Step;
+import dev.sporf.attest.internal.exchange.SaltedHash;
 import dev.sporf.attest.internal.live.HttpCall;
 import dev.sporf.attest.internal.live.LiveVerifier;
 import dev.sporf.attest.internal.live.Network;
 import dev.sporf.attest.internal.live.PolicyFetcher;
 import dev.sporf.attest.internal.live.PolicySource;
+import dev.sporf.attest.internal.live.Progress;
+import dev.sporf.attest.internal.live.RecordedBody;
+import dev.sporf.attest.internal.policy.FieldRules;
 import dev.sporf.attest.internal.policy.WebOrigin;
+import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.internal.codec.FormatException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +35,9 @@ import org.jspecify.annotations.Nullable;
  * Verifies responses that any HTTP client has fetched. With the JDK's client, {@link SporfClient} is simpler.
  *
  * <pre>{@code
- * PreparedRequest request = verifier.prepare("GET", url);
- * // Send it with request.headers(), following no redirect. Then:
- * ResponseProof proof = request.verify(status, headers, body);
+ * PreparedRequest request = verifier.prepare("POST", url, headers, body);
+ * // Send it with request.headers() added, following no redirect. Then:
+ * ResponseProof proof = request.verify(status, responseHeaders, responseBody);
  * }</pre>
  *
  * <p>Thread-safe. Keep one: it caches logs and appraisals, within bounds. Its threads are daemons that end when idle,
@@ -31,8 +48,10 @@ public final class ResponseVerifier {
 
     private final LiveVerifier live;
     private final boolean reportOnly;
+    private final Consumer<StepOutcome> observer;
 
-    private ResponseVerifier(LiveVerifier live, boolean reportOnly) {
+    private ResponseVerifier(LiveVerifier live, boolean reportOnly, Consumer<StepOutcome> observer) {
+        this.observer = observer;
         this.live = live;
         this.reportOnly = reportOnly;
     }
@@ -48,29 +67,84 @@ public final class ResponseVerifier {
     }
 
     /**
-     * Begins one exchange. It waits if the policy must be fetched. A 206 is rejected: see {@link #prepareRange}.
+     * Begins one exchange whose proof covers the request's fields and body. It waits if the policy must be fetched.
      *
      * @param url exactly as it will be sent, with the same percent-encoding
+     * @param headers the request's fields, with names in any case. They must include any {@code Cookie},
+     *     {@code Authorization} and {@code Content-Type} that the HTTP client will add, or the server refuses the request
+     * @param body as it will be sent, with any content coding; empty if there is none. Null leaves it uncovered
      * @throws RejectedException if no answer could verify: the policy is bad, or does not list the origin
+     * @throws IllegalArgumentException if a name is not valid, or there are more fields than a commitment holds
      */
-    public PreparedRequest prepare(String method, URI url) throws RejectedException {
-        return prepare(method, url, false);
+    public PreparedRequest prepare(String method, URI url, Map<String, List<String>> headers, byte @Nullable [] body)
+            throws RejectedException {
+        byte[] secret = Bytes.random(SaltedHash.SECRET_LENGTH);
+        return prepare(method, url, headers, Set.of(), secret, body == null ? null : RecordedBody.of(secret, body));
     }
 
     /**
-     * As {@link #prepare(String, URI)}, for a request that has a {@code Range} field, so a 206 is accepted. No proof
-     * covers that field: compare the response's {@code Content-Range}, which is covered, with the range that you sent.
+     * As the other form, for a caller who cannot know the request's fields and body. The verdict lists both as
+     * {@linkplain Verdict#uncovered uncovered}. A 206 is rejected: see {@link #prepareRange}.
      */
-    public PreparedRequest prepareRange(String method, URI url) throws RejectedException {
-        return prepare(method, url, true);
+    public PreparedRequest prepare(String method, URI url) throws RejectedException {
+        return prepareUncovered(method, url, Conditions.NO_RANGE);
     }
 
-    PreparedRequest prepare(String method, URI url, boolean hasRange) throws RejectedException {
+    /**
+     * As {@link #prepare(String, URI)}, for a request that has a {@code Range} field, so any 206 is accepted. Compare the
+     * response's {@code Content-Range}, which is covered, with the range that you sent.
+     */
+    public PreparedRequest prepareRange(String method, URI url) throws RejectedException {
+        return prepareUncovered(method, url, Conditions.UNKNOWN);
+    }
+
+    /** {@code unknown} are the fields that the HTTP client may set by itself. */
+    PreparedRequest prepare(
+            String method,
+            URI url,
+            Map<String, List<String>> headers,
+            Set<String> unknown,
+            byte[] secret,
+            @Nullable SentBody body)
+            throws RejectedException {
+        Map<String, List<String>> fields = ReceivedResponse.byName(headers);
+        Commitment commitment = Commitment.of(method, fields, unknown, admit(method, url), secret, body);
+        return new PreparedRequest(this, SentRequest.of(method, url, commitment, Conditions.of(fields)), secret, false);
+    }
+
+    private PreparedRequest prepareUncovered(String method, URI url, Conditions conditions) throws RejectedException {
+        admit(method, url);
+        return new PreparedRequest(this, SentRequest.of(method, url, Commitment.NOTHING, conditions), null, false);
+    }
+
+    private FieldRules admit(String method, URI url) throws RejectedException {
         requireWebUrl(url);
-        PreparedRequest request =
-                new PreparedRequest(live, live.prepare(method, url, false).withRange(hasRange), reportOnly, false);
-        request.admit();
-        return request;
+        try {
+            return live.admit(WebOrigin.of(url));
+        } catch (Rejection e) {
+            if (reportOnly) {
+                return FieldRules.NONE;
+            }
+            // Once a request is sent, its response's check begins with these same steps, and tells of them.
+            Progress progress = progressOf(SentRequest.of(method, url, null, Conditions.UNKNOWN));
+            progress.begin(e.reason() == Cause.UNKNOWN_SERVER ? Step.ORIGIN : Step.POLICY);
+            progress.fail(e);
+            throw new RejectedException(e);
+        }
+    }
+
+    Progress progressOf(SentRequest request) {
+        String name = request.toString();
+        return new Progress((step, failure) -> observer.accept(new StepOutcome(
+                name, step.number(), step.check(), Optional.ofNullable(failure).map(RejectedException::new))));
+    }
+
+    LiveVerifier live() {
+        return live;
+    }
+
+    boolean isReportOnly() {
+        return reportOnly;
     }
 
     static void requireWebUrl(URI url) {
@@ -95,6 +169,7 @@ public final class ResponseVerifier {
         private Duration timeout = DEFAULT_TIMEOUT;
         private Clock clock = Clock.systemUTC();
         private boolean reportOnly;
+        private Consumer<StepOutcome> observer = outcome -> {};
 
         private Builder(Function<Network, PolicySource> policies) {
             this.policies = policies;
@@ -127,11 +202,21 @@ public final class ResponseVerifier {
             return this;
         }
 
+        /**
+         * Tells the outcome of each step of each response's check, as it ends. The observer is called from the caller's
+         * threads and the verifier's, and must neither block nor throw.
+         */
+        public Builder observer(Consumer<StepOutcome> observer) {
+            this.observer = observer;
+            return this;
+        }
+
         /** Makes no request. */
         public ResponseVerifier build() {
             Network network = new Network(
                     transport == null ? HttpCall.transport(HttpClient.newHttpClient()) : transport, timeout);
-            return new ResponseVerifier(new LiveVerifier(policies.apply(network), network, clock), reportOnly);
+            return new ResponseVerifier(
+                    new LiveVerifier(policies.apply(network), network, clock), reportOnly, observer);
         }
     }
 }

@@ -2,15 +2,15 @@ package dev.sporf.attest;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import dev.sporf.attest.Hop.Sink;
 import dev.sporf.attest.VerifiedResponse.Head;
 import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.live.HttpCall;
 import dev.sporf.attest.internal.live.HttpCall.Limits;
+import dev.sporf.attest.internal.live.Upload;
 import dev.sporf.internal.files.WholeFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.io.OutputStream;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,26 +35,20 @@ import org.jspecify.annotations.Nullable;
  * an old proof. No request goes to an origin that the policy does not list. Thread-safe. Keep one: it caches logs and
  * appraisals. It needs no closing.
  *
- * <p>A 206 is rejected unless the request has a {@code Range} field. No proof covers that field, so a caller who sends it
- * must compare the response's {@code Content-Range} with it.
+ * <p>The proof covers the request's fields and body, and a response shows only the header lines that it covers. A
+ * request that was changed on the way is a rejection, but a server may have acted on a changed body by then.
  */
 public final class SporfClient {
-    /** Takes a body. Each attempt opens it anew, and discards what an earlier one wrote. */
-    @FunctionalInterface
-    private interface Sink {
-        OutputStream open() throws IOException;
-    }
-
-    private final HttpClient http;
+    private final CookieJar jar;
     private final ResponseVerifier verifier;
     private final Duration timeout;
     private final int maxBodyBytes;
     private final boolean followRedirects;
 
     private SporfClient(Builder builder) {
-        this.http = builder.http == null ? HttpClient.newHttpClient() : builder.http;
+        this.jar = CookieJar.takenFrom(builder.http == null ? HttpClient.newHttpClient() : builder.http);
         this.verifier = builder.verifier
-                .transport(HttpCall.transport(http))
+                .transport(HttpCall.transport(jar.http(), jar::addTo))
                 .timeout(builder.timeout)
                 .build();
         this.timeout = builder.timeout;
@@ -85,7 +80,7 @@ public final class SporfClient {
      */
     public VerifiedResponse<byte[]> send(HttpRequest request, Level level) throws IOException, InterruptedException {
         ByteArrayOutputStream buffer = new ByteArrayOutputStream();
-        Sink sink = () -> {
+        Sink sink = status -> {
             buffer.reset();
             return buffer;
         };
@@ -110,9 +105,9 @@ public final class SporfClient {
         Path draft = WholeFiles.draftOf(file);
         try {
             Limits limits = new Limits(request.timeout().orElse(timeout), true, maxBytes);
-            Head head = follow(request, level, limits, () -> Files.newOutputStream(draft));
+            Head head = follow(request, level, limits, status -> Files.newOutputStream(draft));
             if (head.status() / 100 != 2 && Files.exists(file)) {
-                Optional<RejectedException> reported = head.proof().verdict().failure();
+                Optional<RejectedException> reported = head.failure();
                 throw reported.isPresent()
                         ? reported.get()
                         : new IOException("the status is " + head.status() + ", so " + file + " stays as it was");
@@ -127,45 +122,23 @@ public final class SporfClient {
     private Head follow(HttpRequest first, Level level, Limits limits, Sink sink)
             throws IOException, InterruptedException {
         PreparedRequest.requireReachable(level);
+        Hop hop = new Hop(verifier, jar, level, limits, sink);
+        Upload upload = first.bodyPublisher()
+                .filter(body -> body.contentLength() != 0)
+                .map(body -> new Upload(body, limits.timeout()))
+                .orElse(null);
         HttpRequest request = first;
         ResponseProof earlier = null;
         for (int hops = 0; hops <= Redirects.MAX_HOPS; hops++) {
-            PreparedRequest prepared = verifier.prepare(request.method(), request.uri(), hasRange(request));
-            Head head = attempt(request, prepared, level, limits, sink);
+            Head head = hop.send(request, request.bodyPublisher().isPresent() ? upload : null);
             ResponseProof proof = earlier == null ? head.proof() : head.proof().after(earlier);
             earlier = proof.orThrow();
-            if (!followRedirects || !Redirects.isRedirect(head.status(), head.headers())) {
-                return new Head(head.uri(), head.status(), head.headers(), proof);
+            if (!followRedirects || !Redirects.isRedirect(head.status(), proof.headers())) {
+                return new Head(head.uri(), head.status(), proof, head.wholeBody());
             }
-            request = Redirects.next(request, head.status(), head.headers());
+            request = Redirects.next(request, head.status(), proof.headers());
         }
         throw new IOException("more than " + Redirects.MAX_HOPS + " redirects");
-    }
-
-    private Head attempt(HttpRequest request, PreparedRequest prepared, Level level, Limits limits, Sink sink)
-            throws IOException, InterruptedException {
-        HttpRequest.Builder outgoing = HttpRequest.newBuilder(request, (name, value) -> true);
-        prepared.headers().forEach(outgoing::setHeader);
-        if (request.headers().firstValue("Accept-Encoding").isEmpty() && !hasRange(request)) {
-            outgoing.header("Accept-Encoding", "gzip");
-        }
-        Head head;
-        try (HttpCall call = HttpCall.send(http, outgoing, limits);
-                OutputStream out = sink.open()) {
-            ResponseProof proof = prepared.judge(call.status(), call.headers().map(), call::copyBody, out, level);
-            head = new Head(request.uri(), call.status(), call.headers(), proof);
-        } catch (InterruptedIOException e) {
-            if (Thread.interrupted()) {
-                throw new InterruptedException(e.getMessage());
-            }
-            throw e;
-        }
-        Optional<PreparedRequest> repeat = head.proof().verdict().failure().flatMap(prepared::repeatAfter);
-        return repeat.isPresent() ? attempt(request, repeat.get(), level, limits, sink) : head;
-    }
-
-    private static boolean hasRange(HttpRequest request) {
-        return request.headers().firstValue("Range").isPresent();
     }
 
     /** Not thread-safe. */
@@ -181,7 +154,9 @@ public final class SporfClient {
         }
 
         /**
-         * Sends requests and fetches proofs with this client, for its TLS settings, proxy or cookies.
+         * Sends requests and fetches proofs with this client, for its TLS settings, proxy or cookies. If it has a
+         * cookie handler, a twin without one sends the requests, and the handler gets only cookies that have verified.
+         * If it has an authenticator, {@code Authorization} is not covered.
          *
          * @throws IllegalArgumentException if it follows redirects, which would hide them from the verifier
          */
@@ -227,6 +202,12 @@ public final class SporfClient {
          */
         public Builder reportOnly() {
             verifier.reportOnly();
+            return this;
+        }
+
+        /** See {@link ResponseVerifier.Builder#observer}. It hears of each redirect and each repeat too. */
+        public Builder observer(Consumer<StepOutcome> observer) {
+            verifier.observer(observer);
             return this;
         }
 

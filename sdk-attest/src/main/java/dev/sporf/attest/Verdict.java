@@ -4,7 +4,9 @@ import dev.sporf.attest.internal.check.GoodEpoch;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.wire.Statement;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a verifier found. Immutable. */
@@ -12,21 +14,28 @@ public final class Verdict {
     private final Level level;
     private final boolean software;
     private final @Nullable Statement statement;
+    private final List<String> uncovered;
     private final @Nullable RejectedException failure;
 
-    private Verdict(Level level, boolean software, @Nullable Statement statement, @Nullable RejectedException failure) {
+    private Verdict(
+            Level level,
+            boolean software,
+            @Nullable Statement statement,
+            List<String> uncovered,
+            @Nullable RejectedException failure) {
         this.level = level;
         this.software = software;
         this.statement = statement;
+        this.uncovered = uncovered;
         this.failure = failure;
     }
 
-    static Verdict of(Level level, GoodEpoch good) {
-        return new Verdict(level, good.software(), good.epoch().statement(), null);
+    static Verdict of(Level level, GoodEpoch good, List<String> uncovered) {
+        return new Verdict(level, good.software(), good.epoch().statement(), uncovered, null);
     }
 
     static Verdict failed(Rejection rejection) {
-        return new Verdict(Level.FAILED, false, null, new RejectedException(rejection));
+        return new Verdict(Level.FAILED, false, null, List.of(), new RejectedException(rejection));
     }
 
     /** {@link Level#FAILED} only from a report-only verifier. After redirects, the lowest level of any hop. */
@@ -60,6 +69,18 @@ public final class Verdict {
         return statement().run().node().toString();
     }
 
+    /**
+     * What the proof left out, in fixed words: {@code request fields}, {@code request field NAME}, {@code request body},
+     * {@code request body after byte N}, {@code unexposed response fields} and {@code response field NAME}. Empty if it
+     * covers the whole exchange. After redirects, what any hop's proof left out.
+     *
+     * @throws IllegalStateException if the verdict is {@link Level#FAILED}
+     */
+    public List<String> uncovered() {
+        statement();
+        return uncovered;
+    }
+
     /** Present exactly if the verdict is {@link Level#FAILED}. */
     public Optional<RejectedException> failure() {
         return Optional.ofNullable(failure);
@@ -71,7 +92,8 @@ public final class Verdict {
             return "FAILED: " + failure.getMessage();
         }
         return level + " at " + time() + " by node " + node()
-                + (software ? ", with a software attester, which proves nothing about the machine" : ", with a TPM");
+                + (software ? ", with a software attester, which proves nothing about the machine" : ", with a TPM")
+                + (uncovered.isEmpty() ? "" : "; not covered: " + String.join(", ", uncovered));
     }
 
     /** The verdict on a response that was reached through a redirect: no better than the redirect's. */
@@ -79,8 +101,15 @@ public final class Verdict {
         if (redirect.failure != null || failure != null) {
             return redirect.failure != null ? redirect : this;
         }
+        List<String> ofEither = Stream.concat(redirect.uncovered.stream(), uncovered.stream())
+                .distinct()
+                .toList();
         return new Verdict(
-                level == Level.SIGNED ? level : redirect.level, software || redirect.software, statement, null);
+                level == Level.SIGNED ? level : redirect.level,
+                software || redirect.software,
+                statement,
+                ofEither,
+                null);
     }
 
     private Statement statement() {

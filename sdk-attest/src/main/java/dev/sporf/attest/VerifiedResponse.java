@@ -3,7 +3,10 @@ package dev.sporf.attest;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpHeaders;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A response from a {@link SporfClient}. Thread-safe, but an array body is not copied.
@@ -16,7 +19,16 @@ public final class VerifiedResponse<T> {
         byte[] read() throws IOException;
     }
 
-    record Head(URI uri, int status, HttpHeaders headers, ResponseProof proof) {}
+    /** {@code wholeBody} is given if the proof is that of a GET from which this response was cut. */
+    record Head(
+            URI uri,
+            int status,
+            ResponseProof proof,
+            @Nullable BodyBytes wholeBody) {
+        Optional<RejectedException> failure() {
+            return proof.verdict().failure();
+        }
+    }
 
     private final Head head;
     private final T body;
@@ -25,7 +37,7 @@ public final class VerifiedResponse<T> {
     VerifiedResponse(Head head, T body, BodyBytes bytes) {
         this.head = head;
         this.body = body;
-        this.bytes = bytes;
+        this.bytes = Objects.requireNonNullElse(head.wholeBody(), bytes);
     }
 
     /** The URL that answered, after any redirects. */
@@ -38,12 +50,14 @@ public final class VerifiedResponse<T> {
         return head.status();
     }
 
-    /**
-     * All header fields. The proof covers only {@code Content-Type}, {@code Content-Range},
-     * {@code Content-Disposition}, {@code Location}, {@code Refresh} and {@code Content-Security-Policy}.
-     */
+    /** Only the lines that the proof covers: see {@link ResponseProof#headers}. */
     public HttpHeaders headers() {
-        return head.headers();
+        return head.proof().headers();
+    }
+
+    /** The other lines that arrived. Anyone on the path may have written them. */
+    public HttpHeaders unverifiedHeaders() {
+        return head.proof().unverifiedHeaders();
     }
 
     /** The body, without its content coding. */
@@ -61,8 +75,16 @@ public final class VerifiedResponse<T> {
         return head.proof().attested();
     }
 
-    /** See {@link ResponseProof#evidence}. The file holds this response, and no redirect that led to it. */
+    /**
+     * See {@link ResponseProof#evidence(byte[])}. The file holds this exchange, and no redirect that led to it. For a
+     * range or a head that a cache cut, it holds the whole response to a GET, whose body is fetched again.
+     */
     public byte[] evidence() throws IOException {
-        return head.proof().evidence(bytes.read());
+        return evidence(Disclosure.DEFAULT);
+    }
+
+    /** As {@link #evidence()}, with the caller's choice of what to withhold. */
+    public byte[] evidence(Disclosure disclosure) throws IOException {
+        return head.proof().evidence(bytes.read(), disclosure);
     }
 }

@@ -57,7 +57,10 @@ class BodyLimitsTest extends ClientTestBase {
         HttpRequest ranged = HttpRequest.newBuilder(site.url("/slice"))
                 .header("Range", "bytes=0-6")
                 .build();
-        site.page("/slice", s -> s.status = 206);
+        site.page("/slice", s -> {
+            s.status = 206;
+            s.fields.put("content-range", "bytes 0-6/99");
+        });
         assertThat(client().build().send(ranged).body()).isEqualTo(BODY);
 
         site.page("/slice", s -> {

@@ -129,11 +129,16 @@ class SporfClientTest extends ClientTestBase {
         site.page("/logo", s -> s.form = Form.STATIC);
         site.page("/forged", s -> s.editInput = input -> input + ";x");
         site.endpoint("proof", exchange -> {
-            site.endpoint("proof", site::proofs);
-            reply(exchange, 404, new byte[0]);
+            if (site.requests("/logo").size() < 3) {
+                reply(exchange, 404, new byte[0]);
+            } else {
+                site.proofs(exchange);
+            }
         });
         assertThat(client().build().send(site.get("/logo")).verdict().level()).isEqualTo(Level.ATTESTED);
-        assertThat(site.requests("/logo")).hasSize(2);
+        assertThat(site.requests("/logo"))
+                .extracting(seen -> seen.target().replaceFirst("=[\\w-]{16}$", "=RANDOM"))
+                .containsExactly("/logo", "/logo?sporf=RANDOM", "/logo");
         assertRejected(Cause.BAD_SIGNATURE, () -> client().build().send(site.get("/forged")));
         assertThat(site.requests("/forged")).hasSize(1);
     }

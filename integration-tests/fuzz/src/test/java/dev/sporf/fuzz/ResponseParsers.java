@@ -1,5 +1,6 @@
 package dev.sporf.fuzz;
 
+import dev.sporf.attest.testing.VectorRequest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,7 +21,7 @@ import dev.sporf.attest.internal.live.Network;
 import dev.sporf.attest.internal.live.Workers;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;
@@ -109,7 +110,8 @@ final class ResponseParsers {
     private static byte[] seed(int number, JsonNode vector) {
         String headers = vector.at("/response/headers")
                 .propertyStream()
-                .map(field -> field.getKey() + ": " + field.getValue().asText())
+                .flatMap(field -> (field.getValue().isArray() ? field.getValue().valueStream() : Stream.of(field.getValue()))
+                        .map(line -> field.getKey() + ": " + line.asText()))
                 .collect(Collectors.joining("\n"));
         List<Object> parts = new ArrayList<>(List.of(
                 number,
@@ -146,13 +148,7 @@ final class ResponseParsers {
     }
 
     private static SentRequest request(JsonNode vector) {
-        JsonNode sent = vector.get("request");
-        return SentRequest.of(
-                        sent.get("method").asText(),
-                        URI.create(sent.get("url").asText()),
-                        sent.get("nonce").asText(),
-                        List.of())
-                .withRange(sent.has("range"));
+        return VectorRequest.of(vector.get("request"));
     }
 
     private static int status(Parts parts) {
@@ -170,9 +166,12 @@ final class ResponseParsers {
         GoodEpoch good = toTheEnd || checked.signed().isEmpty()
                 ? Workers.await(checked.attested()).epoch()
                 : checked.signed().get();
-        Map<String, String> covered = new TreeMap<>(response.fields());
-        covered.keySet().retainAll(Exchange.COVERED);
-        return List.of(good.epoch().id(), response.status(), covered, parts.text(BODY))
+        return List.of(
+                        good.epoch().id(),
+                        response.status(),
+                        checked.bound().lines().shown(),
+                        checked.bound().uncovered(),
+                        parts.text(BODY))
                 .toString();
     }
 
@@ -203,7 +202,7 @@ final class ResponseParsers {
     static List<Parser> evidence() throws IOException {
         List<byte[]> trusted = new ArrayList<>(List.of(Samples.read("web/policy.json")));
         List<byte[]> seeds = new ArrayList<>(List.of(Parts.join(0, Samples.read("web/evidence.json"))));
-        for (JsonNode vector : accepted("evidence").toList()) {
+        for (JsonNode vector : Stream.concat(accepted("evidence"), accepted("evidenceOfVersion1")).toList()) {
             seeds.add(Parts.join(seeds.size(), Samples.document(vector.get("evidence"))));
             trusted.add(Samples.document(vector.get("policy")));
         }

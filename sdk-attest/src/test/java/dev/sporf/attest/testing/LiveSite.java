@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import dev.sporf.attest.Policy;
+import dev.sporf.attest.internal.exchange.RequestCommitment;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Bytes;
@@ -21,8 +22,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -101,13 +104,29 @@ public final class LiveSite implements AutoCloseable {
     }
 
     /** Sets the response's headers, and leaves the rest to the caller. */
-    public Scenario prove(HttpExchange exchange, Consumer<Scenario> setUp) {
+    public Scenario prove(HttpExchange exchange, Consumer<Scenario> setUp) throws IOException {
         Scenario scenario = scenario();
         scenario.method = exchange.getRequestMethod();
         scenario.url = url(exchange.getRequestURI().toString()).toString();
         scenario.nonce = exchange.getRequestHeaders().getFirst("Sporf-Nonce");
+        scenario.commitment =
+                Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Sporf-Request"), "");
+        String salt = exchange.getRequestHeaders().getFirst("Sporf-Salt");
+        if (salt != null) {
+            scenario.secret = Bytes.fromBase64url(salt, 16, "the salt");
+            RequestCommitment commitment = RequestCommitment.parse(scenario.commitment);
+            scenario.requestBody =
+                    commitment.coversBody() ? exchange.getRequestBody().readAllBytes() : null;
+            List<String> changed = commitment.mismatches(
+                    scenario.method,
+                    scenario.secret,
+                    name -> exchange.getRequestHeaders().getOrDefault(name, List.of()));
+            if (!changed.isEmpty()) {
+                scenario.fields.put("sporf-refused", String.join(", ", changed));
+            }
+        }
         setUp.accept(scenario);
-        play(scenario).forEach(exchange.getResponseHeaders()::set);
+        play(scenario).forEach((name, lines) -> exchange.getResponseHeaders().put(name, new ArrayList<>(lines)));
         return scenario;
     }
 
@@ -120,7 +139,7 @@ public final class LiveSite implements AutoCloseable {
     }
 
     /** Keeps the follow-up proof, and returns the headers. */
-    public synchronized Map<String, String> play(Scenario scenario) {
+    public synchronized Map<String, List<String>> play(Scenario scenario) {
         Scenario.Played played = scenario.play();
         answers.put(played.ticket(), played.answer());
         return played.headers();

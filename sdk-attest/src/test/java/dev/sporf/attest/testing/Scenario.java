@@ -3,24 +3,40 @@ package dev.sporf.attest.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sporf.attest.internal.check.Commitment;
+import dev.sporf.attest.internal.exchange.BodyHash;
+import dev.sporf.attest.internal.exchange.FieldGroup;
+import dev.sporf.attest.internal.exchange.FieldLine;
+import dev.sporf.attest.internal.exchange.FieldList;
+import dev.sporf.attest.internal.exchange.ReceivedBody;
+import dev.sporf.attest.internal.exchange.RequestCommitment;
+import dev.sporf.attest.internal.policy.FieldRules;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Leaves;
-import dev.sporf.attest.internal.outgoing.SignatureBase;
+import dev.sporf.attest.internal.wire.SignatureBase;
 import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.attest.internal.wire.TreeHead;
 import dev.sporf.internal.codec.Json;
 import dev.sporf.tree.MerkleTree;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 
 /** One exchange with an honest server, until a test changes a field. {@link #play} makes what the server sends. */
@@ -31,14 +47,18 @@ public final class Scenario {
     public static final String ORIGIN = "https://shop.example";
     public static final String ENDPOINT = "/.well-known/sporf/";
 
+    private static final Set<String> EXPOSED =
+            Set.of("cache-control", "content-length", "content-type", "expires", "last-modified", "sporf-refused");
+
     public enum Form {
         SIGNED,
         FOLLOW_UP,
         STATIC
     }
 
-    /** The response's headers, and the follow-up proof. */
-    public record Played(Map<String, String> headers, String ticket, Answer answer) {}
+    /** The response's headers, the lines that its proof covers, and the follow-up proof. */
+    public record Played(
+            Map<String, List<String>> headers, Map<FieldGroup, List<FieldLine>> groups, String ticket, Answer answer) {}
 
     public TestNode web = new TestNode("web");
     /** Null for a server that attests its own clock. */
@@ -47,8 +67,25 @@ public final class Scenario {
     public String method = "GET";
     public String url = ORIGIN + "/orders/7?view=full";
     public String nonce = Bytes.base64url(TestNode.bytes("nonce", 16));
+    /** What the caller set; null if the client vouches for none. */
+    public Map<String, String> requestFields = new LinkedHashMap<>();
+    /** Null if the client does not ask for it to be covered. */
+    public byte[] requestBody = new byte[0];
+
+    public byte[] secret = TestNode.bytes("secret", 16);
+    /** The {@code Sporf-Request} that the server gets, if that is not made from the three above. Empty for none. */
+    public String commitment;
+
+    public UnaryOperator<ReceivedBody> editReceived = UnaryOperator.identity();
+    /** How much of the body the server reads; all if negative. */
+    public int reads = -1;
+
+    public boolean isReceivedLate;
     public int status = 200;
     public final Map<String, String> fields = new LinkedHashMap<>(Map.of("content-type", "text/plain"));
+    /** Further lines of a field, after that in {@link #fields}. */
+    public final List<Map.Entry<String, String>> moreLines = new ArrayList<>();
+
     public byte[] body = "order 7".getBytes(UTF_8);
 
     public Form form = Form.SIGNED;
@@ -87,13 +124,31 @@ public final class Scenario {
 
     public Played play() {
         URI uri = URI.create(url);
-        Exchange plain = new Exchange(
-                method, uri.getScheme(), uri.getRawAuthority(), uri.getRawPath(), uri.getRawQuery(), status, fields);
+        Map<FieldGroup, List<FieldLine>> groups = groups();
+        EnumMap<FieldGroup, byte[]> roots = new EnumMap<>(FieldGroup.class);
+        groups.forEach((group, lines) -> roots.put(group, FieldLine.root(lines)));
+        boolean isShared = isPublic || form == Form.STATIC;
+        String request = commitment == null ? sentCommitment() : commitment;
+        ReceivedBody received = isShared ? null : received();
         byte[] digest = Bytes.sha256(body);
-        Exchange exchange = fields.containsKey(plain.digestField()) ? plain : plain.withDigest(digest);
-        Map<String, String> headers = new LinkedHashMap<>(fields);
-        if (sendsDigest && exchange.digestField() != null) {
-            headers.put(exchange.digestField(), exchange.fields().get(exchange.digestField()));
+        Exchange exchange = new Exchange(
+                        method,
+                        uri.getScheme(),
+                        uri.getRawAuthority(),
+                        uri.getRawPath(),
+                        uri.getRawQuery(),
+                        isShared || request.isEmpty() ? null : request,
+                        received == null ? null : received.toString(),
+                        status,
+                        null,
+                        FieldGroup.writeRoots(roots))
+                .withDigest(digest);
+        Map<String, String> headers = new LinkedHashMap<>(Map.of("sporf-fields", exchange.fields()));
+        if (sendsDigest && exchange.digest() != null) {
+            headers.put("sporf-digest", exchange.digest());
+        }
+        if (!isReceivedLate && received != null) {
+            headers.put("sporf-received", exchange.received());
         }
 
         Ticket ticket;
@@ -101,7 +156,7 @@ public final class Scenario {
         if (form == Form.STATIC) {
             leaf = exchange.fileLeaf(digest);
             ticket = new Ticket.File(Id.of(leaf));
-            headers.put("sporf-proof", "v=1, static");
+            headers.put("sporf-proof", "v=2, static" + seen(exchange.asFile()));
         } else {
             byte[] salt = TestNode.bytes("salt " + position, 16);
             leaf = Leaves.response(salt, prove(exchange, headers));
@@ -116,7 +171,10 @@ public final class Scenario {
                 ? epoch(2, secondTime, TreeHead.EMPTY, head)
                 : epoch(2, secondTime, head, TreeHead.EMPTY);
         return new Played(
-                headers, ticket.toString(), editProof.apply(new Inclusion(second, 1, tree.inclusionProof(1))));
+                lines(headers, groups),
+                groups,
+                ticket.toString(),
+                editProof.apply(new Inclusion(second, 1, tree.inclusionProof(1))));
     }
 
     public Epoch timeEpoch(long millis, TreeHead nonces) {
@@ -143,7 +201,7 @@ public final class Scenario {
                 exchange, new SignatureBase.Parameters(created, keyId, isPublic ? null : nonce, isPublic)));
         byte[] base = SignatureBase.of(exchange, input);
         if (form == Form.FOLLOW_UP) {
-            headers.put("sporf-proof", "v=1, input=" + input);
+            headers.put("sporf-proof", "v=2, input=" + input + seen(exchange));
             return base;
         }
         byte[] signature = new byte[64];
@@ -152,8 +210,75 @@ public final class Scenario {
         String epoch = usesHave ? "have=:" + base64(first.id().bytes()) : "epoch=:" + base64(first.toBytes());
         headers.put("signature-input", "sporf=" + input);
         headers.put("signature", "sporf=:" + base64(signature) + ":");
-        headers.put("sporf-proof", "v=1, " + epoch + ":, index=1, path=:" + base64(keys().inclusionProof(1)) + ":");
+        headers.put(
+                "sporf-proof",
+                "v=2, " + epoch + ":, index=1, path=:" + base64(keys().inclusionProof(1)) + ":" + seen(exchange));
         return base;
+    }
+
+    /** The client's {@code Sporf-Request}. */
+    public String sentCommitment() {
+        Map<String, List<String>> lines = new LinkedHashMap<>();
+        if (requestFields != null) {
+            requestFields.forEach((name, value) -> lines.put(name, List.of(value)));
+        }
+        Map<String, String> entries = Commitment.of(method, lines, Set.of(), FieldRules.NONE, secret, null)
+                .entries()
+                .fields();
+        return new RequestCommitment(requestBody != null, requestFields == null ? null : entries).toString();
+    }
+
+    /** Null if the server finds no body. */
+    public ReceivedBody received() {
+        if (requestBody == null || requestBody.length == 0) {
+            return null;
+        }
+        BodyHash hash = new BodyHash(BodyHash.salt(secret));
+        hash.update(ByteBuffer.wrap(requestBody, 0, reads < 0 ? requestBody.length : reads));
+        ReceivedBody.End end = reads < 0 ? ReceivedBody.End.WHOLE : ReceivedBody.End.UNREAD;
+        return editReceived.apply(
+                new ReceivedBody(hash.length(), isReceivedLate ? -1 : requestBody.length, end, hash.soFar()));
+    }
+
+    private Stream<Map.Entry<String, String>> allLines() {
+        return Stream.concat(fields.entrySet().stream(), moreLines.stream()).sorted(Map.Entry.comparingByKey());
+    }
+
+    private Map<FieldGroup, List<FieldLine>> groups() {
+        Map<FieldGroup, List<FieldLine>> groups = new EnumMap<>(FieldGroup.class);
+        groups.put(FieldGroup.EXPOSED, new ArrayList<>());
+        allLines().forEach(line -> {
+            FieldGroup group = line.getKey().equals("set-cookie")
+                    ? FieldGroup.COOKIES
+                    : EXPOSED.contains(line.getKey()) ? FieldGroup.EXPOSED : FieldGroup.UNEXPOSED;
+            List<FieldLine> lines = groups.computeIfAbsent(group, unused -> new ArrayList<>());
+            lines.add(FieldLine.of(line.getKey(), line.getValue(), FieldLine.salt(secretOf(group), lines.size())));
+        });
+        return groups;
+    }
+
+    private byte[] secretOf(FieldGroup group) {
+        return form == Form.STATIC ? new byte[16] : TestNode.bytes(group.label(), 16);
+    }
+
+    /** The application's lines, and then Sporf's. */
+    private Map<String, List<String>> lines(Map<String, String> own, Map<FieldGroup, List<FieldLine>> groups) {
+        Map<String, List<String>> headers = new LinkedHashMap<>();
+        BiConsumer<String, String> add =
+                (name, line) -> headers.computeIfAbsent(name.toLowerCase(Locale.ROOT), unused -> new ArrayList<>())
+                        .add(line);
+        allLines().forEach(line -> add.accept(line.getKey(), line.getValue()));
+        groups.forEach((group, lines) -> {
+            if (!lines.isEmpty()) {
+                add.accept(group.header(), group.lineFor(FieldList.write(secretOf(group), lines)));
+            }
+        });
+        own.forEach(add);
+        return headers;
+    }
+
+    private static String seen(Exchange exchange) {
+        return ", seen=\"" + exchange.seen() + "\"";
     }
 
     private MerkleTree keys() {

@@ -43,6 +43,9 @@ public final class TestNode {
     public final Map<LogKind, List<LogEntry>> logs = new EnumMap<>(LogKind.class);
     public KeyPair key;
     public Run run;
+    /** The TPM's own. */
+    public long clock = 1000;
+
     public int resetCount = 7;
     public int restartCount;
     public byte[] appStart = new byte[32];
@@ -159,7 +162,7 @@ public final class TestNode {
                 .u16(0x8018)
                 .vec16(new byte[2])
                 .vec16(Bytes.sha256(statement.toBytes()))
-                .u64(1000)
+                .u64(clock)
                 .u32(resetCount)
                 .u32(restartCount)
                 .u8(1)

@@ -44,7 +44,7 @@ public final class Json {
     private static final byte[] BOM = "\uFEFF".getBytes(UTF_8);
     private static final Pattern TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\dZ");
     private static final ObjectMapper MAPPER = mapper(4_000_000);
-    private static final ObjectMapper FEW_TOKENS = mapper(1000);
+    private static final ObjectMapper FEW_TOKENS = mapper(10_000);
 
     private interface Source {
         JsonNode read() throws IOException;

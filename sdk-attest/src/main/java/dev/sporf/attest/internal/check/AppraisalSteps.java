@@ -152,7 +152,7 @@ public final class AppraisalSteps {
         throw failure;
     }
 
-    static Quote quote(Epoch epoch) throws Rejection {
+    public static Quote quote(Epoch epoch) throws Rejection {
         return Rejection.parsing(() -> Quote.parse(epoch.attest(), epoch.signature()));
     }
 

@@ -8,4 +8,7 @@ import java.util.List;
 @FunctionalInterface
 public interface Appraisals {
     GoodEpoch of(Epoch epoch, List<ApprovedSoftware> entries) throws Rejection, Missing;
+
+    /** Throws the finding, if a quote of this good epoch's run, no earlier than its own, has been found unapproved. */
+    default void requireNoLaterFailure(Epoch epoch, List<ApprovedSoftware> entries) throws Rejection {}
 }

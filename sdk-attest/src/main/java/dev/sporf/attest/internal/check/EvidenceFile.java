@@ -6,22 +6,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
-import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.outgoing.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.ProofBundle;
-import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.internal.codec.Json;
 import java.net.URI;
-import java.util.Base64;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** An attested response with all that its check needs. Nothing in it is believed before {@link #check}. */
+/** An attested exchange with all that its check needs. Nothing in it is believed before {@link #check}. */
 public record EvidenceFile(
+        int version,
         ReceivedResponse response,
+        @Nullable SavedRequest request,
+        CoveredLines lines,
         byte[] body,
         byte[] proofs,
         Map<String, byte[]> logs,
@@ -30,61 +33,125 @@ public record EvidenceFile(
     public static final int MAX_MEBIBYTES = 256;
     public static final int MAX_BODY_BYTES = 64 << 20;
 
+    private static final List<String> MEMBERS = List.of(
+            "sporf",
+            "version",
+            "method",
+            "url",
+            "nonce",
+            "status",
+            "headers",
+            "body",
+            "proofs",
+            "logs",
+            "certificates");
+    private static final List<String> PROOF_HEADERS =
+            List.of("sporf-proof", "x-attest-url", "signature", "signature-input");
+    private static final List<String> COVERAGE_HEADERS = List.of("sporf-digest", "sporf-fields", "sporf-received");
+
+    /** An exchange that has passed the offline check. */
+    public record Proved(BoundResponse bound, GoodEpoch epoch, List<String> uncovered) {}
+
+    /** The file of a live response, with no logs and no certificates yet. */
+    public static EvidenceFile of(BoundResponse bound, byte[] body, byte[] proofs, Withholding withholding) {
+        ReceivedResponse live = bound.response();
+        Map<String, @Nullable String> own = new LinkedHashMap<>();
+        own.put(HeaderNames.PROOF, live.field(HeaderNames.PROOF));
+        own.put(HeaderNames.ATTEST_URL, live.field(HeaderNames.ATTEST_URL));
+        own.put(HeaderNames.SIGNATURE, ReceivedProof.ownPart(live, HeaderNames.SIGNATURE));
+        own.put(HeaderNames.SIGNATURE_INPUT, ReceivedProof.ownPart(live, HeaderNames.SIGNATURE_INPUT));
+        own.put(HeaderNames.DIGEST, bound.proof().coverage().digest());
+        own.put(HeaderNames.FIELDS, bound.proof().coverage().fields());
+        own.put(
+                HeaderNames.RECEIVED,
+                bound.received() == null ? null : bound.received().toString());
+        Map<String, List<String>> headers = new LinkedHashMap<>();
+        own.forEach((name, value) -> headers.put(name, value == null ? List.of() : List.of(value)));
+
+        Commitment commitment = bound.proof().commitment();
+        SavedRequest request = commitment == null ? null : withholding.applyTo(commitment, bound.received());
+        SentRequest sent = live.request();
+        return new EvidenceFile(
+                ReceivedProof.VERSION,
+                ReceivedResponse.of(sent(sent.method(), sent.url(), sent.nonce(), request), live.status(), headers),
+                request,
+                withholding.applyTo(bound.lines()),
+                body,
+                proofs,
+                new TreeMap<>(),
+                new TreeMap<>());
+    }
+
     /** Throws a {@code FormatException} that names the wrong member. */
     public static EvidenceFile parse(byte[] json) {
-        Json root = Json.parseWrapper(json, MAX_MEBIBYTES, "the evidence")
-                .document(
-                        KIND, "method", "url", "nonce", "status", "headers", "body", "proofs", "logs", "certificates");
+        Json root = Json.parseWrapper(json, MAX_MEBIBYTES, "the evidence");
+        root.get("sporf").oneOf(KIND);
+        long version = root.get("version").integer(0, Json.MAX_INTEGER);
+        root.require(version == 1 || version == ReceivedProof.VERSION, "has the unknown version " + version);
+        root.only(Stream.concat(MEMBERS.stream(), version == 1 ? Stream.empty() : Stream.of("request", "lines"))
+                .toArray(String[]::new));
+
         String method = root.get("method").text();
         root.get("method").require(method.matches("[!#$%&'*+.^_`|~0-9A-Za-z-]{1,64}"), "must be an HTTP method");
         String nonce = root.find("nonce").map(Json::text).orElse(null);
+        SavedRequest request = root.find("request").map(SavedRequest::parse).orElse(null);
         // URI takes half a surrogate pair, and then fails to encode it.
         root.get("url").require(UTF_8.newEncoder().canEncode(root.get("url").text()), "is wrong: it is not Unicode");
-        SentRequest request = root.get("url")
-                .convert(root.get("url").text(), url -> SentRequest.of(method, URI.create(url), nonce, List.of()));
+        SentRequest sent =
+                root.get("url").convert(root.get("url").text(), url -> sent(method, URI.create(url), nonce, request));
+
+        List<String> others = version == 1 ? Version1.HEADERS : COVERAGE_HEADERS;
         Map<String, List<String>> headers = new LinkedHashMap<>();
-        root.get("headers").members().forEach((name, value) -> headers.put(name, List.of(value.text())));
+        root.get("headers").members().forEach((name, value) -> {
+            value.require(PROOF_HEADERS.contains(name) || others.contains(name), "is not a field that may be here");
+            headers.put(name, List.of(value.text()));
+        });
         ReceivedResponse response =
-                ReceivedResponse.of(request, (int) root.get("status").integer(100, 999), headers);
-        root.get("headers")
-                .require(
-                        response.fields().keySet().equals(headers.keySet()),
-                        "may hold only covered fields and the proof's own, in lower case");
+                ReceivedResponse.of(sent, (int) root.get("status").integer(100, 999), headers);
         byte[] body = root.get("body").base64();
         root.get("body").require(body.length <= MAX_BODY_BYTES, "is larger than 64 MiB");
         return new EvidenceFile(
-                response, body, root.get("proofs").base64(), files(root.get("logs")), files(root.get("certificates")));
+                (int) version,
+                response,
+                request,
+                version == 1 ? Version1.lines(response) : SavedLines.parse(root.get("lines")),
+                body,
+                root.get("proofs").base64(),
+                files(root.get("logs")),
+                files(root.get("certificates")));
     }
 
     /** The offline check, with the file's own logs and certificates. */
-    public GoodEpoch check(PolicyFile policy) throws Rejection {
+    public Proved check(PolicyFile policy) throws Rejection {
         try {
-            return ResponseSteps.saved(
-                    new PolicyInForce(policy), response, Bytes.sha256(body), inclusion(), new SavedRecords(this));
+            return ResponseSteps.saved(new PolicyInForce(policy), this, new SavedRecords(this));
         } catch (Missing e) {
             throw new IllegalStateException("saved records never ask for more", e);
         }
     }
 
-    public Inclusion inclusion() throws Rejection {
+    Inclusion inclusion() throws Rejection {
         if (Rejection.parsing(() -> ProofBundle.parse(proofs).answers(1)).get(0) instanceof Inclusion inclusion) {
             return inclusion;
         }
         throw new Rejection(PROOF_UNAVAILABLE, "the evidence holds no proof");
     }
 
-    /** After {@link #check}, the part of the URL that was proved: a static file's leaf holds no query. */
-    public String provedUrl() {
-        String attestUrl = response.field(HeaderNames.ATTEST_URL);
-        boolean isStatic = attestUrl != null
-                && Ticket.parse(attestUrl.substring(attestUrl.lastIndexOf('/') + 1)) instanceof Ticket.File;
-        return isStatic ? response.request().origin() + response.request().url().getRawPath() : url();
+    public Map<String, String> requestFields() {
+        Map<String, String> fields = new TreeMap<>();
+        if (request != null) {
+            request.commitment()
+                    .fields()
+                    .forEach(field -> fields.put(field.name(), Objects.requireNonNull(field.value())));
+        }
+        return Collections.unmodifiableMap(fields);
     }
 
+    /** The response's fields that are shown, each with its lines joined. */
     public Map<String, String> coveredFields() {
-        Map<String, String> covered = new LinkedHashMap<>(response.fields());
-        covered.keySet().retainAll(Exchange.COVERED);
-        return Collections.unmodifiableMap(covered);
+        Map<String, String> fields = new TreeMap<>();
+        lines.shown().forEach((name, values) -> fields.put(name, String.join(", ", values)));
+        return Collections.unmodifiableMap(fields);
     }
 
     /** The request's URL, without a user or a fragment. */
@@ -95,22 +162,30 @@ public record EvidenceFile(
                 + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery());
     }
 
+    /** Only for a file that {@link #of} made. */
     public byte[] toBytes() {
-        Base64.Encoder base64 = Base64.getEncoder();
         ObjectNode root = Json.newDocument(KIND)
+                .put("version", version)
                 .put("method", response.request().method())
                 .put("url", url());
         if (response.request().nonce() != null) {
             root.put("nonce", response.request().nonce());
         }
-        root.put("status", response.status());
-        response.fields().forEach(root.putObject("headers")::put);
-        root.put("body", base64.encodeToString(body)).put("proofs", base64.encodeToString(proofs));
-        ObjectNode keptLogs = root.putObject("logs");
-        logs.forEach((name, log) -> keptLogs.put(name, base64.encodeToString(log)));
-        ObjectNode keptCertificates = root.putObject("certificates");
-        certificates.forEach((node, certificate) -> keptCertificates.put(node, base64.encodeToString(certificate)));
+        if (request != null) {
+            request.write(root.putObject("request"));
+        }
+        ObjectNode headers = root.put("status", response.status()).putObject("headers");
+        response.fields().keySet().forEach(name -> headers.put(name, response.field(name)));
+        SavedLines.write(lines, root.putObject("lines"));
+        root.put("body", body).put("proofs", proofs);
+        logs.forEach(root.putObject("logs")::put);
+        certificates.forEach(root.putObject("certificates")::put);
         return Json.toBytes(root);
+    }
+
+    private static SentRequest sent(String method, URI url, @Nullable String nonce, @Nullable SavedRequest request) {
+        return SentRequest.of(method, url, request == null ? null : request.commitment(), Conditions.UNKNOWN)
+                .with(nonce, List.of());
     }
 
     private static Map<String, byte[]> files(Json object) {

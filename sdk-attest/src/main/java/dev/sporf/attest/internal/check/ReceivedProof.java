@@ -2,16 +2,21 @@ package dev.sporf.attest.internal.check;
 
 import static dev.sporf.attest.internal.wire.Bytes.HASH_LENGTH;
 
+import dev.sporf.attest.internal.exchange.FieldSyntax;
+import dev.sporf.attest.internal.exchange.ReceivedBody;
 import dev.sporf.attest.internal.wire.Epoch;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Id;
-import dev.sporf.attest.internal.outgoing.SignatureBase;
-import dev.sporf.attest.internal.outgoing.SignatureBase.Parameters;
+import dev.sporf.attest.internal.wire.SignatureBase;
+import dev.sporf.attest.internal.wire.SignatureBase.Parameters;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.internal.codec.FormatException;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.greenbytes.http.sfv.ByteSequenceItem;
 import org.greenbytes.http.sfv.InnerList;
 import org.greenbytes.http.sfv.IntegerItem;
@@ -26,8 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param proofFolder {@code X-Attest-URL} up to its ticket
  * @param key present in the signed form only
  * @param input the signature's inner list, from whichever field the form has it in
- * @param mentionsSignature whether either signature field has a member {@code sporf}
- * @param digest the {@code sha-256} member of the digest field, if that is present
+ * @param mentionsSignature whether either signature field has a part of Sporf's
  */
 public record ReceivedProof(
         ReceivedResponse response,
@@ -37,27 +41,33 @@ public record ReceivedProof(
         @Nullable InnerList input,
         byte @Nullable [] signature,
         boolean mentionsSignature,
-        byte @Nullable [] digest) {
+        Coverage coverage) {
+    static final int VERSION = 2;
     static final String FOLDER = "proof/";
     private static final int MAX_FIELD_LENGTH = 4096;
 
     /** Places the signing key in an epoch, which is either sent or named by {@code have}. */
     record KeyProof(@Nullable Epoch epoch, @Nullable Id have, int index, byte[] path) {}
 
-    /** Throws a {@link FormatException} that names the field. {@code url} is its {@code X-Attest-URL}. */
-    static ReceivedProof parse(ReceivedResponse response, String url) {
-        limited(HeaderNames.ATTEST_URL, url);
-        Map<String, ListElement<?>> proof = dictionary(response, HeaderNames.PROOF);
-        if (integer(proof, "v") != 1) {
-            throw new FormatException("Sporf-Proof has the unknown version " + integer(proof, "v"));
-        }
-        int slash = url.lastIndexOf('/') + 1;
-        Ticket ticket = Ticket.parse(url.substring(slash));
-        ListElement<?> signedInput =
-                dictionary(response, HeaderNames.SIGNATURE_INPUT).get(SignatureBase.LABEL);
-        ListElement<?> signature = dictionary(response, HeaderNames.SIGNATURE).get(SignatureBase.LABEL);
+    /** The version that {@code Sporf-Proof} states. */
+    static long version(Map<String, ListElement<?>> proof) {
+        return integer(proof, "v");
+    }
 
-        Set<String> members = proof.keySet();
+    /** Throws a {@link FormatException} that names the field. {@code url} is its {@code X-Attest-URL}. */
+    static ReceivedProof parse(ReceivedResponse response, Map<String, ListElement<?>> proof, String url) {
+        int slash = limited(HeaderNames.ATTEST_URL, url).lastIndexOf('/') + 1;
+        Ticket ticket = Ticket.parse(url.substring(slash));
+        ListElement<?> signedInput = ownMember(response, HeaderNames.SIGNATURE_INPUT);
+        ListElement<?> signature = ownMember(response, HeaderNames.SIGNATURE);
+
+        Set<String> members = new HashSet<>(proof.keySet());
+        Coverage coverage = Coverage.NONE;
+        if (version(proof) == VERSION) {
+            members.remove("seen");
+            String seen = proof.get("seen") instanceof StringItem item && plain(item, item.get()) ? item.get() : "";
+            coverage = Coverage.parse(response, seen);
+        }
         boolean isStatic = members.equals(Set.of("v", "static")) && plain(proof.get("static"), true);
         KeyProof key = null;
         InnerList input = null;
@@ -74,10 +84,6 @@ public record ReceivedProof(
             throw new FormatException("the ticket is not of the kind that Sporf-Proof needs");
         }
 
-        String digestField = response.exchange().digestField();
-        byte[] digest = digestField == null || response.field(digestField) == null
-                ? null
-                : bytes(dictionary(response, digestField).get("sha-256"), digestField + "'s sha-256");
         return new ReceivedProof(
                 response,
                 url.substring(0, slash),
@@ -86,7 +92,7 @@ public record ReceivedProof(
                 input,
                 signature == null ? null : bytes(signature, "the signature"),
                 signedInput != null || signature != null,
-                digest);
+                coverage);
     }
 
     /** After step 5, the policy's {@code endpoint}. */
@@ -94,9 +100,39 @@ public record ReceivedProof(
         return proofFolder.substring(0, proofFolder.length() - FOLDER.length());
     }
 
-    /** Whether the response has a body that a digest field could have covered, and no such field. */
-    boolean lacksDigest() {
-        return digest == null && response.exchange().digestField() != null;
+    /** Whether the proof is one that all clients share: a public response's or a static file's. */
+    boolean isShared() {
+        return ticket instanceof Ticket.File
+                || (input != null && SignatureBase.PUBLIC_TAG.equals(parameter(input, "tag")));
+    }
+
+    /** The request's commitment, if this proof is of a kind that covers it. */
+    @Nullable
+    Commitment commitment() {
+        return isShared() ? null : response.request().commitment();
+    }
+
+    /** Whether the inner list has this field as a component. */
+    boolean lists(String field) {
+        return input != null && input.get().stream().anyMatch(item -> field.equals(item.get()));
+    }
+
+    /** The exchange as this client knows it, as far as this form covers it. */
+    Exchange exchange(@Nullable ReceivedBody received) {
+        SentRequest request = response.request();
+        Commitment commitment = commitment();
+        Exchange exchange = new Exchange(
+                request.method(),
+                request.origin().scheme(),
+                request.origin().authority(),
+                request.url().getRawPath(),
+                request.url().getRawQuery(),
+                commitment == null ? null : commitment.header(),
+                received == null ? null : received.toString(),
+                response.status(),
+                coverage.digest(),
+                coverage.fields());
+        return ticket instanceof Ticket.File ? exchange.asFile() : exchange;
     }
 
     /** What the inner list says, as far as this form may say it; null without the list or its {@code created}. */
@@ -105,7 +141,7 @@ public record ReceivedProof(
         if (input == null || !(input.getParams().get("created") instanceof IntegerItem created)) {
             return null;
         }
-        boolean isPublic = SignatureBase.PUBLIC_TAG.equals(parameter(input, "tag"));
+        boolean isPublic = isShared();
         return new Parameters(
                 created.getAsLong(),
                 key == null ? null : parameter(input, "keyid"),
@@ -133,18 +169,34 @@ public record ReceivedProof(
         return new KeyProof(null, Id.of(have), (int) index, path);
     }
 
-    private static Map<String, ListElement<?>> dictionary(ReceivedResponse response, String name) {
-        String value = response.field(name);
+    /** Sporf's part of a signature field. The application's own parts may be in any syntax. */
+    static @Nullable String ownPart(ReceivedResponse response, String name) {
+        return Stream.of(String.join(",", response.lines(name)).split(",", -1))
+                .map(FieldSyntax::trim)
+                .filter(part -> part.startsWith(SignatureBase.LABEL + "="))
+                .reduce((earlier, later) -> later)
+                .orElse(null);
+    }
+
+    private static @Nullable ListElement<?> ownMember(ReceivedResponse response, String name) {
+        String part = ownPart(response, name);
+        return part == null ? null : dictionary(name, part).get(SignatureBase.LABEL);
+    }
+
+    /** The member {@code sha-256} of a digest field of version 1. */
+    static byte[] sha256In(String digest) {
+        return bytes(dictionary("the digest", digest).get("sha-256"), "the digest's sha-256");
+    }
+
+    static Map<String, ListElement<?>> dictionary(String name, String value) {
         try {
-            return value == null
-                    ? Map.of()
-                    : Parser.parseDictionary(limited(name, value)).get();
+            return Parser.parseDictionary(limited(name, value)).get();
         } catch (IllegalArgumentException e) {
             throw new FormatException(name + " is not a structured-field dictionary", e);
         }
     }
 
-    private static String limited(String name, String value) {
+    static String limited(String name, String value) {
         if (value.length() > MAX_FIELD_LENGTH) {
             throw new FormatException(name + " is longer than " + MAX_FIELD_LENGTH + " bytes");
         }

@@ -1,76 +1,48 @@
 package dev.sporf.attest.internal.check;
 
-import dev.sporf.attest.internal.outgoing.Exchange;
-import dev.sporf.attest.internal.wire.HeaderNames;
-import java.util.Collections;
+import dev.sporf.attest.internal.exchange.FieldSyntax;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A response's status and the fields that a verifier reads.
+ * A response's status and fields as they arrived, and who is to hear how its check goes.
  *
- * @param fields by lower-case name, each with its lines trimmed and joined
+ * @param fields as {@link #byName} gives them
  */
-public record ReceivedResponse(SentRequest request, int status, Map<String, String> fields) {
-    private static final Set<String> READ = Stream.concat(
-                    Exchange.COVERED.stream(),
-                    Stream.of(
-                            Exchange.UNENCODED_DIGEST,
-                            Exchange.CONTENT_DIGEST,
-                            HeaderNames.PROOF,
-                            HeaderNames.ATTEST_URL,
-                            HeaderNames.SIGNATURE_INPUT,
-                            HeaderNames.SIGNATURE))
-            .map(ReceivedResponse::lowerCase)
-            .collect(Collectors.toUnmodifiableSet());
-
+public record ReceivedResponse(
+        SentRequest request, int status, Map<String, List<String>> fields, Step.Listener listener) {
     public static ReceivedResponse of(SentRequest request, int status, Map<String, List<String>> headers) {
-        Map<String, String> fields = new TreeMap<>();
+        return new ReceivedResponse(request, status, byName(headers), Step.Listener.NONE);
+    }
+
+    /** A copy with the names in lower case and the lines trimmed. */
+    public static Map<String, List<String>> byName(Map<String, List<String>> headers) {
+        Map<String, List<String>> fields = new TreeMap<>();
         headers.forEach((name, lines) -> {
             // HttpURLConnection lists the status line under null.
-            if (name != null && READ.contains(lowerCase(name))) {
-                lines.forEach(line -> fields.merge(lowerCase(name), trim(line), (a, b) -> a + ", " + b));
+            if (name != null) {
+                lines.forEach(line -> fields.computeIfAbsent(FieldSyntax.lowerCase(name), unused -> new ArrayList<>())
+                        .add(FieldSyntax.trim(line)));
             }
         });
-        return new ReceivedResponse(request, status, Collections.unmodifiableMap(fields));
+        return fields;
     }
 
+    List<String> lines(String name) {
+        return fields.getOrDefault(FieldSyntax.lowerCase(name), List.of());
+    }
+
+    /** The field's lines, joined; null if it is absent. */
     @Nullable
     String field(String name) {
-        return fields.get(lowerCase(name));
+        List<String> lines = lines(name);
+        return lines.isEmpty() ? null : String.join(", ", lines);
     }
 
-    public Exchange exchange() {
-        return new Exchange(
-                request.method(),
-                request.origin().scheme(),
-                request.origin().authority(),
-                request.url().getRawPath(),
-                request.url().getRawQuery(),
-                status,
-                fields);
-    }
-
-    /** Only spaces and tabs: {@link String#trim} would hide control characters from the signature. */
-    private static String trim(String line) {
-        int start = 0;
-        int end = line.length();
-        while (start < end && " \t".indexOf(line.charAt(start)) >= 0) {
-            start++;
-        }
-        while (start < end && " \t".indexOf(line.charAt(end - 1)) >= 0) {
-            end--;
-        }
-        return line.substring(start, end);
-    }
-
-    private static String lowerCase(String name) {
-        return name.toLowerCase(Locale.ROOT);
+    void begin(Step step) {
+        listener.begin(step);
     }
 }

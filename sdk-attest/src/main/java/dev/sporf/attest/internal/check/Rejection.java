@@ -21,7 +21,9 @@ public final class Rejection extends Exception {
         /** A cache may have given an old copy. */
         CACHE,
         /** Either that, or the verifier's clock is wrong. */
-        CLOCK
+        CLOCK,
+        /** A cache may have cut a range or a head from a whole response. */
+        CUT
     }
 
     private final Cause reason;

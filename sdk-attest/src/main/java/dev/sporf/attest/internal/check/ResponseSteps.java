@@ -8,32 +8,38 @@ import static dev.sporf.attest.Cause.NO_PROOF;
 import static dev.sporf.attest.Cause.PROOF_UNAVAILABLE;
 import static dev.sporf.attest.Cause.STALE;
 import static dev.sporf.attest.Cause.UNKNOWN_SERVER;
+import static dev.sporf.attest.Cause.VERSION_MISMATCH;
 import static dev.sporf.attest.Cause.WRONG_REQUEST;
 import static dev.sporf.attest.internal.check.Rejection.require;
 
+import dev.sporf.attest.internal.check.EvidenceFile.Proved;
 import dev.sporf.attest.internal.check.ReceivedProof.KeyProof;
 import dev.sporf.attest.internal.check.Rejection.Suspect;
+import dev.sporf.attest.internal.exchange.ReceivedBody;
 import dev.sporf.attest.internal.policy.ApprovedSoftware;
 import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Leaves;
-import dev.sporf.attest.internal.outgoing.SignatureBase;
-import dev.sporf.attest.internal.outgoing.SignatureBase.Parameters;
+import dev.sporf.attest.internal.wire.SignatureBase;
+import dev.sporf.attest.internal.wire.SignatureBase.Parameters;
 import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.attest.internal.wire.TreeHead;
 import dev.sporf.internal.codec.FormatException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
-import org.greenbytes.http.sfv.InnerList;
+import org.greenbytes.http.sfv.ListElement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,42 +52,52 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
     /** A response that has passed step 15: {@code epoch} covers it, and has yet to be judged. */
     public record IncludedResponse(BoundResponse bound, Optional<GoodEpoch> signed, Epoch epoch) {}
 
-    private static final int PARTIAL_CONTENT = 206;
+    static final String RESPONSE_BODY = "the response's body";
+
     private static final byte[] EMPTY_BODY = Bytes.sha256();
 
     /** Steps 1 to 5, which need no body. */
     public ReceivedProof screen(ReceivedResponse response) throws Rejection {
-        admit(response.request().origin());
-        ReceivedProof proof = readProof(response);
+        return screen(response, ReceivedProof.VERSION);
+    }
+
+    private ReceivedProof screen(ReceivedResponse response, int version) throws Rejection {
+        admit(response.request().origin(), response.listener());
+        ReceivedProof proof = readProof(response, version);
         entriesFor(proof);
         return proof;
     }
 
     /** Steps 6 and 7, which need no policy. */
     public static BoundResponse bind(ReceivedProof proof, byte[] bodySha256) throws Rejection {
-        checkDigest(proof, bodySha256);
-        return proof.ticket() instanceof Ticket.Response ticket
-                ? checkSignature(proof, ticket, bodySha256)
-                : checkStaticFile(proof, bodySha256);
+        return bind(proof, bodySha256, null);
     }
 
     /** Steps 8 to 12. Empty unless the response has the signed form. */
     public Optional<GoodEpoch> signed(BoundResponse bound, Appraisals appraisals) throws Rejection, Missing {
+        bound.response().begin(Step.CREATED);
         List<ApprovedSoftware> entries = readmit(bound);
-        checkRequest(bound);
+        RequestStep.check(bound);
         KeyProof key = bound.proof().key();
         if (key == null) {
             return Optional.empty();
         }
         Epoch epoch = signingEpoch(bound, key);
         checkKey(bound, key, epoch);
-        return Optional.of(checkEpoch(epoch, entries, appraisals));
+        bound.response().begin(Step.SIGNING_EPOCH);
+        GoodEpoch good = checkEpoch(epoch, entries, appraisals);
+        appraisals.requireNoLaterFailure(epoch, entries);
+        if (epoch.timeEpoch() != null) {
+            appraisals.requireNoLaterFailure(epoch.timeEpoch(), policy.timeEntries());
+        }
+        return Optional.of(good);
     }
 
     /** Steps 13 to 15, which need no policy. {@code signed} is what {@link #signed} gave. */
     public static IncludedResponse included(BoundResponse bound, Optional<GoodEpoch> signed, Answer answer)
             throws Rejection {
         Inclusion inclusion = checkAnswer(bound, answer);
+        bound.response().begin(Step.RUN);
         Statement.Web statement = webStatement(bound, inclusion.epoch());
         if (signed.isPresent()) {
             checkStartUp(signed.get().epoch(), inclusion.epoch());
@@ -92,37 +108,53 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
 
     /** Step 16. */
     public GoodEpoch attested(IncludedResponse included, Appraisals appraisals) throws Rejection, Missing {
-        GoodEpoch good = checkEpoch(included.epoch(), readmit(included.bound()), appraisals);
+        included.bound().response().begin(Step.EPOCH);
+        List<ApprovedSoftware> entries = readmit(included.bound());
+        included.bound().response().begin(Step.EPOCH);
+        GoodEpoch good = checkEpoch(included.epoch(), entries, appraisals);
         return included.signed().map(good::restingOn).orElse(good);
     }
 
     /** The steps that hold at any later time: all but 8 and 10 to 12, judged at the attested time. */
-    public static GoodEpoch saved(
-            PolicyInForce policy, ReceivedResponse response, byte[] bodySha256, Inclusion answer, NodeRecords records)
-            throws Rejection, Missing {
+    public static Proved saved(PolicyInForce policy, EvidenceFile file, NodeRecords records) throws Rejection, Missing {
+        Inclusion answer = file.inclusion();
         Instant time = Instant.ofEpochMilli(answer.epoch().statement().time());
         ResponseSteps steps = new ResponseSteps(policy, Timing.saved(time));
-        BoundResponse bound = bind(steps.screen(response), bodySha256);
-        steps.checkRequest(bound);
-        return steps.attested(
+        ReceivedProof proof = steps.screen(file.response(), file.version());
+        SavedRequest request = file.request();
+        require(
+                request == null || !proof.isShared(),
+                MALFORMED,
+                "a public response or a static file proves no request");
+        byte[] bodySha256 = Bytes.sha256(file.body());
+        BoundResponse bound =
+                file.version() == 1 ? Version1.bind(proof, bodySha256) : bind(proof, bodySha256, file.lines());
+        RequestStep.check(bound);
+        if (request != null) {
+            request.check(bound.received());
+        }
+        GoodEpoch good = steps.attested(
                 included(bound, Optional.empty(), answer),
                 (epoch, entries) -> AppraisalSteps.appraise(epoch, entries, records, time));
+        return new Proved(bound, good, bound.uncovered(request != null && request.body() != null));
     }
 
     /** Steps 1, 2, 5 and 8, by this policy and these times. */
     private List<ApprovedSoftware> readmit(BoundResponse bound) throws Rejection {
-        admit(bound.response().request().origin());
+        admit(bound.response().request().origin(), bound.response().listener());
         List<ApprovedSoftware> entries = entriesFor(bound.proof());
         checkCreated(bound);
         return entries;
     }
 
     /** Steps 1 and 2, which need no response. */
-    public void admit(WebOrigin origin) throws Rejection {
+    public void admit(WebOrigin origin, Step.Listener listener) throws Rejection {
+        listener.begin(Step.POLICY);
         if (policy.file().isExpiredAt(timing.arrival())) {
             throw new Rejection(
                     BAD_POLICY, "the policy expired at " + policy.file().expires());
         }
+        listener.begin(Step.ORIGIN);
         if (policy.entries(entry -> entry.serves(origin)).isEmpty()) {
             throw new Rejection(UNKNOWN_SERVER, "the policy does not list " + origin);
         }
@@ -130,15 +162,32 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
 
     /** Steps 3 and 4. */
     public static ReceivedProof readProof(ReceivedResponse response) throws Rejection {
+        return readProof(response, ReceivedProof.VERSION);
+    }
+
+    private static ReceivedProof readProof(ReceivedResponse response, int version) throws Rejection {
+        response.begin(Step.PRESENT);
         String url = response.field(HeaderNames.ATTEST_URL);
-        if (url == null || response.field(HeaderNames.PROOF) == null) {
+        String header = response.field(HeaderNames.PROOF);
+        if (url == null || header == null) {
             throw new Rejection(NO_PROOF, "status " + response.status());
         }
-        return Rejection.parsing(() -> ReceivedProof.parse(response, url));
+        response.begin(Step.SYNTAX);
+        Map<String, ListElement<?>> proof =
+                Rejection.parsing(() -> ReceivedProof.dictionary(HeaderNames.PROOF, header));
+        long theirs = Rejection.parsing(() -> ReceivedProof.version(proof));
+        if (theirs != version) {
+            throw new Rejection(
+                    VERSION_MISMATCH,
+                    "the proof is of version " + theirs + ", not " + version + ": upgrade the "
+                            + (theirs < version ? "server" : "client"));
+        }
+        return Rejection.parsing(() -> ReceivedProof.parse(response, proof, url));
     }
 
     /** Step 5: the entries that count from here on. */
     private List<ApprovedSoftware> entriesFor(ReceivedProof proof) throws Rejection {
+        proof.response().begin(Step.ENDPOINT);
         WebOrigin origin = proof.response().request().origin();
         String folder = proof.proofFolder();
         List<ApprovedSoftware> entries =
@@ -149,106 +198,110 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         return entries;
     }
 
-    /** Step 6. */
-    private static void checkDigest(ReceivedProof proof, byte[] bodySha256) throws Rejection {
-        require(
-                proof.response().exchange().digestField() != null || Arrays.equals(bodySha256, EMPTY_BODY),
-                BODY_CHANGED,
-                "the answer to HEAD has a body");
-        require(
-                proof.digest() == null || Arrays.equals(proof.digest(), bodySha256),
-                BODY_CHANGED,
-                "the body does not match its digest");
+    /** Steps 6 and 7. {@code saved} are an evidence file's lines, which need no finding. */
+    private static BoundResponse bind(ReceivedProof proof, byte[] bodySha256, @Nullable CoveredLines saved)
+            throws Rejection {
+        proof.response().begin(Step.COMPONENTS);
+        Exchange known = proof.exchange(null);
+        Seen.check(proof.coverage().seen(), known);
+        checkBody(known, bodySha256, known.digest() == null || known.digest().equals(Exchange.digestValue(bodySha256)));
+        CoveredLines lines = saved == null ? CoveredLines.find(proof) : saved;
+        lines.check(proof);
+
+        proof.response().begin(Step.SIGNATURE);
+        List<String> workedOut = new ArrayList<>();
+        if (known.digest() == null && !known.isHead()) {
+            workedOut.add(RESPONSE_BODY);
+        }
+        if (!(proof.ticket() instanceof Ticket.Response ticket)) {
+            return checkStaticFile(proof, lines, workedOut, () -> known.fileLeaf(bodySha256));
+        }
+        ReceivedBody received = RequestStep.received(proof);
+        if (received != null && proof.coverage().received() == null) {
+            workedOut.add("the request's body");
+        }
+        Exchange exchange = proof.exchange(received).withDigest(bodySha256);
+        Parameters parameters = parametersOf(proof);
+        String input = SignatureBase.input(exchange, parameters);
+        byte[] base = Rejection.parsing(() -> SignatureBase.of(exchange, input));
+        checkSignature(proof, input, base, workedOut);
+        return new BoundResponse(proof, Leaves.response(ticket.salt(), base), parameters, lines, received, workedOut);
     }
 
-    /** Step 7. */
-    private static BoundResponse checkSignature(ReceivedProof proof, Ticket.Response ticket, byte[] bodySha256)
-            throws Rejection {
-        Exchange sent = proof.response().exchange();
-        Exchange exchange = proof.digest() == null ? sent.withDigest(bodySha256) : sent;
-        InnerList input = proof.input();
+    /** Step 6, for the body. */
+    static void checkBody(Exchange exchange, byte[] bodySha256, boolean matchesDigest) throws Rejection {
+        require(
+                !exchange.isHead() || Arrays.equals(bodySha256, EMPTY_BODY),
+                BODY_CHANGED,
+                "the answer to HEAD has a body");
+        require(matchesDigest, BODY_CHANGED, RESPONSE_BODY + " does not match its digest");
+    }
+
+    static Parameters parametersOf(ReceivedProof proof) throws Rejection {
         Parameters parameters = proof.parameters();
-        if (input == null || parameters == null) {
+        if (parameters == null) {
             throw new Rejection(BAD_SIGNATURE, "the signature's components or its time are missing");
         }
-        // An exchange allows one list only, so whatever is missing, extra or out of order shows here.
-        String expected = SignatureBase.input(exchange, parameters);
+        return parameters;
+    }
+
+    /** Step 7. An exchange allows one {@code input} only, so whatever is missing, extra or out of order shows here. */
+    static void checkSignature(ReceivedProof proof, String input, byte[] base, List<String> workedOut)
+            throws Rejection {
         require(
-                expected.equals(input.serialize()),
+                proof.input() != null && input.equals(proof.input().serialize()),
                 BAD_SIGNATURE,
                 "the components and parameters are not those that this response needs");
-        byte[] base = Rejection.parsing(() -> SignatureBase.of(exchange, expected));
         if (proof.key() == null) {
             require(!proof.mentionsSignature(), BAD_SIGNATURE, "a follow-up-only response has a signature");
-        } else {
-            require(!proof.lacksDigest(), BAD_SIGNATURE, "a signed response lacks its digest");
-            byte[] signature = proof.signature();
-            require(
-                    signature != null
-                            && signature.length == Ed25519.SIGNATURE_SIZE
-                            && Ed25519.verify(signature, 0, publicKey(parameters), 0, base, 0, base.length),
-                    BAD_SIGNATURE,
-                    "the signature does not match this request and response");
+            return;
         }
-        return new BoundResponse(proof, Leaves.response(ticket.salt(), base), parameters);
+        require(workedOut.isEmpty(), BAD_SIGNATURE, "a signed response lacks the hash of a body");
+        byte[] signature = proof.signature();
+        require(
+                signature != null
+                        && signature.length == Ed25519.SIGNATURE_SIZE
+                        && Ed25519.verify(signature, 0, publicKey(proof.parameters()), 0, base, 0, base.length),
+                BAD_SIGNATURE,
+                "the signature does not match this request and response");
     }
 
     /** A static file's checks, in place of step 7. */
-    private static BoundResponse checkStaticFile(ReceivedProof proof, byte[] bodySha256) throws Rejection {
-        Exchange exchange = proof.response().exchange();
+    static BoundResponse checkStaticFile(
+            ReceivedProof proof, CoveredLines lines, List<String> workedOut, Supplier<byte[]> fileLeaf)
+            throws Rejection {
+        SentRequest request = proof.response().request();
         require(
-                exchange.method().equals("GET") && exchange.status() == 200,
+                request.isPlainGet() && proof.response().status() == 200,
                 WRONG_REQUEST,
-                "a static file's proof is for GET and 200 only");
-        require(
-                !proof.mentionsSignature() && !exchange.hasFieldsBeyondContentType(),
-                BAD_SIGNATURE,
-                "a static file has a header field that its proof does not cover");
-        String type = exchange.fields().getOrDefault(Exchange.CONTENT_TYPE, "");
-        require(
-                Math.max(type.length(), exchange.path().length()) <= 0xFFFF
-                        && type.chars().allMatch(c -> c <= 0xFF),
-                MALFORMED,
-                "the path or the content type does not fit a static file's leaf");
-        byte[] leaf = exchange.fileLeaf(bodySha256);
+                "a static file's proof is only for a GET with no body, and the status 200");
+        require(!proof.mentionsSignature(), BAD_SIGNATURE, "a static file has a signature");
+        require(request.url().getRawPath().length() <= 0xFFFF, MALFORMED, "the path does not fit a static file's leaf");
+        byte[] leaf = fileLeaf.get();
         require(
                 proof.ticket() instanceof Ticket.File file
                         && Arrays.equals(file.leaf().bytes(), leaf),
-                proof.lacksDigest() ? BODY_CHANGED : WRONG_REQUEST,
-                "the ticket is for another file, address or content type");
-        return new BoundResponse(proof, leaf, null);
+                workedOut.isEmpty() ? WRONG_REQUEST : BODY_CHANGED,
+                "the ticket is for another file or address, or for other fields");
+        return new BoundResponse(proof, leaf, null, lines, null, workedOut);
     }
 
-    /** Step 8. */
+    /** Step 8. Step 9 is {@link RequestStep}. */
     private void checkCreated(BoundResponse bound) throws Rejection {
         Parameters parameters = bound.parameters();
-        if (parameters != null && isTooOld(parameters.created() * 1000)) {
+        if (parameters == null) {
+            return;
+        }
+        bound.response().begin(Step.CREATED);
+        if (isTooOld(parameters.created() * 1000)) {
             throw stale(
                     "the response was made " + (timing.arrival().getEpochSecond() - parameters.created()) + " s ago");
         }
     }
 
-    /** Step 9. */
-    private void checkRequest(BoundResponse bound) throws Rejection {
-        SentRequest request = bound.response().request();
-        Parameters parameters = bound.parameters();
-        if (parameters != null && parameters.isPublic()) {
-            require(request.method().equals("GET"), WRONG_REQUEST, "a public answer is good for GET only");
-        } else if (parameters != null) {
-            require(
-                    request.nonce() != null && request.nonce().equals(parameters.nonce()),
-                    WRONG_REQUEST,
-                    "the response does not carry this request's nonce");
-        }
-        // No proof covers the request's fields, so anyone on the path can add a Range.
-        require(
-                bound.response().status() != PARTIAL_CONTENT || request.hasRange() || !timing.isLive(),
-                WRONG_REQUEST,
-                "the response is a slice (206), and the request asked for no range");
-    }
-
     /** Step 10. */
     private static Epoch signingEpoch(BoundResponse bound, KeyProof key) throws Rejection {
+        bound.response().begin(Step.HELD);
         Epoch sent = key.epoch();
         if (sent != null) {
             return sent;
@@ -262,6 +315,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
 
     /** Step 11. */
     private static void checkKey(BoundResponse bound, KeyProof key, Epoch epoch) throws Rejection {
+        bound.response().begin(Step.KEY);
         TreeHead keys = webStatement(bound, epoch).keys();
         require(
                 keys.includes(Leaves.key(publicKey(bound.parameters())), key.index(), key.path()),
@@ -285,6 +339,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
 
     /** Step 13. */
     private static Inclusion checkAnswer(BoundResponse bound, Answer answer) throws Rejection {
+        bound.response().begin(Step.ANSWER);
         if (answer instanceof Inclusion inclusion) {
             return inclusion;
         }
@@ -322,11 +377,15 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
     /** Step 15. */
     private static void checkInclusion(BoundResponse bound, Statement.Web statement, Inclusion inclusion)
             throws Rejection {
+        bound.response().begin(Step.INCLUSION);
         TreeHead tree = bound.isStatic() ? statement.files() : statement.responses();
-        require(
-                tree.includes(bound.leaf(), inclusion.index(), inclusion.path()),
-                bound.proof().lacksDigest() ? BODY_CHANGED : BAD_SIGNATURE,
-                "the quote does not cover this response");
+        if (!tree.includes(bound.leaf(), inclusion.index(), inclusion.path())) {
+            String detail = "the quote does not cover this response";
+            throw bound.workedOut().isEmpty()
+                    ? new Rejection(BAD_SIGNATURE, detail)
+                    : new Rejection(
+                            BODY_CHANGED, detail + ": " + String.join(" or ", bound.workedOut()) + " was changed");
+        }
     }
 
     private boolean isTooOld(long millis) {

@@ -3,6 +3,7 @@ package dev.sporf.attest.internal.exchange;
 import dev.sporf.attest.internal.wire.Bytes;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.util.List;
 
 /** The salted hash of a request's body, in constant memory. Not thread-safe. */
 public final class BodyHash {
@@ -22,6 +23,13 @@ public final class BodyHash {
 
     public static byte[] salt(byte[] secret) {
         return SaltedHash.salt(secret, "@body");
+    }
+
+    /** The hash of a body whose blocks have these SHA-256 digests. */
+    public static byte[] ofBlocks(byte[] salt, List<byte[]> digests) {
+        BodyHash hash = new BodyHash(salt);
+        digests.forEach(hash.blocks::update);
+        return hash.soFar();
     }
 
     /** Leaves the buffer's position as it is. */

@@ -61,7 +61,9 @@ public final class FieldList {
         String previous = "";
         for (FieldLine line : lines) {
             String value = Objects.requireNonNull(line.value());
-            list.append('/').append(line.name().equals(previous) ? "" : line.name()).append(':');
+            list.append('/')
+                    .append(line.name().equals(previous) ? "" : line.name())
+                    .append(':');
             if (value.isEmpty() || REWRITTEN_BY_CACHES.contains(line.name())) {
                 list.append('=').append(Bytes.base64url(value.getBytes(ISO_8859_1)));
             } else {

@@ -58,7 +58,7 @@ public final class RequestFields {
         return name.equals("content-type") && lower.contains("boundary=") ? joined : lower;
     }
 
-    private static boolean isRead(String method) {
+    public static boolean isRead(String method) {
         return method.equals("GET") || method.equals("HEAD");
     }
 }

@@ -14,6 +14,7 @@ import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Id;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Appraiser {
     private static final int MAX_EPOCHS = 4096;
+    private static final int MAX_FAILED_RUNS = 1024;
 
     /** A check that needs epochs appraised. */
     @FunctionalInterface
@@ -43,11 +45,18 @@ final class Appraiser {
 
     private final PolicyInForce policy;
     private final NodeCache cache;
+    private final FailedRuns failedRuns;
     private final Recent<Question, CompletableFuture<GoodEpoch>> answers = new Recent<>(MAX_EPOCHS);
 
     Appraiser(PolicyFile policy, NodeCache cache) {
         this.policy = new PolicyInForce(policy);
         this.cache = cache;
+        this.failedRuns =
+                new FailedRuns(MAX_FAILED_RUNS, Duration.ofSeconds(policy.maxAgeSeconds() + 2L * policy.skewSeconds()));
+    }
+
+    FailedRuns failedRuns() {
+        return failedRuns;
     }
 
     PolicyInForce policy() {
@@ -58,13 +67,21 @@ final class Appraiser {
     <T> T supply(Endpoint server, Instant now, Check<T> check) throws Rejection {
         // The cache could lose one of these before the next run.
         Map<Question, GoodEpoch> awaited = new HashMap<>();
-        Appraisals atHand = (epoch, entries) -> {
-            Question question = new Question(epoch, entries);
-            GoodEpoch good = awaited.containsKey(question) ? awaited.get(question) : remembered(question, now);
-            if (good == null) {
-                throw new Missing.Appraisal(epoch, entries);
+        Appraisals atHand = new Appraisals() {
+            @Override
+            public GoodEpoch of(Epoch epoch, List<ApprovedSoftware> entries) throws Missing {
+                Question question = new Question(epoch, entries);
+                GoodEpoch good = awaited.containsKey(question) ? awaited.get(question) : remembered(question, now);
+                if (good == null) {
+                    throw new Missing.Appraisal(epoch, entries);
+                }
+                return good;
             }
-            return good;
+
+            @Override
+            public void requireNoLaterFailure(Epoch epoch, List<ApprovedSoftware> entries) throws Rejection {
+                failedRuns.requireNoneSince(epoch, entries);
+            }
         };
         while (true) {
             try {
@@ -109,7 +126,14 @@ final class Appraiser {
             List<ApprovedSoftware> entries = question.entries();
             FetchedRecords records =
                     new FetchedRecords(cache, server, (node, fetched) -> cache.offer(node, fetched, entries, now));
-            answer.complete(records.supply(() -> AppraisalSteps.appraise(epoch, entries, records, now)));
+            try {
+                answer.complete(records.supply(() -> AppraisalSteps.appraise(epoch, entries, records, now)));
+            } catch (Rejection e) {
+                if (e.reason() == UNAPPROVED_SOFTWARE) {
+                    failedRuns.add(epoch, entries, e, now);
+                }
+                throw e;
+            }
         } catch (Rejection | RuntimeException | Error e) {
             // Other failures may rest on something that could be fetched again.
             boolean isFinal = e instanceof Rejection rejection

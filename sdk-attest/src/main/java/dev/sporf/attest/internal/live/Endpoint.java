@@ -48,6 +48,16 @@ public record Endpoint(Network network, WebOrigin origin, String path) {
                 .get(0);
     }
 
+    /** Has a node serve a static file, past any cache, so that it learns the file's leaf. The answer is of no use. */
+    void touch(String filePath) {
+        try {
+            network.fetch(
+                    URI.create(origin + filePath + "?sporf=" + Bytes.base64url(Bytes.random(12))), null, 64 << 10);
+        } catch (Rejection ignored) {
+            // A long file is cut off. If the node has learned nothing, the ticket stays unknown.
+        }
+    }
+
     public byte[] log(LogName name, int from) throws Rejection {
         URI url = url("log/" + name + "?from=" + from);
         return Network.bodyOf(url, network.insist(url, LogParser.MAX_BYTES));

@@ -3,37 +3,38 @@ package dev.sporf.attest.internal.live;
 import static dev.sporf.attest.Cause.MALFORMED;
 import static dev.sporf.attest.internal.check.Rejection.require;
 
+import dev.sporf.attest.internal.check.BoundResponse;
 import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.check.PolicyInForce;
-import dev.sporf.attest.internal.check.ReceivedResponse;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.check.ResponseSteps;
+import dev.sporf.attest.internal.check.Withholding;
 import dev.sporf.attest.internal.wire.Answer;
-import dev.sporf.attest.internal.wire.Answer.Inclusion;
-import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import java.util.List;
-import java.util.TreeMap;
 
 /** Makes an evidence file from what the offline check finds missing. */
 final class EvidenceExport {
     private EvidenceExport() {}
 
-    static byte[] of(PolicyInForce policy, ReceivedResponse response, byte[] body, Answer answer, Endpoint server)
+    static byte[] of(
+            PolicyInForce policy,
+            BoundResponse bound,
+            byte[] body,
+            Withholding withholding,
+            Answer answer,
+            Endpoint server)
             throws Rejection {
         require(
                 body.length <= EvidenceFile.MAX_BODY_BYTES,
                 MALFORMED,
                 "an evidence file holds a body of at most 64 MiB");
-        byte[] proofs = new ProofBundle(List.of(answer)).toBytes();
-        EvidenceFile file = new EvidenceFile(response, body, proofs, new TreeMap<>(), new TreeMap<>());
-        byte[] bodySha256 = Bytes.sha256(body);
-        Inclusion inclusion = file.inclusion();
+        EvidenceFile file = EvidenceFile.of(bound, body, new ProofBundle(List.of(answer)).toBytes(), withholding);
 
         // With an empty cache, all that the check reads has been fetched.
         FetchedRecords records = new FetchedRecords(
                 new NodeCache(), server, (node, fetched) -> file.certificates().put(node.toString(), fetched));
-        records.supply(() -> ResponseSteps.saved(policy, response, bodySha256, inclusion, records));
+        records.supply(() -> ResponseSteps.saved(policy, file, records));
         records.fetchedLogs().forEach((name, log) -> file.logs().put(name.toString(), log.toBytes()));
 
         // So the file is known to pass.

@@ -1,6 +1,5 @@
 package dev.sporf.attest.internal.live;
 
-import dev.sporf.attest.internal.check.GoodEpoch;
 import dev.sporf.attest.internal.check.LogCopy;
 import dev.sporf.attest.internal.check.Missing;
 import dev.sporf.attest.internal.check.NodeRecords;
@@ -21,8 +20,8 @@ import java.util.function.BiConsumer;
 final class FetchedRecords implements NodeRecords {
     /** A check that reads these records. */
     @FunctionalInterface
-    interface Check {
-        GoodEpoch run() throws Rejection, Missing;
+    interface Check<T> {
+        T run() throws Rejection, Missing;
     }
 
     private record Reading(LogName name, Extent extent) {}
@@ -44,7 +43,7 @@ final class FetchedRecords implements NodeRecords {
     }
 
     /** Runs the check, and again after each fetch of what it has found missing. */
-    GoodEpoch supply(Check check) throws Rejection {
+    <T> T supply(Check<T> check) throws Rejection {
         while (true) {
             try {
                 return check.run();

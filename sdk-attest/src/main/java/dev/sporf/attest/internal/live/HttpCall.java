@@ -24,6 +24,12 @@ public final class HttpCall implements AutoCloseable {
     /** {@code timeout} is for the whole exchange, or, if {@code perPause}, for the headers and each later wait. */
     public record Limits(Duration timeout, boolean perPause, long maxBytes) {}
 
+    /** Gives a request the cookies that a gateway in front of the endpoints may ask for. */
+    @FunctionalInterface
+    public interface Cookies {
+        HttpRequest addTo(HttpRequest request) throws IOException;
+    }
+
     private final HttpResponse<TimedBody> response;
     private final long maxBytes;
     private boolean wasDecoded;
@@ -48,8 +54,14 @@ public final class HttpCall implements AutoCloseable {
 
     /** The client must follow no redirects. */
     public static Transport transport(HttpClient client) {
+        return transport(client, request -> request);
+    }
+
+    public static Transport transport(HttpClient client, Cookies cookies) {
         return (url, body, maxBytes, timeout) -> {
-            HttpRequest.Builder request = HttpRequest.newBuilder(url).header("Accept-Encoding", "gzip");
+            HttpRequest.Builder request = HttpRequest.newBuilder(
+                            cookies.addTo(HttpRequest.newBuilder(url).build()), (name, value) -> true)
+                    .header("Accept-Encoding", "gzip");
             if (body != null) {
                 request.header("Content-Type", "text/plain").POST(BodyPublishers.ofByteArray(body));
             }

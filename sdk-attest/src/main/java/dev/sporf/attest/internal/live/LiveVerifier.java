@@ -8,7 +8,6 @@ import dev.sporf.attest.internal.check.Appraisals;
 import dev.sporf.attest.internal.check.BoundResponse;
 import dev.sporf.attest.internal.check.GoodEpoch;
 import dev.sporf.attest.internal.check.Missing;
-import dev.sporf.attest.internal.check.PolicyInForce;
 import dev.sporf.attest.internal.check.ReceivedProof;
 import dev.sporf.attest.internal.check.ReceivedResponse;
 import dev.sporf.attest.internal.check.Rejection;
@@ -16,14 +15,18 @@ import dev.sporf.attest.internal.check.Rejection.Suspect;
 import dev.sporf.attest.internal.check.ResponseSteps;
 import dev.sporf.attest.internal.check.ResponseSteps.IncludedResponse;
 import dev.sporf.attest.internal.check.SentRequest;
+import dev.sporf.attest.internal.check.Step;
 import dev.sporf.attest.internal.check.Timing;
+import dev.sporf.attest.internal.check.Withholding;
+import dev.sporf.attest.internal.policy.FieldRules;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.Id;
-import java.net.URI;
+import dev.sporf.attest.internal.wire.Run;
+import dev.sporf.attest.internal.wire.Ticket;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -50,8 +53,8 @@ public final class LiveVerifier {
     public record Screened(
             ReceivedProof proof, long arrival, @Nullable CompletableFuture<Answer> asked) {}
 
-    /** A response that has passed step 12. {@code signed} is empty unless it has the signed form. */
-    public record Checked(Optional<GoodEpoch> signed, CompletableFuture<Attested> attested) {}
+    /** A response that has passed step 12. {@code signed} is empty unless it is {@code SIGNED}. */
+    public record Checked(BoundResponse bound, Optional<GoodEpoch> signed, CompletableFuture<Attested> attested) {}
 
     /** A response that has passed step 16. */
     public record Attested(GoodEpoch epoch, Exporter evidence) {}
@@ -59,7 +62,7 @@ public final class LiveVerifier {
     /** Makes the evidence file of one response, given its body. */
     @FunctionalInterface
     public interface Exporter {
-        byte[] export(byte[] body) throws Rejection;
+        byte[] export(byte[] body, Withholding withholding) throws Rejection;
     }
 
     @FunctionalInterface
@@ -88,17 +91,17 @@ public final class LiveVerifier {
         this.clock = new CorrectedClock(clock);
     }
 
-    /** A request with a new nonce. A repeated one names no epochs. */
-    public SentRequest prepare(String method, URI url, boolean isRepeat) {
-        List<Epoch> have = isRepeat ? List.of() : heldFor(WebOrigin.of(url)).values();
-        return SentRequest.of(method, url, Bytes.base64url(Bytes.random(NONCE_BYTES)), have);
+    /** The request with a new nonce. A repeated one names no epochs. */
+    public SentRequest prepare(SentRequest request, boolean isRepeat) {
+        List<Epoch> have = isRepeat ? List.of() : heldFor(request.origin()).values();
+        return request.with(Bytes.base64url(Bytes.random(NONCE_BYTES)), have);
     }
 
     /** Steps 1 and 2, so that a client need not send a request whose answer could never pass. */
-    public void admit(SentRequest request) throws Rejection {
-        underPolicy(appraiser -> {
-            steps(appraiser, clock.uncorrected()).admit(request.origin());
-            return appraiser;
+    public FieldRules admit(WebOrigin origin) throws Rejection {
+        return underPolicy(appraiser -> {
+            steps(appraiser, clock.uncorrected()).admit(origin, Step.Listener.NONE);
+            return appraiser.policy().fieldRules(origin);
         });
     }
 
@@ -114,7 +117,7 @@ public final class LiveVerifier {
         if (batch != null) {
             return new Screened(proof, arrival, batch.add(endpoint(proof), proof.ticket(), followUps));
         }
-        return new Screened(proof, arrival, proof.digest() == null ? null : ask(proof));
+        return new Screened(proof, arrival, proof.coverage().digest() == null ? null : ask(proof));
     }
 
     /** Steps 6 to 12, which may wait for logs, and the start of the rest. The future fails with a {@link Rejection}. */
@@ -122,14 +125,28 @@ public final class LiveVerifier {
         BoundResponse bound = ResponseSteps.bind(response.proof(), bodySha256);
         Optional<GoodEpoch> signed = run(response, (steps, appraisals) -> steps.signed(bound, appraisals))
                 .map(good -> hold(bound, good));
-        CompletableFuture<Answer> followUp = response.asked() == null ? ask(response.proof()) : response.asked();
-        return new Checked(signed, followUp.thenApply(answer -> {
+        bound.response().listener().begin(Step.ANSWER);
+        CompletableFuture<Attested> attested = followUp(response, bound).thenApply(answer -> {
             try {
                 return attest(response, bound, signed, answer);
             } catch (Rejection e) {
                 throw new CompletionException(e);
             }
-        }));
+        });
+        Appraiser appraiser = latest;
+        boolean knowsAllFailures = appraiser != null && appraiser.failedRuns().isComplete(clock.now());
+        return new Checked(bound, knowsAllFailures ? signed : Optional.empty(), attested);
+    }
+
+    /** A node knows a static file's leaf only once it has served the file, which a cache may have spared it. */
+    private CompletableFuture<Answer> followUp(Screened response, BoundResponse bound) {
+        ReceivedProof proof = response.proof();
+        CompletableFuture<Answer> first = response.asked() == null ? ask(proof) : response.asked();
+        String path = proof.response().request().url().getRawPath();
+        return first.thenCompose(answer -> bound.isStatic() && answer == Answer.Unproved.UNKNOWN
+                ? CompletableFuture.runAsync(() -> endpoint(proof).touch(path), Workers.POOL)
+                        .thenCompose(unused -> ask(proof))
+                : first);
     }
 
     private Attested attest(Screened response, BoundResponse bound, Optional<GoodEpoch> signed, Answer answer)
@@ -139,11 +156,8 @@ public final class LiveVerifier {
                 response,
                 (steps, appraisals) -> new Attested(
                         hold(bound, steps.attested(included, appraisals)),
-                        body -> export(steps.policy(), bound.proof(), body, answer)));
-    }
-
-    private byte[] export(PolicyInForce policy, ReceivedProof proof, byte[] body, Answer answer) throws Rejection {
-        return EvidenceExport.of(policy, proof.response(), body, answer, endpoint(proof));
+                        (body, withholding) -> EvidenceExport.of(
+                                steps.policy(), bound, body, withholding, answer, endpoint(bound.proof()))));
     }
 
     /** Runs a stage, and once more if it found a time stale and the clock has had its chance of a correction. */
@@ -157,6 +171,9 @@ public final class LiveVerifier {
             try {
                 return once.run(appraiser);
             } catch (Rejection e) {
+                if (e.reason() == UNAPPROVED_SOFTWARE) {
+                    forgetHeld(response.proof());
+                }
                 if (e.suspect() != Suspect.CLOCK) {
                     throw e;
                 }
@@ -226,6 +243,17 @@ public final class LiveVerifier {
             known.put(node, epoch);
         }
         return new GoodEpoch(epoch, good.software() || clock.restsOnSoftware(), good.until());
+    }
+
+    /** A request that named an epoch of a run that has failed would be answered with that, and never a later one. */
+    private void forgetHeld(ReceivedProof proof) {
+        Recent<Id, Epoch> known = heldFor(proof.response().request().origin());
+        for (Epoch epoch : known.values()) {
+            Run run = epoch.statement().run();
+            if (proof.ticket() instanceof Ticket.Response ticket && ticket.run().equals(run)) {
+                known.remove(run.node(), epoch);
+            }
+        }
     }
 
     private Recent<Id, Epoch> heldFor(WebOrigin origin) {

@@ -72,7 +72,9 @@ public record WebOrigin(String scheme, String host, int port) {
         // The JDK gives only the last four bytes of an IPv4-mapped address.
         ByteBuffer bytes = ByteBuffer.allocate(16).putShort(10, (short) -1).put(16 - address.length, address);
         StringBuilder groups = new StringBuilder(":");
-        bytes.asCharBuffer().chars().forEach(group -> groups.append(Integer.toHexString(group)).append(':'));
+        bytes.asCharBuffer()
+                .chars()
+                .forEach(group -> groups.append(Integer.toHexString(group)).append(':'));
         for (int zeros = 8; zeros >= 2; zeros--) {
             int at = groups.indexOf(":" + "0:".repeat(zeros));
             if (at >= 0) {

@@ -20,6 +20,7 @@ public final class Quote {
     private final byte[] attest;
     private final QuoteSignature signature;
     private final byte[] extraData;
+    private final long clock;
     private final long resetCount;
     private final int restartCount;
     private final Bank bank;
@@ -38,7 +39,7 @@ public final class Quote {
         }
         in.vec16(); // qualifiedSigner
         extraData = in.vec16();
-        in.bytes(8); // clock
+        clock = ByteBuffer.wrap(in.bytes(8)).getLong();
         resetCount = Integer.toUnsignedLong(ByteBuffer.wrap(in.bytes(4)).getInt());
         restartCount = ByteBuffer.wrap(in.bytes(4)).getInt();
         if (in.u8() > 1) {
@@ -81,6 +82,11 @@ public final class Quote {
     /** The qualifying data. */
     public byte[] extraData() {
         return extraData.clone();
+    }
+
+    /** Whether this was made no earlier than another quote of the same run, by the TPM's own clock. */
+    public boolean isNotBefore(Quote other) {
+        return Long.compareUnsigned(clock, other.clock) >= 0;
     }
 
     /** Changes with an ordinary reboot. A TPM may add a constant to it, so only equality has meaning. */

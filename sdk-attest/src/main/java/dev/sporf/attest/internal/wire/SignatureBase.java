@@ -99,7 +99,8 @@ public final class SignatureBase {
         for (int i = 0; i < value.length(); i++) {
             char c = value.charAt(i);
             if (c == '\n' || c == '\r' || c > 0x7E) {
-                throw new FormatException("a covered value holds a line break, or is not ASCII as a signature base must be");
+                throw new FormatException(
+                        "a covered value holds a line break, or is not ASCII as a signature base must be");
             }
         }
         out.append(start).append(value).append('\n');

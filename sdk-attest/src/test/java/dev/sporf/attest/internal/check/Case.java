@@ -3,10 +3,14 @@ package dev.sporf.attest.internal.check;
 import static dev.sporf.attest.testing.Scenario.base64;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.SigningKey;
+import dev.sporf.attest.internal.exchange.BodyHash;
+import dev.sporf.attest.internal.exchange.SaltedHash;
 import dev.sporf.attest.internal.policy.NodeCertificate;
+import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.attest.testing.Scenario;
@@ -14,7 +18,9 @@ import dev.sporf.attest.testing.TestNode;
 import dev.sporf.internal.codec.Json;
 import java.io.ByteArrayOutputStream;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -29,7 +35,7 @@ final class Case {
     final Scenario scenario = new Scenario();
     private final ObjectNode out;
     private ObjectNode policy;
-    private boolean isPlayed;
+    private Scenario.Played played;
 
     Case(ArrayNode cases, String step, String name) {
         out = cases.addObject().put("name", name).put("step", step);
@@ -43,7 +49,7 @@ final class Case {
     }
 
     Case then(Consumer<Scenario> change) {
-        assertThat(isPlayed).isFalse();
+        assertThat(played).isNull();
         policy();
         change.accept(scenario);
         return this;
@@ -95,11 +101,63 @@ final class Case {
         });
     }
 
+    Case addLine(String name, String line) {
+        return response(response -> {
+            ObjectNode headers = response.withObjectProperty("headers");
+            ArrayNode lines = headers.arrayNode();
+            linesOf(headers.path(name)).forEach(lines::add);
+            headers.set(name, lines.add(line));
+        });
+    }
+
+    /** Edits the first line that has the pattern. */
     Case editHeader(String name, String pattern, String replacement) {
         play();
-        String before = out.at("/response/headers/" + name).textValue();
+        String before = String.join("\n", linesOf(out.at("/response/headers/" + name)));
         assertThat(before).containsPattern(pattern);
-        return header(name, before.replaceFirst(pattern, replacement));
+        return response(response -> put(
+                response.withObjectProperty("headers"),
+                name,
+                List.of(before.replaceFirst(pattern, replacement).split("\n", -1))));
+    }
+
+    /** A relay that changes a request can mend {@code seen}, which is not proved. */
+    Case seenAsSent() {
+        play();
+        String digits =
+                HexFormat.of().toHexDigits((short) scenario.sentCommitment().hashCode());
+        return editHeader("sporf-proof", "(seen=\".{20}).{4}", "$1" + digits);
+    }
+
+    static List<String> linesOf(JsonNode field) {
+        return field.isTextual()
+                ? List.of(field.asText())
+                : field.valueStream().map(JsonNode::asText).toList();
+    }
+
+    private static void put(ObjectNode headers, String name, List<String> lines) {
+        if (lines.size() == 1) {
+            headers.put(name, lines.get(0));
+        } else {
+            lines.forEach(headers.putArray(name)::add);
+        }
+    }
+
+    Case mentions(String text) {
+        out.withObjectProperty("expect").put("mentions", text);
+        return this;
+    }
+
+    Case uncovered(String... entries) {
+        List.of(entries).forEach(out.withObjectProperty("expect").putArray("uncovered")::add);
+        return this;
+    }
+
+    /** All the lines that are shown, each as "name: value". */
+    Case lines(String... lines) {
+        ArrayNode shown = out.withObjectProperty("expect").putArray("lines");
+        List.of(lines).forEach(line -> List.of(line.split(": ", 2)).forEach(shown.addArray()::add));
+        return this;
     }
 
     Case editProofs(UnaryOperator<byte[]> edit) {
@@ -140,9 +198,26 @@ final class Case {
 
     /** Turns the finished case into one about its evidence file. */
     void asEvidence(Consumer<ObjectNode> edit) {
-        ObjectNode evidence = Json.newDocument("evidence");
-        evidence.setAll((ObjectNode) out.remove("request"));
+        ObjectNode evidence = Json.newDocument("evidence").put("version", 2);
+        evidence.setAll(((ObjectNode) out.remove("request")).retain("method", "url", "nonce"));
+        if (!scenario.isPublic && scenario.form != Scenario.Form.STATIC) {
+            saveRequest(evidence.putObject("request"));
+        }
         evidence.setAll((ObjectNode) out.remove("response"));
+        evidence.withObjectProperty("headers")
+                .retain("sporf-proof", "x-attest-url", "sporf-digest", "sporf-fields", "signature", "signature-input");
+        if (evidence.has("request") && scenario.received() != null) {
+            evidence.withObjectProperty("headers")
+                    .put("sporf-received", scenario.received().toString());
+        }
+        ObjectNode groups = evidence.putObject("lines");
+        played.groups().forEach((group, lines) -> {
+            ArrayNode saved = groups.putArray(group.label());
+            lines.forEach(line -> saved.addObject()
+                    .put("name", line.name())
+                    .put("value", line.value())
+                    .put("salt", base64(line.salt())));
+        });
         evidence.set("proofs", out.remove("proofs"));
         ObjectNode logs = evidence.putObject("logs");
         out.remove("logs").properties().forEach(log -> {
@@ -155,6 +230,20 @@ final class Case {
         out.remove("now");
         out.withObjectProperty("expect").remove("signed");
         out.set("evidence", evidence);
+    }
+
+    private void saveRequest(ObjectNode request) {
+        ObjectNode fields = request.put("commitment", scenario.sentCommitment()).putObject("fields");
+        if (scenario.requestFields != null) {
+            scenario.requestFields.forEach((name, value) -> fields.putObject(name)
+                    .put("value", value)
+                    .put("salt", base64(SaltedHash.salt(scenario.secret, name))));
+        }
+        if (scenario.received() != null) {
+            request.put("bodySalt", base64(BodyHash.salt(scenario.secret)))
+                    .put("body", base64(Arrays.copyOf(scenario.requestBody, (int)
+                            scenario.received().length())));
+        }
     }
 
     void asEvidence() {
@@ -179,18 +268,26 @@ final class Case {
     }
 
     private void play() {
-        if (isPlayed) {
+        if (played != null) {
             return;
         }
-        isPlayed = true;
         out.put("now", Scenario.NOW).set("policy", policy());
-        Scenario.Played played = scenario.play();
-        out.putObject("request")
+        played = scenario.play();
+        ObjectNode request = out.putObject("request")
                 .put("method", scenario.method)
                 .put("url", scenario.url)
-                .put("nonce", scenario.nonce);
+                .put("nonce", scenario.nonce)
+                .put("commitment", scenario.sentCommitment())
+                .put("secret", Bytes.base64url(scenario.secret));
+        if (scenario.requestFields != null) {
+            scenario.requestFields.forEach(request.putObject("fields")::put);
+        }
+        if (scenario.requestBody != null) {
+            request.put("body", base64(scenario.requestBody));
+        }
         ObjectNode response = out.putObject("response").put("status", scenario.status);
-        played.headers().forEach(response.putObject("headers")::put);
+        ObjectNode headers = response.putObject("headers");
+        played.headers().forEach((name, lines) -> put(headers, name, lines));
         response.put("body", base64(scenario.body));
         out.put("proofs", base64(new ProofBundle(List.of(played.answer())).toBytes()));
         out.putObject("logs");

@@ -7,11 +7,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.outgoing.Exchange;
+import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import dev.sporf.attest.internal.wire.Run;
@@ -21,6 +22,7 @@ import dev.sporf.attest.testing.Scenario;
 import dev.sporf.attest.testing.Scenario.Form;
 import dev.sporf.attest.testing.TestNode;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -68,7 +70,6 @@ record ResponseCases(ArrayNode cases) {
         add("all", "streamed, with no digest").given(STREAMED).attested();
         add("all", "POST").given(s -> s.method = "POST").attested();
         add("all", "HEAD").given(HEAD).attested();
-        add("all", "206").given(SLICE).request("range", "bytes=0-6").attested();
         add("all", "public").given(s -> s.isPublic = true).attested();
         add("all", "an escaped path, and no query")
                 .given(s -> s.url = ORIGIN + "/a%2Fb/caf%c3%a9")
@@ -76,19 +77,13 @@ record ResponseCases(ArrayNode cases) {
         add("all", "capitals and the default port")
                 .request("url", "https://SHOP.example:443/orders/7?view=full")
                 .attested();
-        add("all", "every covered field, one of them not ASCII")
+        add("all", "fields that a client acts on, one of them not ASCII")
                 .given(s -> {
                     s.status = 302;
-                    Exchange.COVERED.forEach(name -> s.fields.put(name, "a, b"));
+                    List.of("content-type", "content-range", "location", "refresh")
+                            .forEach(name -> s.fields.put(name, "a, b"));
                     s.fields.put("content-disposition", "attachment; filename=\"caf\u00e9\"");
                 })
-                .attested();
-        add("all", "a digest with two algorithms")
-                .given(s ->
-                        s.fields.put("unencoded-digest", "md5=:AAAA:,  " + Exchange.digestValue(Bytes.sha256(s.body))))
-                .attested();
-        add("all", "a digest with a parameter")
-                .given(s -> s.fields.put("unencoded-digest", Exchange.digestValue(Bytes.sha256(s.body)) + ";x=1"))
                 .attested();
         add("all", "a signature with a parameter")
                 .editHeader("signature", "$", ";x=1")
@@ -98,11 +93,16 @@ record ResponseCases(ArrayNode cases) {
                 .editHeader("signature", "^", "cdn=:AAAA:, ")
                 .attested();
         add("all", "members in another order")
-                .editHeader(PROOF, "v=1, (.*)", "$1,v=1")
+                .editHeader(PROOF, "v=2, (.*)", "$1,v=2")
                 .attested();
         add("all", "another endpoint")
                 .then(s -> s.endpoint = "/shop/sporf/")
                 .webEntry(entry -> entry.put("endpoint", "/shop/sporf/"))
+                .attested();
+        add("all", "an IPv6 address in its long spelling")
+                .given(s -> s.url = "https://[2001:db8::1:0:0:1]/")
+                .webEntry(entry -> entry.putArray("origins").add("https://[2001:0DB8:0:0:1:0:0:1]"))
+                .request("url", "https://[2001:db8:0:0:1::1]/")
                 .attested();
         add("all", "any loopback port")
                 .given(s -> s.url = "http://localhost:8123/")
@@ -128,26 +128,40 @@ record ResponseCases(ArrayNode cases) {
                 .response(r -> r.put("status", 502).putObject("headers"))
                 .rejected("no proof");
 
-        add("4", "version 2").editHeader(PROOF, "v=1", "v=2").rejected(MALFORMED);
-        add("4", "not a dictionary").header(PROOF, "v=1, ???").rejected(MALFORMED);
+        add("4", "an older server")
+                .editHeader(PROOF, "v=2(.*), seen.*", "v=1$1")
+                .rejected("version mismatch")
+                .mentions("upgrade the server");
+        add("4", "a newer server")
+                .header(PROOF, "v=3, novel")
+                .rejected("version mismatch")
+                .mentions("upgrade the client");
+        add("4", "no seen").editHeader(PROOF, ", seen.*", "").rejected(MALFORMED);
+        add("4", "a short seen").editHeader(PROOF, "seen=\".", "seen=\"").rejected(MALFORMED);
+        add("4", "a digest with two algorithms")
+                .editHeader("sporf-digest", "^", "md5=:AAAA:, ")
+                .rejected(MALFORMED);
+        add("4", "not a dictionary").header(PROOF, "v=2, ???").rejected(MALFORMED);
         add("4", "an unknown member").editHeader(PROOF, "$", ", x=1").rejected(MALFORMED);
-        add("4", "a path with a parameter").editHeader(PROOF, "$", ";x=1").rejected(MALFORMED);
+        add("4", "a path with a parameter")
+                .editHeader(PROOF, ", seen", ";x=1, seen")
+                .rejected(MALFORMED);
         add("4", "a missing member").editHeader(PROOF, ", index=1", "").rejected(MALFORMED);
         add("4", "a negative index").editHeader(PROOF, "index=1", "index=-1").rejected(MALFORMED);
         add("4", "half a hash in the path")
-                .editHeader(PROOF, "path=:.*", "path=:AAAA:")
+                .editHeader(PROOF, "path=:[^:]*", "path=:AAAA")
                 .rejected(MALFORMED);
         add("4", "a truncated epoch")
                 .editHeader(PROOF, "epoch=:(.{200})[^:]*", "epoch=:$1")
                 .rejected(MALFORMED);
         add("4", "a field over 4,096 bytes")
-                .editHeader("signature", "$", ", x=" + "a".repeat(4000))
+                .editHeader("signature", "$", ";x=" + "a".repeat(4000))
                 .rejected(MALFORMED);
         add("4", "Signature-Input does not parse")
                 .header("signature-input", "sporf=(")
                 .rejected(MALFORMED);
         add("4", "the digest does not parse")
-                .header("unencoded-digest", "SHA-256 abc")
+                .header("sporf-digest", "SHA-256 abc")
                 .rejected(MALFORMED);
         add("4", "a ticket with a query").editHeader(URL, "$", "?x").rejected(MALFORMED);
         add("4", "a static ticket in the signed form")
@@ -188,19 +202,37 @@ record ResponseCases(ArrayNode cases) {
 
         add("7", "another body and digest")
                 .response(r -> r.put("body", OTHER_BODY))
-                .header("unencoded-digest", OTHER_DIGEST)
+                .header("sporf-digest", OTHER_DIGEST)
                 .rejected(BAD_SIGNATURE);
-        add("7", "another status").response(r -> r.put("status", 201)).rejected(BAD_SIGNATURE);
-        add("7", "another method").request("method", "POST").rejected(BAD_SIGNATURE);
-        add("7", "another path").request("url", ORIGIN + "/orders/8?view=full").rejected(BAD_SIGNATURE);
-        add("7", "another query").request("url", ORIGIN + "/orders/7").rejected(BAD_SIGNATURE);
-        add("7", "another listed origin")
+        add("6", "another status")
+                .response(r -> r.put("status", 201))
+                .rejected(BAD_SIGNATURE)
+                .mentions("status");
+        add("7", "another status, and seen with it")
+                .response(r -> r.put("status", 201))
+                .editHeader(PROOF, "seen=\"c1b2", "seen=\"c1b3")
+                .rejected(BAD_SIGNATURE)
+                .mentions("signature");
+        add("6", "another method")
+                .request("method", "POST")
+                .rejected(BAD_SIGNATURE)
+                .mentions("method");
+        add("6", "another path")
+                .request("url", ORIGIN + "/orders/8?view=full")
+                .rejected(BAD_SIGNATURE)
+                .mentions("path");
+        add("6", "another query")
+                .request("url", ORIGIN + "/orders/7")
+                .rejected(BAD_SIGNATURE)
+                .mentions("query");
+        add("6", "another listed origin")
                 .webEntry(entry -> entry.withArrayProperty("origins").add("https://other.example"))
                 .request("url", "https://other.example/orders/7?view=full")
-                .rejected(BAD_SIGNATURE);
-        add("7", "another content type").header("content-type", "text/html").rejected(BAD_SIGNATURE);
-        add("7", "a covered field removed").header("content-type", null).rejected(BAD_SIGNATURE);
-        add("7", "a field added").header("refresh", "0; url=/elsewhere").rejected(BAD_SIGNATURE);
+                .rejected(BAD_SIGNATURE)
+                .mentions("origin");
+        add("6", "another content type").header("content-type", "text/html").rejected(BAD_SIGNATURE);
+        add("6", "a covered field removed").header("content-type", null).rejected(BAD_SIGNATURE);
+        add("6", "a field added").header("refresh", "0; url=/elsewhere").rejected(BAD_SIGNATURE);
         add("7", "a signed response without its digest")
                 .then(s -> s.sendsDigest = false)
                 .rejected(BAD_SIGNATURE);
@@ -271,6 +303,26 @@ record ResponseCases(ArrayNode cases) {
                 .then(s -> s.editFirst = e -> s.web.quote(new Statement.Time(s.web.run, 1, NOW, TreeHead.EMPTY), null))
                 .rejected(BAD_SIGNATURE);
 
+        String failed = "a run that fails after its response";
+        add("16", failed)
+                .then(s -> s.betweenEpochs = () -> {
+                    s.web.clock++;
+                    s.web.load(LogKind.APP, "/tmp/intruder");
+                })
+                .signedThen("unapproved software");
+        add("12", "an earlier epoch of a run that has failed")
+                .after(failed)
+                .rejected("unapproved software")
+                .path("/tmp/intruder");
+        add("12", "another run than the one that failed")
+                .then(s -> s.web.run = new Run(s.web.run.node(), s.web.run.boot(), Id.of(new byte[8])))
+                .after(failed)
+                .attested();
+        add("12", "a later good epoch of a run that seemed to fail")
+                .then(s -> s.web.clock += 100)
+                .after(failed)
+                .attested();
+
         add("12", "an epoch just young enough")
                 .then(s -> s.firstTime = NOW - 65_000)
                 .attested();
@@ -329,6 +381,7 @@ record ResponseCases(ArrayNode cases) {
         add("15", "another status, follow-up only")
                 .given(FOLLOW_UP)
                 .response(r -> r.put("status", 201))
+                .editHeader(PROOF, "seen=\"c1b2", "seen=\"c1b3")
                 .rejected(BAD_SIGNATURE);
 
         add("16", "an old proof").then(s -> s.secondTime = NOW - 65_001).signedThen("stale");
@@ -349,11 +402,11 @@ record ResponseCases(ArrayNode cases) {
                 .attested();
         add("static", "a static file for POST")
                 .given(STATIC)
-                .request("method", "POST")
+                .given(s -> s.method = "POST")
                 .rejected("wrong request");
         add("static", "a static file as a 404")
                 .given(STATIC)
-                .response(r -> r.put("status", 404))
+                .given(s -> s.status = 404)
                 .rejected("wrong request");
         add("static", "a static file with Refresh")
                 .given(STATIC)
@@ -362,14 +415,17 @@ record ResponseCases(ArrayNode cases) {
         add("static", "another static file")
                 .given(STATIC)
                 .request("url", ORIGIN + "/other.txt")
+                .editHeader(
+                        PROOF, "(seen=\".{12}).{4}", "$1" + HexFormat.of().toHexDigits((short) "/other.txt".hashCode()))
                 .rejected("wrong request");
         add("static", "a static file of another type")
                 .given(STATIC)
                 .header("content-type", "text/html")
-                .rejected("wrong request");
+                .rejected(BAD_SIGNATURE)
+                .mentions("content-type");
         add("static", "another static body, with no digest")
                 .given(STATIC)
-                .header("unencoded-digest", null)
+                .header("sporf-digest", null)
                 .response(r -> r.put("body", OTHER_BODY))
                 .rejected("body changed");
         add("static", "a static leaf in the response tree")

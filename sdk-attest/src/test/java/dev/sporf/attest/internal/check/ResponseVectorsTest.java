@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.attest.Cause;
 import dev.sporf.attest.Evidence;
@@ -18,6 +19,7 @@ import dev.sporf.attest.internal.live.Workers;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.testing.VectorFile;
+import dev.sporf.attest.testing.VectorRequest;
 import dev.sporf.internal.codec.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -49,26 +51,32 @@ class ResponseVectorsTest {
         generated
                 .putArray("about")
                 .add(
-                        "Cases for docs/formats/responses.md and attestation.md, version 1. ResponseVectorsTest writes this file.")
+                        "Cases for docs/formats/responses.md, exchange.md, evidence.md and attestation.md. ResponseVectorsTest writes this file.")
                 .add(VectorFile.SHARING)
                 .add(
-                        "responses: a new verifier with the policy and its clock stopped at now (milliseconds) gets the response to the request. Bodies and other bytes are base64; a header's characters are its bytes. request.range is the request's Range field, if it has one.")
+                        "responses: a new verifier with the policy and its clock stopped at now (milliseconds) gets the response to the request. Bodies and other bytes are base64; a header's characters are its bytes. A response's field is one line, or an array of them.")
+                .add(
+                        "request.commitment is its Sporf-Request and request.secret its Sporf-Salt. request.fields are those that the caller set, and are absent if the client vouches for none. request.body is absent if the client did not ask for it to be covered. The verifier sees all three groups.")
                 .add(
                         "With after, that verifier first runs the case so named, and the request's Sporf-Have is what it would then send.")
                 .add(
                         "The endpoints: GET proof/TICKET gives proofs; GET log/NAME?from=N gives the entries of logs[NAME] from N on, joined; GET certificate/NODE gives certificates[NODE]. A number in place of bytes is a status. All else is 404.")
                 .add(
-                        "expect.signed: whether SIGNED is reached. expect.result: ATTESTED or the cause, with no repeat of the request. Where given: software and time (milliseconds) of the ATTESTED verdict, and the unapproved file's path.")
-                .add("evidence: the file is checked offline under the policy, and expect is as above.");
+                        "expect.signed: whether SIGNED is reached. expect.result: ATTESTED or the cause, with no repeat of the request. Where given: software and time (milliseconds) of the ATTESTED verdict, and the unapproved file's path; mentions, which the rejection's message contains; uncovered, the verdict's list; lines, each name and value that is shown, sorted by name.")
+                .add(
+                        "evidence: the file is checked offline under the policy, and expect is as above. evidenceOfVersion1 likewise: release 1 made its proofs, and it is carried over unchanged.");
         new ResponseCases(generated.putArray("responses")).write();
         new AppraisalCases(generated.withArrayProperty("responses")).write();
+        new RequestCases(generated.withArrayProperty("responses")).write();
+        new LineCases(generated.withArrayProperty("responses")).write();
         new EvidenceCases(generated.putArray("evidence")).write();
+        generated.set("evidenceOfVersion1", VectorFile.read("responses.json").get("evidenceOfVersion1"));
         vectors = VectorFile.load("responses.json", generated);
     }
 
     @Test
     void theFileHasTheGeneratorsCasesAndEveryCause() {
-        assertThat(vectors.findValuesAsText("name")).isEqualTo(generated.findValuesAsText("name"));
+        assertThat(names(vectors)).isEqualTo(names(generated));
         assertThat(vectors.findValuesAsText("result"))
                 .isEqualTo(generated.findValuesAsText("result"))
                 .containsAll(Arrays.stream(Cause.values()).map(Cause::toString).toList());
@@ -100,15 +108,15 @@ class ResponseVectorsTest {
 
     @TestFactory
     Stream<DynamicTest> evidence() {
-        return vectors.get("evidence")
-                .valueStream()
+        return Stream.of("evidence", "evidenceOfVersion1")
+                .flatMap(section -> vectors.get(section).valueStream())
                 .map(c -> dynamicTest(c.get("name").asText(), () -> {
                     Policy policy = Policy.parse(c.get("policy").toString().getBytes(UTF_8));
                     ObjectNode actual = Json.newObject();
                     try {
-                        Verdict verdict = Evidence.verify(
-                                        c.get("evidence").toString().getBytes(UTF_8), policy)
-                                .verdict();
+                        byte[] file = c.get("evidence").toString().getBytes(UTF_8);
+                        Verdict verdict = Evidence.verify(file, policy).verdict();
+                        show(EvidenceFile.parse(file).lines(), verdict.uncovered(), actual);
                         actual.put("result", verdict.level().name())
                                 .put("software", verdict.softwareAttester())
                                 .put("time", verdict.time().toEpochMilli());
@@ -121,27 +129,42 @@ class ResponseVectorsTest {
                 }));
     }
 
+    private static List<String> names(JsonNode file) {
+        return Stream.of("responses", "evidence")
+                .flatMap(section -> file.get(section).valueStream())
+                .map(c -> c.get("name").asText())
+                .toList();
+    }
+
     private static void assertAsExpected(JsonNode c, JsonNode actual) {
-        c.get("expect")
-                .properties()
-                .forEach(expected -> assertThat(actual.path(expected.getKey()).asText())
-                        .as("%s of \"%s\": %s", expected.getKey(), c.get("name").asText(), actual)
-                        .isEqualTo(expected.getValue().asText()));
+        c.get("expect").properties().forEach(expected -> {
+            String about = "%s of \"%s\": %s"
+                    .formatted(expected.getKey(), c.get("name").asText(), actual);
+            if (expected.getKey().equals("mentions")) {
+                assertThat(actual.path("detail").asText())
+                        .as(about)
+                        .contains(expected.getValue().asText());
+            } else {
+                assertThat(actual.path(expected.getKey()).toString())
+                        .as(about)
+                        .isEqualTo(expected.getValue().toString());
+            }
+        });
+    }
+
+    private static void show(CoveredLines lines, List<String> uncovered, ObjectNode actual) {
+        ArrayNode shown = actual.putArray("lines");
+        lines.shown()
+                .forEach((name, values) ->
+                        values.forEach(value -> shown.addArray().add(name).add(value)));
+        uncovered.forEach(actual.putArray("uncovered")::add);
     }
 
     private static JsonNode run(LiveVerifier live, JsonNode c) {
-        String method = c.at("/request/method").asText();
-        URI url = URI.create(c.at("/request/url").asText());
-        SentRequest request = SentRequest.of(
-                        method,
-                        url,
-                        c.at("/request/nonce").asText(),
-                        live.prepare(method, url, false).have())
-                .withRange(c.get("request").has("range"));
+        SentRequest sent = VectorRequest.of(c.get("request"));
+        SentRequest request = sent.with(sent.nonce(), live.prepare(sent, false).have());
         Map<String, List<String>> headers = new HashMap<>();
-        c.at("/response/headers")
-                .properties()
-                .forEach(h -> headers.put(h.getKey(), List.of(h.getValue().asText())));
+        c.at("/response/headers").properties().forEach(h -> headers.put(h.getKey(), Case.linesOf(h.getValue())));
         ObjectNode actual = Json.newObject().put("signed", false);
         try {
             LiveVerifier.Checked checked = live.check(
@@ -152,6 +175,7 @@ class ResponseVectorsTest {
                     Bytes.sha256(decode(c.at("/response/body"))));
             actual.put("signed", checked.signed().isPresent());
             GoodEpoch good = Workers.await(checked.attested()).epoch();
+            show(checked.bound().lines(), checked.bound().uncovered(), actual);
             return actual.put("result", "ATTESTED")
                     .put("software", good.software())
                     .put("time", good.epoch().statement().time());

@@ -3,12 +3,12 @@ package dev.sporf.attest.internal.live;
 import static dev.sporf.attest.internal.log.LogKind.APP;
 import static dev.sporf.attest.internal.log.LogKind.IMA;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.SigningKey;
+import dev.sporf.attest.internal.check.Conditions;
 import dev.sporf.attest.internal.check.ReceivedResponse;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.check.SentRequest;
@@ -100,13 +100,13 @@ class SharedWorkTest {
     }
 
     private Checked check(Consumer<Scenario> setUp) throws Rejection {
-        SentRequest request = live.prepare("GET", site.url("/"), false);
+        SentRequest request = live.prepare(SentRequest.of("GET", site.url("/"), null, Conditions.NO_RANGE), false);
         Scenario scenario = site.scenario();
         scenario.url = request.url().toString();
         scenario.nonce = request.nonce();
+        scenario.commitment = "";
         setUp.accept(scenario);
-        Map<String, List<String>> headers = site.play(scenario).entrySet().stream()
-                .collect(toMap(Map.Entry::getKey, field -> List.of(field.getValue())));
+        Map<String, List<String>> headers = site.play(scenario);
         return live.check(live.screen(ReceivedResponse.of(request, 200, headers), null), Bytes.sha256(scenario.body));
     }
 

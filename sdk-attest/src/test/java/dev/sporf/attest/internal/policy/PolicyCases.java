@@ -80,7 +80,8 @@ final class PolicyCases {
     }
 
     private void entries() {
-        for (String origin : List.of("HTTPS://Shop.Example:443", "http://[::1]:*", "http://[0:0:0:0:0:0:0:1]:*", "http://127.0.0.1:8080")) {
+        for (String origin : List.of(
+                "HTTPS://Shop.Example:443", "http://[::1]:*", "http://[0:0:0:0:0:0:0:1]:*", "http://127.0.0.1:8080")) {
             valid("the origin " + origin, entry(e -> e.putArray("origins").add(origin)));
         }
         for (String origin : List.of(
@@ -107,7 +108,10 @@ final class PolicyCases {
         }));
         for (String member : List.of("coveredFields", "rewrittenFields")) {
             for (String name : List.of("", "x tenant", "x-tenant:", "\u212Aey", "Sporf-Nonce")) {
-                invalid(member + " with '" + name + "'", member, entry(e -> e.putArray(member).add(name)));
+                invalid(
+                        member + " with '" + name + "'",
+                        member,
+                        entry(e -> e.putArray(member).add(name)));
             }
             invalid(member + " as a string", member, entry(e -> e.put(member, "x-tenant")));
             valid("32 " + member, entry(e -> names(e.putArray(member), 32)));

@@ -1,7 +1,5 @@
 package dev.sporf.attest.internal.wire;
 
-import dev.sporf.attest.internal.outgoing.SignatureBase;
-import dev.sporf.attest.internal.outgoing.Exchange;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sporf.internal.codec.FormatException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -86,20 +83,20 @@ class WireTest {
 
     @Test
     void aValueCannotAddALineToTheSignatureBase() {
-        Function<String, String> base = location -> {
+        Function<String, String> base = request -> {
             Exchange exchange =
-                    new Exchange("HEAD", "HTTPS", "Shop.example:443", "", null, 302, Map.of("location", location));
+                    new Exchange("HEAD", "HTTPS", "Shop.example:443", "", null, request, null, 302, null, "f");
             return new String(SignatureBase.of(exchange, "()"), UTF_8);
         };
 
-        assertThat(base.apply("/é")).contains("\"@authority\";req: shop.example\n", "\"location\";bs: :L+k=:\n");
-        assertThatThrownBy(() -> base.apply("/a\n\"refresh\": 0")).isInstanceOf(FormatException.class);
+        assertThat(base.apply("v=2")).contains("\"@authority\";req: shop.example\n", "\"sporf-request\";req: v=2\n");
+        assertThatThrownBy(() -> base.apply("v=2\n\"sporf-received\": 0")).isInstanceOf(FormatException.class);
     }
 
     @Test
     void aSignatureBaseIsAscii() {
-        Function<String, byte[]> base = query ->
-                SignatureBase.of(new Exchange("HEAD", "https", "shop.example", "/", query, 200, Map.of()), "()");
+        Function<String, byte[]> base = query -> SignatureBase.of(
+                new Exchange("HEAD", "https", "shop.example", "/", query, null, null, 200, null, "f"), "()");
 
         assertThat(base.apply("q=%C3%A9")).asString().contains("\"@query\";req: ?q=%C3%A9\n");
         assertThatThrownBy(() -> base.apply("q=é")).hasMessageContaining("not ASCII");

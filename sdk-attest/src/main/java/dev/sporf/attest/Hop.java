@@ -1,0 +1,158 @@
+package dev.sporf.attest;
+
+import dev.sporf.attest.VerifiedResponse.BodyBytes;
+import dev.sporf.attest.VerifiedResponse.Head;
+import dev.sporf.attest.internal.check.ByteRange;
+import dev.sporf.attest.internal.check.Conditions;
+import dev.sporf.attest.internal.check.EvidenceFile;
+import dev.sporf.attest.internal.check.ReceivedResponse;
+import dev.sporf.attest.internal.check.Rejection;
+import dev.sporf.attest.internal.exchange.SaltedHash;
+import dev.sporf.attest.internal.live.HttpCall;
+import dev.sporf.attest.internal.live.HttpCall.Limits;
+import dev.sporf.attest.internal.live.RecordedBody;
+import dev.sporf.attest.internal.live.Slice;
+import dev.sporf.attest.internal.live.Upload;
+import dev.sporf.attest.internal.wire.Bytes;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublisher;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Gets the verified answer to one request of a {@link SporfClient}, which a cache may make it ask for twice. */
+record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits, Sink sink) {
+    /** Takes a body. Each attempt opens it anew, and discards what an earlier one wrote. */
+    @FunctionalInterface
+    interface Sink {
+        OutputStream open(int status) throws IOException;
+    }
+
+    /** Gives a rejection as a failed verdict. {@code upload} is the request's body, if it has one. */
+    Head send(HttpRequest bare, @Nullable Upload upload) throws IOException, InterruptedException {
+        HttpRequest request = jar.addTo(bare);
+        Head head = commitAndSend(request, upload);
+        if (upload == null && head.failure().filter(RejectedException::isCut).isPresent()) {
+            head = cutAnew(request, head);
+        }
+        if (head.failure().isEmpty() || verifier.isReportOnly()) {
+            jar.keep(request.uri(), head.proof().headers());
+        }
+        return head;
+    }
+
+    private Head commitAndSend(HttpRequest request, @Nullable Upload upload) throws IOException, InterruptedException {
+        byte[] secret = Bytes.random(SaltedHash.SECRET_LENGTH);
+        RecordedBody body = upload == null ? RecordedBody.of(secret, new byte[0]) : upload.newRecord(secret);
+        PreparedRequest prepared = verifier.prepare(
+                request.method(), request.uri(), request.headers().map(), setByTheJdk(request), secret, body);
+        return attempt(request, upload == null ? null : upload.into(body), prepared);
+    }
+
+    private Set<String> setByTheJdk(HttpRequest request) {
+        Set<String> names = new HashSet<>();
+        jar.http().authenticator().ifPresent(unused -> names.add("authorization"));
+        if (request.headers().firstValue("User-Agent").isEmpty()) {
+            names.add("user-agent");
+        }
+        return names;
+    }
+
+    private Head attempt(HttpRequest request, @Nullable BodyPublisher body, PreparedRequest prepared)
+            throws IOException, InterruptedException {
+        HttpRequest.Builder outgoing = HttpRequest.newBuilder(request, (name, value) -> true);
+        prepared.headers().forEach(outgoing::setHeader);
+        if (body != null) {
+            outgoing.method(request.method(), body);
+        }
+        if (request.headers().firstValue("Accept-Encoding").isEmpty()
+                && request.headers().firstValue("Range").isEmpty()) {
+            outgoing.header("Accept-Encoding", "gzip");
+        }
+        Head head;
+        try (HttpCall call = HttpCall.send(jar.http(), outgoing, limits);
+                OutputStream out = sink.open(call.status())) {
+            ResponseProof proof = prepared.judge(call.status(), call.headers().map(), call::copyBody, out, level);
+            // Those that are left once the body has been decoded.
+            proof = proof.withArrived(ReceivedResponse.byName(call.headers().map()));
+            head = new Head(request.uri(), call.status(), proof, null);
+        } catch (InterruptedIOException e) {
+            if (Thread.interrupted()) {
+                throw new InterruptedException(e.getMessage());
+            }
+            throw e;
+        }
+        Optional<PreparedRequest> repeat =
+                head.failure().filter(failure -> !failure.isCut()).flatMap(prepared::repeatAfter);
+        return repeat.isPresent() ? attempt(request, body, repeat.get()) : head;
+    }
+
+    /** "Answers that a cache cut" in docs/formats/responses.md: verifies the whole, and cuts that. */
+    private Head cutAnew(HttpRequest request, Head cut) throws IOException, InterruptedException {
+        boolean isHead = request.method().equals("HEAD");
+        Conditions conditions =
+                Conditions.of(ReceivedResponse.byName(request.headers().map()));
+        ByteRange range = isHead || conditions.range() == null
+                ? null
+                : ByteRange.parse(conditions.range()).orElse(null);
+        // Not proved, and needed only to place a range that counts from the end.
+        long claimedTotal = ByteRange.totalOf(
+                cut.proof().headers().firstValue("Content-Range").orElse(""));
+        HttpRequest get = HttpRequest.newBuilder(request, (name, value) -> !name.matches("(?i)(if-)?range"))
+                .GET()
+                .build();
+
+        AtomicReference<Slice> written = new AtomicReference<>();
+        Sink slicing = status -> {
+            boolean isRange = range != null && status == 200;
+            long first = isHead ? Long.MAX_VALUE : isRange ? range.startIn(claimedTotal) : 0;
+            written.set(
+                    new Slice(sink.open(status), first, isRange ? range.last() : Long.MAX_VALUE, limits.maxBytes()));
+            return written.get();
+        };
+        Limits anyLength = new Limits(limits.timeout(), limits.perPause(), Long.MAX_VALUE);
+        Head whole = new Hop(verifier, jar, level, anyLength, slicing).commitAndSend(get, null);
+        long total = written.get().total();
+        if (isHead) {
+            ResponseProof proof = whole.proof().withLine("content-length", Long.toString(total));
+            return new Head(whole.uri(), whole.status(), proof, refetch(get));
+        }
+        if (range == null || whole.status() != 200) {
+            return whole;
+        }
+        ResponseProof proof = whole.proof().withLine("content-range", range.contentRange(total));
+        int status = range.startIn(total) < total ? 206 : 416;
+        try {
+            Rejection.require(
+                    range.startIn(total) == range.startIn(claimedTotal),
+                    Cause.BAD_SIGNATURE,
+                    "the Content-Range that a cache gave has another length than the whole response");
+            conditions.check(
+                    "GET", status, name -> String.join(", ", proof.headers().allValues(name)));
+            return new Head(whole.uri(), status, proof, refetch(get));
+        } catch (Rejection e) {
+            return new Head(whole.uri(), status, whole.failure().isPresent() ? proof : proof.failing(e), null);
+        }
+    }
+
+    /** The whole body, which evidence needs and few callers want. It is checked against the proof in hand. */
+    private BodyBytes refetch(HttpRequest get) {
+        return () -> {
+            Limits ofEvidence = new Limits(limits.timeout(), limits.perPause(), EvidenceFile.MAX_BODY_BYTES);
+            ByteArrayOutputStream body = new ByteArrayOutputStream();
+            try (HttpCall call = HttpCall.send(jar.http(), HttpRequest.newBuilder(get, (n, v) -> true), ofEvidence)) {
+                call.copyBody(body);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("interrupted while gathering the evidence");
+            }
+            return body.toByteArray();
+        };
+    }
+}

@@ -1,0 +1,54 @@
+package dev.sporf.attest.internal.check;
+
+import static dev.sporf.attest.Cause.BAD_SIGNATURE;
+import static dev.sporf.attest.Cause.WRONG_REQUEST;
+import static dev.sporf.attest.internal.check.Rejection.require;
+
+import dev.sporf.attest.internal.check.Rejection.Suspect;
+import dev.sporf.attest.internal.wire.Exchange;
+import java.util.HexFormat;
+
+/** Reads {@code seen}, to say where a mismatch lies. It only ever rejects: the proof itself is what accepts. */
+final class Seen {
+    private static final int DIGITS = 4;
+
+    private Seen() {}
+
+    static void check(String seen, Exchange ours) throws Rejection {
+        String expected = ours.seen();
+        boolean isSlice = ours.status() == 206 || ours.status() == 416;
+        if (seen.startsWith(digits("200") + digits("GET"))
+                && (ours.isHead()
+                        ? isSlice || ours.status() == 200
+                        : isSlice && ours.method().equals("GET"))) {
+            String part = ours.isHead() ? "method" : "status";
+            throw new Rejection(
+                    BAD_SIGNATURE,
+                    "the server proved another " + part + ": a cache has cut this answer from a whole one to a GET",
+                    null,
+                    Suspect.CUT);
+        }
+        String[] parts = {
+            "status than " + ours.status(),
+            "method than " + ours.method(),
+            "origin than " + ours.origin() + ": a proxy may hide the host or scheme, or its setting may be wrong",
+            "path than " + ours.path(),
+            "query than was sent"
+        };
+        for (int i = 0; i < parts.length; i++) {
+            require(agree(seen, expected, i), BAD_SIGNATURE, "the server proved another " + parts[i]);
+        }
+        require(
+                ours.request() == null || agree(seen, expected, parts.length),
+                WRONG_REQUEST,
+                "the server did not get this request's Sporf-Request: a proxy changed it, or a cache has answered");
+    }
+
+    private static boolean agree(String seen, String expected, int part) {
+        return seen.regionMatches(part * DIGITS, expected, part * DIGITS, DIGITS);
+    }
+
+    private static String digits(String part) {
+        return HexFormat.of().toHexDigits((short) part.hashCode());
+    }
+}
