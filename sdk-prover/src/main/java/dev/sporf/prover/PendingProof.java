@@ -20,6 +20,7 @@ import dev.sporf.prover.internal.http.Warnings;
 import dev.sporf.prover.internal.server.OpenProof;
 import dev.sporf.prover.internal.server.RequestHints;
 import dev.sporf.prover.internal.server.ResponseProver;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -63,6 +64,11 @@ public final class PendingProof {
     private final boolean isPreflight;
     private final Map<String, List<String>> replacedHeaders;
     private final @Nullable RequestBody requestBody;
+    private final boolean announcesBody;
+
+    private boolean bodyShown;
+    /** The value of {@code Sporf-Received} when the head was proved. */
+    private @Nullable String received;
 
     private boolean begun;
     private long limit = UNLIMITED;
@@ -86,11 +92,26 @@ public final class PendingProof {
         this.replacedHeaders = Cors.replacements(request);
         byte[] secret = checked.bodySecret();
         this.requestBody = replaced != null ? replaced.requestBody : secret == null ? null : new RequestBody(secret, request);
+        this.announcesBody = requestBody == null && RequestBody.isAnnounced(request);
+        this.bodyShown = replaced != null && replaced.bodyShown;
     }
 
-    /** Where the adapter shows the request's body, or that it has none. Null unless the client asks for it to be covered. */
+    /**
+     * Where the adapter must show the request's body, or that it has none. Null unless the client asks for it to be
+     * covered. A response that leaves while the body is open is not signed, and is proved once the body has ended.
+     */
     public @Nullable RequestBody requestBody() {
+        bodyShown = true;
         return requestBody;
+    }
+
+    /**
+     * For a server with blocking streams: the request's body as the application must read it. Close it before the
+     * response is proved. This takes the place of {@link #requestBody}.
+     */
+    public InputStream watch(InputStream server) {
+        RequestBody body = requestBody();
+        return body == null ? server : body.watch(server);
     }
 
     /**
@@ -119,7 +140,13 @@ public final class PendingProof {
     public CompletableFuture<Boolean> whole(ResponseHead head, byte[] body, int length) {
         Objects.checkFromIndexSize(0, length, body.length);
         SentFields sent = begin(head);
-        return CompletableFuture.completedFuture(sent != null && sign(head, sent, body, length));
+        if (sent == null || !isLate()) {
+            return CompletableFuture.completedFuture(sent != null && sign(head, sent, body, length));
+        }
+        boolean willBeProved = promise(head, sent, length);
+        write(body, 0, length);
+        end();
+        return CompletableFuture.completedFuture(willBeProved);
     }
 
     /**
@@ -134,7 +161,7 @@ public final class PendingProof {
             return whole(head, new byte[0], 0);
         }
         SentFields sent = begin(head);
-        return CompletableFuture.completedFuture(sent != null && promise(head, sent));
+        return CompletableFuture.completedFuture(sent != null && promise(head, sent, 0));
     }
 
     /** Takes the next bytes of a stream. Those past a declared length are ignored, as the server does not send them. */
@@ -163,7 +190,11 @@ public final class PendingProof {
             open.abandon();
             return true;
         }
-        return open.finish(sha256);
+        if (requestBody != null && isLate()) {
+            requestBody.finishLate(open, sha256);
+            return true;
+        }
+        return open.finish(sha256, received);
     }
 
     /**
@@ -199,6 +230,11 @@ public final class PendingProof {
             prover.countUnproved();
             return null;
         }
+        if (requestBody != null && !bodyShown) {
+            refuse("the adapter calls neither watch nor requestBody, so a request that needs them has no proof");
+            return null;
+        }
+        received = requestBody == null ? null : requestBody.received();
         if (checked.refused() != null) {
             // Here and not in the refusal, so that no proof can vouch for a commitment that failed.
             head.set(HeaderNames.REFUSED, checked.refused());
@@ -238,12 +274,12 @@ public final class PendingProof {
         }
     }
 
-    private boolean promise(ResponseHead head, SentFields sent) {
+    private boolean promise(ResponseHead head, SentFields sent, int written) {
         // A coded body's digest is not its file's, whatever its length.
         boolean mayBeFile = limit != UNLIMITED && !sent.has("content-encoding");
         try {
             RequestHints hints = hints(sent);
-            promised = prover.open(exchange(head, hints), covered(head, sent, 0), mayBeFile ? limit : -1, hints);
+            promised = prover.open(exchange(head, hints), covered(head, sent, written), mayBeFile ? limit : -1, hints);
         } catch (FormatException e) {
             return refuse(e.getMessage() + ", so the response has no proof");
         }
@@ -275,6 +311,10 @@ public final class PendingProof {
         return false;
     }
 
+    private boolean isLate() {
+        return Exchange.LATE.equals(received);
+    }
+
     private boolean isCutShort() {
         return limit != UNLIMITED && hashed < limit;
     }
@@ -291,7 +331,7 @@ public final class PendingProof {
                 publicPath,
                 request.query(),
                 hints.isPublic() ? null : checked.commitment(),
-                null,
+                received,
                 head.status(),
                 null,
                 "");
@@ -308,6 +348,8 @@ public final class PendingProof {
 
     private RequestHints hints(SentFields sent) {
         boolean isPublic = request.method().equals("GET")
+                && !announcesBody
+                && received == null
                 && !sent.has("set-cookie")
                 && Caching.isPublic(sent.value("cache-control"), sent.value("vary"));
         // A Signature with no Signature-Input is of an older draft, whose readers would stumble over a second line.

@@ -3,6 +3,8 @@ package dev.sporf.prover;
 import dev.sporf.attest.internal.exchange.BodyHash;
 import dev.sporf.attest.internal.exchange.ReceivedBody;
 import dev.sporf.attest.internal.exchange.ReceivedBody.End;
+import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.prover.internal.server.OpenProof;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -142,23 +144,39 @@ public final class RequestBody {
         return expectsContinue && length == 0;
     }
 
-    /** Whether the request was found to have no body. */
-    boolean isAbsent() {
-        return end == End.WHOLE && length == 0;
-    }
-
-    /** The value of {@code Sporf-Received}, or null while the body is open. */
-    synchronized @Nullable ReceivedBody received() {
+    /** The value of {@code Sporf-Received}: {@link Exchange#LATE} while the body is open, and null if there is none. */
+    synchronized @Nullable String received() {
         End known = end;
         if (known == null) {
+            return Exchange.LATE;
+        }
+        if (known == End.WHOLE && length == 0) {
             return null;
         }
-        return known == End.UNREAD && lastStop != null ? lastStop : soFar(known);
+        return (known == End.UNREAD && lastStop != null ? lastStop : soFar(known)).toString();
     }
 
-    /** Runs the action once the body is not open, on the thread that closes it or else on this one. */
-    void whenClosed(Runnable action) {
-        var unused = closed.thenRun(action);
+    /**
+     * Makes a proof that was promised while the body was open, on the thread that closes the body. A verifier can work
+     * out only a whole body's value, so any other has no proof.
+     */
+    void finishLate(OpenProof proof, byte[] sha256) {
+        var unused = closed.thenRun(() -> {
+            if (end == End.WHOLE) {
+                proof.finish(sha256, late().toString());
+            } else {
+                proof.abandon();
+            }
+        });
+    }
+
+    private synchronized ReceivedBody late() {
+        return ReceivedBody.late(length, hash().soFar());
+    }
+
+    /** Whether the headers announce a body. Over HTTP/2, a request may have one all the same. */
+    static boolean isAnnounced(RequestHead request) {
+        return parseLength(request.header("Content-Length")) > 0 || request.header("Transfer-Encoding") != null;
     }
 
     /** Takes a piece that the application will not see, and notes each block's end as a place to stop. */

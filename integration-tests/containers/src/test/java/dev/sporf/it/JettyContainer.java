@@ -48,7 +48,12 @@ final class JettyContainer implements Container {
         application.errorPages().forEach(errors::addErrorPage);
         context.setErrorHandler(errors);
         context.addServletContainerInitializer(application.initializer());
-        return new JettyContainer(application.gzip() ? new GzipHandler(context) : context);
+        if (!application.gzip()) {
+            return new JettyContainer(context);
+        }
+        GzipHandler gzip = new GzipHandler(context);
+        gzip.setInflateBufferSize(4096);
+        return new JettyContainer(gzip);
     }
 
     static Container deploy(Path war, String contextPath, Path scratch) throws Exception {

@@ -1,6 +1,7 @@
 package dev.sporf.it;
 
 import dev.sporf.servlet.SporfFilter;
+import jakarta.servlet.MultipartConfigElement;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRegistration;
@@ -22,6 +23,9 @@ import java.util.function.BiFunction;
 /** An application at /app whose handlers the test supplies, with or without the filter. */
 final class TestSite {
     static final String CONTEXT = "/app";
+    static final int MAX_PART_BYTES = 200_000;
+    /** The attribute that holds a handler to run as the error page. */
+    static final String ERROR_PAGE = "error page";
 
     private final Path state;
     private final Map<String, Case.Handler> handlers = new ConcurrentHashMap<>();
@@ -47,6 +51,7 @@ final class TestSite {
                     filter = install.apply(context, all);
                     ServletRegistration.Dynamic servlet = context.addServlet("cases", new Cases());
                     servlet.setAsyncSupported(true);
+                    servlet.setMultipartConfig(new MultipartConfigElement(scratch.toString(), MAX_PART_BYTES, -1, 1000));
                     servlet.addMapping("/case/*", "/error");
                 }),
                 scratch);
@@ -106,7 +111,9 @@ final class TestSite {
         @Override
         protected void service(HttpServletRequest request, HttpServletResponse response)
                 throws IOException, ServletException {
-            if (request.getServletPath().equals("/error")) {
+            if (request.getAttribute(ERROR_PAGE) != null) {
+                request.setAttribute(Call.NEXT, request.getAttribute(ERROR_PAGE));
+            } else if (request.getServletPath().equals("/error")) {
                 response.setContentType("text/plain;charset=UTF-8");
                 response.getWriter().print("Désolé: " + response.getStatus());
                 return;

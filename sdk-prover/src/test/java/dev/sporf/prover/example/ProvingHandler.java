@@ -42,59 +42,50 @@ public record ProvingHandler(Prover prover, Application application) implements 
 
     @Override
     public void handle(HttpExchange http) throws IOException {
-        try (http) {
-            RequestHead request = new RequestHead(
-                    http.getRequestMethod(),
-                    "http",
-                    Objects.requireNonNullElse(http.getRequestHeaders().getFirst("Host"), ""),
-                    http.getRequestURI().getRawPath(),
-                    http.getRequestURI().getRawQuery(),
-                    http.getRequestHeaders()::get);
-            if (prover.isEndpoint(request)) {
-                serveEndpoint(http, request);
-            } else {
-                serveApplication(http, prover.begin(request));
-            }
-        }
-    }
-
-    private void serveApplication(HttpExchange http, PendingProof proof) throws IOException {
-        try {
-            Headers requestHeaders = new Headers();
-            http.getRequestHeaders().forEach(requestHeaders::put);
-            proof.replacedRequestHeaders().forEach(requestHeaders::put);
-            requestHeaders.values().removeIf(List::isEmpty);
-
+        RequestHead request = new RequestHead(
+                http.getRequestMethod(),
+                "http",
+                Objects.requireNonNullElse(http.getRequestHeaders().getFirst("Host"), ""),
+                http.getRequestURI().getRawPath(),
+                http.getRequestURI().getRawQuery(),
+                http.getRequestHeaders()::get);
+        PendingProof proof = prover.begin(request);
+        http.setStreams(proof.watch(http.getRequestBody()), null);
+        try (http;
+                Reply own = ownReply(http, request, proof)) {
             ByteArrayOutputStream held = new ByteArrayOutputStream();
-            Reply refusal = proof.refusal().orElse(null);
-            int status = refusal != null ? copy(refusal, http, held) : application.answer(http, requestHeaders, held);
-            byte[] body = held.toByteArray();
-            prove(http, proof, status, body);
-            send(http, status, body);
-        } finally {
-            proof.abandon(); // Does nothing once the proof is made.
-        }
-    }
-
-    private void serveEndpoint(HttpExchange http, RequestHead request) throws IOException {
-        byte[] posted = http.getRequestBody().readNBytes(prover.bytesToRead(request));
-        try (Reply reply = prover.serve(new EndpointCall(request, posted)).join()) {
-            reply.headers().forEach(http.getResponseHeaders()::set);
-            if (prover.needsProof(request)) {
-                prove(http, prover.begin(request), reply.status(), reply.body());
+            int status = own == null ? application.answer(http, requestHeaders(http, proof), held) : own.status();
+            byte[] body = own == null ? held.toByteArray() : own.body();
+            if (own != null) {
+                own.headers().forEach(http.getResponseHeaders()::set);
             }
-            send(http, reply.status(), reply.body());
+            http.getRequestBody().close(); // Reads what the application left.
+            if (prover.needsProof(request)) {
+                ResponseHead head = ResponseHead.of(status, http.getResponseHeaders());
+                proof.whole(head, body, body.length).join();
+            }
+            send(http, status, body);
+        } catch (IOException | RuntimeException e) {
+            proof.abandon();
+            throw e;
         }
     }
 
-    private static int copy(Reply reply, HttpExchange http, OutputStream body) throws IOException {
-        reply.headers().forEach(http.getResponseHeaders()::set);
-        body.write(reply.body());
-        return reply.status();
+    /** An endpoint's answer or the refusal of a changed request; null if the application answers. */
+    private Reply ownReply(HttpExchange http, RequestHead request, PendingProof proof) throws IOException {
+        if (!prover.isEndpoint(request)) {
+            return proof.refusal().orElse(null);
+        }
+        byte[] posted = http.getRequestBody().readNBytes(prover.bytesToRead(request));
+        return prover.serve(new EndpointCall(request, posted)).join();
     }
 
-    private static void prove(HttpExchange http, PendingProof proof, int status, byte[] body) {
-        proof.whole(ResponseHead.of(status, http.getResponseHeaders()), body, body.length).join();
+    private static Headers requestHeaders(HttpExchange http, PendingProof proof) {
+        Headers headers = new Headers();
+        http.getRequestHeaders().forEach(headers::put);
+        proof.replacedRequestHeaders().forEach(headers::put);
+        headers.values().removeIf(List::isEmpty);
+        return headers;
     }
 
     private static void send(HttpExchange http, int status, byte[] body) throws IOException {

@@ -18,7 +18,6 @@ import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A request thread's part of a proof: it chooses the form, signs, enters the leaf and writes the headers. */
@@ -31,6 +30,10 @@ final class ProofWriter {
     private static final int SIGNATURE_LENGTH = "Signature-Input: sporf=\r\nSignature: sporf=::\r\n".length() + 88;
 
     private record Signer(Lease lease, String proof) {}
+
+    private interface Finish {
+        boolean prove(byte[] sha256, @Nullable String received);
+    }
 
     private final TicketIssuer tickets;
     private final String proofPath;
@@ -153,8 +156,8 @@ final class ProofWriter {
         SignatureBase.of(exchange.withDigest(new byte[0]), input);
         byte[] salt = Salts.next();
         Position.Stream stream = ledger.openStream();
-        Predicate<byte[]> finish = digest -> {
-            byte[] leaf = Leaves.response(salt, SignatureBase.of(exchange.withDigest(digest), input));
+        Finish finish = (digest, received) -> {
+            byte[] leaf = Leaves.response(salt, SignatureBase.of(exchange.withDigest(digest).withReceived(received), input));
             if (!ledger.endStream(stream, leaf, salt)) {
                 return false;
             }
@@ -170,7 +173,7 @@ final class ProofWriter {
 
     /** It gets no digest header, which would be wrong if the file changed on the way. Then it fails to verify. */
     private OpenProof openFile(StaticFile file, Map<String, String> headers) {
-        Predicate<byte[]> finish = digest -> {
+        Finish finish = (digest, received) -> {
             if (!file.hasDigest(digest)) {
                 files.distrust(file);
                 return false;
@@ -200,11 +203,11 @@ final class ProofWriter {
     private final class Open implements OpenProof {
         private final Map<String, String> headers;
         private final boolean isFile;
-        private final Predicate<byte[]> finish;
+        private final Finish finish;
         private final Runnable release;
         private final AtomicBoolean ended = new AtomicBoolean();
 
-        Open(Map<String, String> headers, boolean isFile, Predicate<byte[]> finish, Runnable release) {
+        Open(Map<String, String> headers, boolean isFile, Finish finish, Runnable release) {
             this.isFile = isFile;
             this.headers = headers;
             this.finish = finish;
@@ -217,8 +220,8 @@ final class ProofWriter {
         }
 
         @Override
-        public boolean finish(byte[] sha256) {
-            if (ended.getAndSet(true) || finish.test(sha256)) {
+        public boolean finish(byte[] sha256, @Nullable String received) {
+            if (ended.getAndSet(true) || finish.prove(sha256, received)) {
                 return true;
             }
             counters.unproved.increment();

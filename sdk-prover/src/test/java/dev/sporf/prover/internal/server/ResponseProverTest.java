@@ -110,7 +110,7 @@ class ResponseProverTest {
 
             assertThat(node.answer(client, "/", "other").attested()).isEqualTo(Level.ATTESTED);
             assertThat(waiting).isNotDone();
-            open.finish(Bytes.sha256("all of it".getBytes(UTF_8)));
+            open.finish(Bytes.sha256("all of it".getBytes(UTF_8)), null);
 
             assertThat(waiting.join().status()).isEqualTo(200);
             assertThat(sent.verify().verdict().level()).isEqualTo(Level.ATTESTED);
@@ -122,7 +122,7 @@ class ResponseProverTest {
         try (WebNode node = new WebNode(folder, Map.of())) {
             PreparedRequest request = node.client().prepare("GET", URI.create(WebNode.ORIGIN + "/feed"));
             OpenProof open = node.open(request, "/feed", -1);
-            open.finish(Bytes.sha256("all of it".getBytes(UTF_8)));
+            open.finish(Bytes.sha256("all of it".getBytes(UTF_8)), null);
 
             assertRejected(Cause.BODY_CHANGED, WebNode.sent(request, open.headers(), "all of")::verify);
         }

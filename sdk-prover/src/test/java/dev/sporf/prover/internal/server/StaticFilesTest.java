@@ -155,7 +155,7 @@ class StaticFilesTest {
     private Sent stream(String body) throws IOException {
         PreparedRequest request = client.prepare("GET", URI.create(WebNode.ORIGIN + "/assets/a.txt"));
         OpenProof open = node.open(request, "/assets/a.txt", body.length());
-        open.finish(Bytes.sha256(body.getBytes(UTF_8)));
+        open.finish(Bytes.sha256(body.getBytes(UTF_8)), null);
         return WebNode.sent(request, open.headers(), body);
     }
 

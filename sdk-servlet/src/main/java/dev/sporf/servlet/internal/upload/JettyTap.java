@@ -26,6 +26,8 @@ final class JettyTap implements Tap {
     private @Nullable Chunk peeked;
     /** Whether a reader has asked for more and not come back for it. */
     private volatile boolean demanded;
+    /** Whether Jetty has thrown the rest away, so that a later reader finds the end. */
+    private volatile boolean discarded;
 
     JettyTap(JettySource jetty, Object servletInput, RequestBody body) {
         this.jetty = jetty;
@@ -75,6 +77,8 @@ final class JettyTap implements Tap {
             }
             if (chunk.failed()) {
                 body.fail();
+            } else if (discarded && !chunk.bytes().hasRemaining()) {
+                return chunk.original();
             } else if (!body.admit(chunk.bytes())) {
                 jetty.release(chunk);
                 return jetty.chunkOf(new IOException(Taps.TOO_LATE));
@@ -95,6 +99,7 @@ final class JettyTap implements Tap {
 
     /** Jetty is about to throw the rest away. It may hold a lock that a read needs, so this cannot wait for ours. */
     private void discarding() {
+        discarded = true;
         if (lock.tryLock()) {
             try {
                 finish(false);
