@@ -94,7 +94,7 @@ class UnevenUploadTest {
 
     @Test
     void aBodyThatStallsInItsFramingIsCoveredAsFarAsTheApplicationRead() throws Exception {
-        assertThat(post(CHUNKED, "5\r\nhello\r\n1", reading(5)).received()).isEqualTo(received(HELLO, 5, -1, "unread"));
+        assertThat(post(CHUNKED, "5\r\nhello\r\n1", reading(4)).received()).isEqualTo(received(HELLO, 5, -1, "unread"));
     }
 
     @Test

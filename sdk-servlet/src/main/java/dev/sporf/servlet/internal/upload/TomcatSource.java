@@ -22,6 +22,7 @@ final class TomcatSource implements Taps.Source {
     private final Class<?> handlerType;
     private final Field catalinaRequest;
     private final Field listener;
+    private final Field hook;
     private final Method coyoteRequest;
     private final Method requestId;
     private final Method getInput;
@@ -44,6 +45,7 @@ final class TomcatSource implements Taps.Source {
         inputType = Reflection.sibling(coyote, "org.apache.coyote.InputBuffer");
         handlerType = Reflection.sibling(coyote, "org.apache.tomcat.util.net.ApplicationBufferHandler");
         listener = Reflection.field(coyote, "listener");
+        hook = Reflection.field(coyote, "hook");
         requestId = coyote.getMethod("getRequestId");
         getInput = coyote.getMethod("getInputBuffer");
         setInput = coyote.getMethod("setInputBuffer", inputType);
@@ -127,16 +129,32 @@ final class TomcatSource implements Taps.Source {
                 return 0;
             }
             Object handler = newHandler();
-            // What is available may be a chunk's framing alone. Tomcat waits for more unless there is a listener.
+            int count = readWithoutBlocking(input, handler);
+            if (count > 0) {
+                sink.accept(pieceIn(handler));
+            }
+            return count;
+        }
+
+        /**
+         * What is available may be a chunk's framing alone, and Tomcat waits for more unless there is a listener. With
+         * one, it schedules a call to it at the body's end, which must not reach the connection.
+         */
+        private int readWithoutBlocking(Object input, Object handler) throws IOException {
+            Object connection = Reflection.read(hook, request);
+            Thread reader = Thread.currentThread();
+            Object muted = Reflection.implement(hook.getType(), (self, method, arguments) -> {
+                boolean isForListener = Thread.currentThread().equals(reader)
+                        && arguments[0].toString().startsWith("DISPATCH_");
+                return isForListener ? null : Reflection.invoke(method, connection, arguments);
+            });
+            Reflection.write(hook, request, muted);
             Reflection.write(listener, request, deafListener);
             try {
-                int count = read(input, handler);
-                if (count > 0) {
-                    sink.accept(pieceIn(handler));
-                }
-                return count;
+                return read(input, handler);
             } finally {
                 Reflection.write(listener, request, null);
+                Reflection.write(hook, request, connection);
             }
         }
 
