@@ -16,6 +16,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <kafka.oldest.version>3.9.2</kafka.oldest.version>
   </properties>
 
   <dependencies>
@@ -61,5 +62,71 @@
       <version>3.1.8</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.opentelemetry.javaagent</groupId>
+      <artifactId>opentelemetry-javaagent</artifactId>
+      <version>2.34.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <sporf.kafka.version>${kafka.version}</sporf.kafka.version>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <!-- The tests that are tagged for it run again with the clients that Spring Boot 3.5 pins. -->
+          <execution>
+            <id>oldest-client</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>each-client &amp; !newest-client</groups>
+              <reportNameSuffix>oldest-client</reportNameSuffix>
+              <classpathDependencyExcludes>
+                <exclude>org.apache.kafka:kafka-clients</exclude>
+                <exclude>org.springframework*:*</exclude>
+                <exclude>io.micrometer:*</exclude>
+                <exclude>commons-logging:commons-logging</exclude>
+              </classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <additionalClasspathDependency>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>${kafka.oldest.version}</version>
+                  <exclusions>
+                    <exclusion>
+                      <groupId>*</groupId>
+                      <artifactId>*</artifactId>
+                    </exclusion>
+                  </exclusions>
+                </additionalClasspathDependency>
+                <additionalClasspathDependency>
+                  <groupId>org.springframework.kafka</groupId>
+                  <artifactId>spring-kafka</artifactId>
+                  <version>3.3.16</version>
+                  <exclusions>
+                    <exclusion>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>kafka-clients</artifactId>
+                    </exclusion>
+                  </exclusions>
+                </additionalClasspathDependency>
+              </additionalClasspathDependencies>
+              <systemPropertyVariables>
+                <sporf.kafka.version>${kafka.oldest.version}</sporf.kafka.version>
+                <sporf.broker.clients>${settings.localRepository}/org/apache/kafka/kafka-clients/${kafka.version}/kafka-clients-${kafka.version}.jar</sporf.broker.clients>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -9,6 +9,4 @@ module dev.sporf.messaging {
 
     exports dev.sporf.messaging;
     exports dev.sporf.messaging.kafka;
-    exports dev.sporf.messaging.internal.kafka to
-            kafka.clients;
 }

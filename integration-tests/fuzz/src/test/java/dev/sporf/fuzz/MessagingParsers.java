@@ -61,6 +61,7 @@ final class MessagingParsers {
                                 sequences,
                                 input -> Parts.join(Sequences.parse(new String(input, ISO_8859_1))))
                         .refusesWith(IllegalArgumentException.class),
-                KafkaRecords.parser());
+                KafkaRecords.parser(),
+                KafkaRecords.commitParser());
     }
 }

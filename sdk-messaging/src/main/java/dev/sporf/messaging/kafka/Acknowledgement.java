@@ -1,6 +1,6 @@
 package dev.sporf.messaging.kafka;
 
-import java.lang.System.Logger.Level;
+import dev.sporf.internal.threads.Faults;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -21,6 +21,8 @@ final class Acknowledgement extends CompletableFuture<RecordMetadata> {
     private final @Nullable Callback callback;
     private final List<? extends ProducerInterceptor<?, ?>> interceptors;
     private @Nullable RecordHeaders headers;
+    private @Nullable Lane lane;
+    private @Nullable Stamp stamp;
 
     /** Kafka can both throw from {@code send} and call back later. */
     private final AtomicBoolean answered = new AtomicBoolean();
@@ -44,22 +46,36 @@ final class Acknowledgement extends CompletableFuture<RecordMetadata> {
         }
     }
 
+    /** Only the sender calls this, before it queues the record. */
+    void reportTo(Lane lane, Stamp stamp) {
+        this.lane = lane;
+        this.stamp = stamp;
+    }
+
+    /** Whatever an interceptor or the callback throws, the rest are still told. */
     void answer(RecordMetadata metadata, @Nullable Exception failure) {
         if (answered.getAndSet(true)) {
             return;
         }
         try {
-            tellInterceptors(metadata, failure);
-            if (callback != null) {
-                callback.onCompletion(metadata, failure);
+            if (lane != null && stamp != null) {
+                lane.answered(stamp, failure != null);
+            }
+            try {
+                tellInterceptors(metadata, failure);
+            } finally {
+                if (callback != null) {
+                    callback.onCompletion(metadata, failure);
+                }
             }
         } catch (Throwable e) {
-            LOG.log(Level.ERROR, "the callback of a record for " + topic + " threw", e);
-        }
-        if (failure == null) {
-            complete(metadata);
-        } else {
-            completeExceptionally(failure);
+            Faults.warn(LOG, "a record's interceptor or callback threw", e);
+        } finally {
+            if (failure == null) {
+                Faults.complete(this, metadata);
+            } else {
+                Faults.fail(this, failure);
+            }
         }
     }
 
@@ -75,7 +91,13 @@ final class Acknowledgement extends CompletableFuture<RecordMetadata> {
 
     private void tellInterceptors(RecordMetadata metadata, @Nullable Exception failure) {
         if (headers != null) {
-            Plugins.tell(interceptors, metadata, (each, same) -> each.onAcknowledgement(same, failure, headers));
+            Plugins.tell(interceptors, metadata, (each, same) -> {
+                if (KafkaClients.ACKNOWLEDGES_WITH_HEADERS) {
+                    each.onAcknowledgement(same, failure, headers);
+                } else {
+                    each.onAcknowledgement(same, failure);
+                }
+            });
         }
     }
 

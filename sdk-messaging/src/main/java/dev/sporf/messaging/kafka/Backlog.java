@@ -1,27 +1,29 @@
 package dev.sporf.messaging.kafka;
 
-import java.util.ArrayDeque;
+import dev.sporf.internal.threads.StateLock;
 import java.util.Deque;
+import java.util.LinkedList;
+import java.util.List;
 import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.producer.BufferExhaustedException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The records between {@code send} and Kafka, in order and bounded in bytes. A record stays here
  * until Kafka has it or its callback has heard why not, so a drained backlog leaves nothing that
- * Kafka's own {@code flush} or commit could miss. Thread-safe, with one taker.
+ * Kafka's own {@code flush} or commit could miss. Thread-safe.
  */
 final class Backlog {
     private final long maxBytes;
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Condition workToDo = lock.newCondition();
+    private final StateLock lock = new StateLock();
     private final Condition room = lock.newCondition();
     private final Condition progress = lock.newCondition();
-    private final Deque<Outgoing> records = new ArrayDeque<>();
+
+    @SuppressWarnings("JdkObsolete") // An ArrayDeque that fails to grow loses what it held.
+    private final Deque<Outgoing> records = new LinkedList<>();
+
     private long bytes;
     private long added;
     private long finished;
@@ -34,9 +36,10 @@ final class Backlog {
     /**
      * Waits for room. An empty backlog takes a record of any size, for Kafka to judge.
      *
-     * @param lastCheck may refuse the record by throwing. No drain or cancellation comes between it and the adding
+     * @param handOver runs for one record at a time, in the backlog's order, and may refuse it by throwing.
+     *     No drain or cancellation comes between it and the adding
      */
-    void add(Outgoing record, long timeoutNanos, Runnable lastCheck) {
+    void add(Outgoing record, long timeoutNanos, Runnable handOver) {
         lock.lock();
         try {
             if (!await(room, () -> closed || bytes == 0 || bytes + record.weight <= maxBytes, timeoutNanos)) {
@@ -44,37 +47,42 @@ final class Backlog {
                         + maxBytes + " bytes), and no room came within max.block.ms");
             }
             checkOpen();
-            lastCheck.run();
             records.add(record);
+            try {
+                handOver.run();
+            } catch (Throwable e) {
+                records.removeLast();
+                throw e;
+            }
             bytes += record.weight;
             added++;
-            workToDo.signal();
         } finally {
             lock.unlock();
         }
     }
 
-    /** Drops the record that the last call returned, and waits for the next. Null means closed and empty. */
-    @Nullable
-    Outgoing next(@Nullable Outgoing previous) {
+    /** Drops the oldest record. One that {@link #add} took back, after an {@link Error}, is not here. */
+    @SuppressWarnings("ReferenceEquality")
+    void finished(Outgoing record) {
         lock.lock();
         try {
-            if (previous != null) {
-                bytes -= records.remove().weight;
-                finished++;
-                progress.signalAll();
-                // Waking senders for each record's worth of room would cost a context switch apiece.
-                if (bytes <= maxBytes / 2 || finished % 64 == 0) {
-                    room.signalAll();
-                }
+            if (records.peek() != record) {
+                return;
             }
-            while (records.isEmpty() && !closed) {
-                workToDo.awaitUninterruptibly();
+            bytes -= records.remove().weight;
+            finished++;
+            progress.signalAll();
+            // Waking senders for each record's worth of room would cost a context switch apiece.
+            if (bytes <= maxBytes / 2 || finished % 64 == 0) {
+                room.signalAll();
             }
-            return records.peek();
         } finally {
             lock.unlock();
         }
+    }
+
+    List<Outgoing> snapshot() {
+        return lock.get(() -> List.copyOf(records));
     }
 
     /** Returns whether every record added before the call was finished in time. */
@@ -90,12 +98,7 @@ final class Backlog {
 
     /** Fails every record that is not already on its way into Kafka. */
     void cancel(KafkaException reason) {
-        lock.lock();
-        try {
-            records.forEach(record -> record.cancel(reason));
-        } finally {
-            lock.unlock();
-        }
+        lock.run(() -> records.forEach(record -> record.cancel(reason)));
     }
 
     void checkOpen() {
@@ -106,14 +109,10 @@ final class Backlog {
 
     /** Refuses new records. Those that are here go on. */
     void close() {
-        lock.lock();
-        try {
+        lock.run(() -> {
             closed = true;
-            workToDo.signal();
             room.signalAll();
-        } finally {
-            lock.unlock();
-        }
+        });
     }
 
     private static boolean await(Condition condition, BooleanSupplier met, long timeoutNanos) {

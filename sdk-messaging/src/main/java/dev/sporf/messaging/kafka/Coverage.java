@@ -2,87 +2,94 @@ package dev.sporf.messaging.kafka;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sporf.messaging.kafka.Rejection.Reason;
 import dev.sporf.messaging.kafka.Rejection.Refusal;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a signature covers besides the key and the value: a topic and some header names. Its encoding
- * starts both the signature header and the signed message, as docs/formats/kafka.md lays out.
- * Immutable.
+ * What a signature covers besides the key and the value: a topic and some headers. With a {@link
+ * Stamp} and a checksum it forms the preamble, which starts both the signature header and the signed
+ * message, as docs/formats/kafka.md lays out. Version 1 has neither, and is only read. Immutable.
  */
 final class Coverage {
     static final String CONTEXT = "sporf/kafka";
     static final String HEADER = "sporf-signature";
 
-    private static final int VERSION = 1;
-    private static final int MAX_NAMES = 64;
+    private static final int VERSION = 2;
+    private static final int MAX_U16 = 0xffff;
     private static final int NULL_LENGTH = -1;
     private static final Pattern TOPIC = Pattern.compile("[A-Za-z0-9._-]{1,249}");
-    private static final Pattern NAME = Pattern.compile("[ -~]{1,255}");
+    private static final int VERSION_1_MAX_NAMES = 64;
+    private static final Pattern VERSION_1_NAME = Pattern.compile("[ -~]+");
 
     final String topic;
-    final List<String> names;
+
+    /** One for each covered header, in order. In version 1, each stands for all headers of that name. */
+    private final List<String> names;
+
+    private final Set<String> distinctNames;
     private final byte[] encoded;
 
-    /** Throws {@link IllegalArgumentException} for what the format cannot hold. */
-    Coverage(String topic, Collection<String> names) {
-        if (!TOPIC.matcher(topic).matches()) {
-            throw new IllegalArgumentException("a topic's name has 1 to 249 letters, digits, '.', '_' and '-'");
-        }
+    private Coverage(String topic, List<String> names, byte[] encoded) {
         this.topic = topic;
-        this.names = checkNames(names);
-        int length = 3
-                + topic.length()
-                + names.stream().mapToInt(name -> 1 + name.length()).sum();
-        ByteBuffer out = ByteBuffer.allocate(length).put((byte) VERSION);
-        putText(out, topic);
-        out.put((byte) names.size());
-        this.names.forEach(name -> putText(out, name));
-        encoded = out.array();
+        this.names = names;
+        this.distinctNames = new HashSet<>(names);
+        this.encoded = encoded;
     }
 
-    /** Returns a copy of names that one signature can cover. Messages don't quote them: they may be a forger's. */
-    static List<String> checkNames(Collection<String> names) {
-        if (names.size() > MAX_NAMES) {
-            throw new IllegalArgumentException("a signature covers at most " + MAX_NAMES + " header names");
+    /** Covers exactly these headers. Throws {@link IllegalArgumentException} for what the format cannot hold. */
+    static Coverage of(String topic, Header[] headers) {
+        checkTopic(topic);
+        List<String> names = Arrays.stream(headers).map(Header::key).toList();
+        List<byte[]> texts = names.stream().map(name -> name.getBytes(UTF_8)).toList();
+        if (texts.size() > MAX_U16 || texts.stream().anyMatch(text -> text.length > MAX_U16)) {
+            throw new IllegalArgumentException("a signed record has at most 65,535 headers, and a name as many bytes");
         }
-        if (!names.stream().allMatch(NAME.asMatchPredicate())) {
-            throw new IllegalArgumentException("a covered header's name has 1 to 255 printable ASCII characters");
-        }
-        if (names.contains(HEADER)) {
-            throw new IllegalArgumentException(HEADER + " cannot cover itself");
-        }
-        if (new HashSet<>(names).size() < names.size()) {
-            throw new IllegalArgumentException("a covered header's name is listed twice");
-        }
-        return List.copyOf(names);
+        int length = texts.stream().mapToInt(text -> Short.BYTES + text.length).sum();
+        ByteBuffer out = ByteBuffer.allocate(2 + topic.length() + Short.BYTES + length)
+                .put((byte) VERSION)
+                .put((byte) topic.length())
+                .put(topic.getBytes(US_ASCII))
+                .putShort((short) texts.size());
+        texts.forEach(text -> out.putShort((short) text.length).put(text));
+        return new Coverage(topic, names, out.array());
     }
 
-    /** Reads the start of a signature header. */
+    /** Reads the start of a signature header. Messages don't quote it: it may be a forger's. */
     static Coverage parse(byte[] header) throws Refusal {
         ByteBuffer in = ByteBuffer.wrap(header);
         try {
             int version = Byte.toUnsignedInt(in.get());
-            if (version != VERSION) {
-                throw new Refusal(Reason.UNSUPPORTED_VERSION, "the signature header has version " + version);
+            if (version == 0 || version > VERSION) {
+                Reason reason = version == 0 ? Reason.MALFORMED : Reason.UNSUPPORTED_VERSION;
+                throw new Refusal(reason, "the signature header has version " + version);
             }
-            String topic = getText(in);
-            List<String> names = new ArrayList<>();
-            for (int left = Byte.toUnsignedInt(in.get()); left > 0; left--) {
-                names.add(getText(in));
+            String topic = checkTopic(new String(take(in, Byte.toUnsignedInt(in.get())), ISO_8859_1));
+            List<String> names = version == 1 ? version1Names(in) : names(in);
+            if (names.contains(HEADER)) {
+                throw new IllegalArgumentException(HEADER + " cannot cover itself");
             }
-            return new Coverage(topic, names);
+            Coverage coverage = new Coverage(topic, names, Arrays.copyOf(header, in.position()));
+            if (!coverage.starts(header)) {
+                throw new BufferUnderflowException();
+            }
+            return coverage;
         } catch (BufferUnderflowException e) {
             throw new Refusal(Reason.MALFORMED, "the signature header is truncated");
         } catch (IllegalArgumentException e) {
@@ -90,48 +97,163 @@ final class Coverage {
         }
     }
 
-    /** Whether {@link #parse} would give this coverage. No encoding is a prefix of another. */
-    boolean starts(byte[] header) {
-        return header.length >= encoded.length && Arrays.equals(encoded, 0, encoded.length, header, 0, encoded.length);
+    private static List<String> names(ByteBuffer in) {
+        List<String> names = new ArrayList<>();
+        for (int left = in.getChar(); left > 0; left--) {
+            names.add(new String(take(in, in.getChar()), UTF_8));
+        }
+        return names;
     }
 
-    /** The value of the signature header. */
-    byte[] header(byte[] signature) {
-        return ByteBuffer.allocate(encoded.length + signature.length)
-                .put(encoded)
-                .put(signature)
-                .array();
+    private static List<String> version1Names(ByteBuffer in) {
+        List<String> names = new ArrayList<>();
+        for (int left = Byte.toUnsignedInt(in.get()); left > 0; left--) {
+            String name = new String(take(in, Byte.toUnsignedInt(in.get())), ISO_8859_1);
+            if (names.size() == VERSION_1_MAX_NAMES
+                    || names.contains(name)
+                    || !VERSION_1_NAME.matcher(name).matches()) {
+                throw new IllegalArgumentException("the names are not at most 64 distinct ones of printable ASCII");
+            }
+            names.add(name);
+        }
+        return names;
+    }
+
+    private static String checkTopic(String topic) {
+        if (!TOPIC.matcher(topic).matches()) {
+            throw new IllegalArgumentException("a topic's name has 1 to 249 letters, digits, '.', '_' and '-'");
+        }
+        return topic;
+    }
+
+    private static byte[] take(ByteBuffer in, int length) {
+        byte[] bytes = new byte[length];
+        in.get(bytes);
+        return bytes;
+    }
+
+    boolean isVersion1() {
+        return encoded[0] == 1;
+    }
+
+    boolean lists(String name) {
+        return distinctNames.contains(name);
+    }
+
+    /** Whether these are the covered headers and no others, in order. */
+    boolean listsExactly(Header[] headers) {
+        return headers.length == names.size() && leads(headers);
+    }
+
+    private boolean leads(Header[] headers) {
+        for (int i = 0; i < names.size(); i++) {
+            if (i == headers.length || !names.get(i).equals(headers[i].key())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether {@link #parse} would give this coverage. No encoding is a prefix of another. */
+    boolean starts(byte[] header) {
+        return header.length >= preambleLength()
+                && Arrays.equals(encoded, 0, encoded.length, header, 0, encoded.length);
+    }
+
+    int preambleLength() {
+        return encoded.length + (isVersion1() ? 0 : Stamp.BYTES + Integer.BYTES);
+    }
+
+    /** The stamp in a header that this coverage starts, or null in version 1. */
+    @Nullable
+    Stamp stamp(byte[] header) throws Refusal {
+        return isVersion1() ? null : Stamp.read(ByteBuffer.wrap(header).position(encoded.length));
     }
 
     /** The signature in a header that this coverage starts. */
     byte[] signature(byte[] header) {
-        return Arrays.copyOfRange(header, encoded.length, header.length);
+        return Arrays.copyOfRange(header, preambleLength(), header.length);
     }
 
-    /** The bytes that are signed. The buffers' positions do not move. */
-    byte[] message(@Nullable ByteBuffer key, @Nullable ByteBuffer value, Header[] headers) {
-        int length = encoded.length + size(key) + size(value) + Integer.BYTES * names.size();
+    /** Finds the covered headers among a record's, and returns them in the order in which they were signed. */
+    Header[] select(Header[] headers) throws Refusal {
+        if (!isVersion1() && leads(headers)) {
+            return Arrays.copyOf(headers, names.size());
+        }
+        Map<String, Queue<Header>> byName = new HashMap<>();
         for (Header header : headers) {
-            if (!names.isEmpty() && names.contains(header.key())) {
-                length += size(wrap(header.value()));
+            byName.computeIfAbsent(header.key(), name -> new ArrayDeque<>(1)).add(header);
+        }
+        List<Header> covered = new ArrayList<>();
+        for (String name : names) {
+            Queue<Header> left = byName.getOrDefault(name, new ArrayDeque<>(0));
+            if (isVersion1()) {
+                covered.addAll(left);
+            } else if (left.isEmpty()) {
+                throw new Refusal(Reason.BAD_SIGNATURE, "a covered header is missing");
+            } else {
+                covered.add(left.remove());
             }
         }
-        ByteBuffer out = ByteBuffer.allocate(length).put(encoded);
+        return covered.toArray(Header[]::new);
+    }
+
+    /** The bytes to sign for a new record. */
+    byte[] message(Stamp stamp, @Nullable ByteBuffer key, @Nullable ByteBuffer value, Header[] covered) {
+        byte[] message = content(key, value, covered);
+        ByteBuffer preamble = ByteBuffer.wrap(message).put(encoded);
+        stamp.writeTo(preamble);
+        preamble.putInt(checksum(message));
+        return message;
+    }
+
+    /** The bytes that the signature in {@code header} must have signed. */
+    byte[] message(byte[] header, @Nullable ByteBuffer key, @Nullable ByteBuffer value, Header[] covered) {
+        byte[] message = content(key, value, covered);
+        System.arraycopy(header, 0, message, 0, preambleLength());
+        return message;
+    }
+
+    /** Tells a copy from a changed record without a key, and so proves nothing. Version 1 cannot tell. */
+    boolean checksumFits(byte[] message) {
+        return !isVersion1() && ByteBuffer.wrap(message).getInt(preambleLength() - Integer.BYTES) == checksum(message);
+    }
+
+    private int checksum(byte[] message) {
+        CRC32C crc = new CRC32C();
+        crc.update(message, preambleLength(), message.length - preambleLength());
+        return (int) crc.getValue();
+    }
+
+    /** A message whose preamble is still blank. The buffers' positions do not move. */
+    private byte[] content(@Nullable ByteBuffer key, @Nullable ByteBuffer value, Header[] covered) {
+        int length = preambleLength() + size(key) + size(value) + (isVersion1() ? Integer.BYTES * names.size() : 0);
+        for (Header header : covered) {
+            length += size(wrap(header.value()));
+        }
+        ByteBuffer out = ByteBuffer.allocate(length).position(preambleLength());
         putField(out, key);
         putField(out, value);
+        int next = 0;
         for (String name : names) {
-            int countAt = out.position();
-            int count = 0;
-            out.putInt(0);
-            for (Header header : headers) {
-                if (name.equals(header.key())) {
-                    putField(out, wrap(header.value()));
-                    count++;
-                }
+            int count = 1;
+            if (isVersion1()) {
+                count = leading(name, covered, next);
+                out.putInt(count);
             }
-            out.putInt(countAt, count);
+            for (; count > 0; count--) {
+                putField(out, wrap(covered[next++].value()));
+            }
         }
         return out.array();
+    }
+
+    private static int leading(String name, Header[] headers, int from) {
+        int end = from;
+        while (end < headers.length && headers[end].key().equals(name)) {
+            end++;
+        }
+        return end - from;
     }
 
     static @Nullable ByteBuffer wrap(byte @Nullable [] bytes) {
@@ -148,15 +270,5 @@ final class Coverage {
         } else {
             out.putInt(field.remaining()).put(field.duplicate());
         }
-    }
-
-    private static void putText(ByteBuffer out, String text) {
-        out.put((byte) text.length()).put(text.getBytes(US_ASCII));
-    }
-
-    private static String getText(ByteBuffer in) {
-        byte[] text = new byte[Byte.toUnsignedInt(in.get())];
-        in.get(text);
-        return new String(text, ISO_8859_1);
     }
 }

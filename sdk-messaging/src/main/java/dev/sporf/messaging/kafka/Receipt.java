@@ -1,6 +1,5 @@
 package dev.sporf.messaging.kafka;
 
-import dev.sporf.VerifyingKey;
 import java.nio.ByteBuffer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -21,32 +20,40 @@ final class Receipt extends RecordHeader {
     private static final byte[] UNSIGNED = {};
 
     final ConsumerRecord<ByteBuffer, ByteBuffer> raw;
-    final @Nullable VerifyingKey author;
+
+    /** Null for a rejected record. */
+    final @Nullable Verified verified;
 
     /** What the application got. It is set once, before the application sees this header. */
     @Nullable
     ConsumerRecord<?, ?> delivered;
 
     private Receipt(
-            byte @Nullable [] value, ConsumerRecord<ByteBuffer, ByteBuffer> raw, @Nullable VerifyingKey author) {
-        super(Coverage.HEADER, value == null ? UNSIGNED : value);
+            @Nullable Header signature, ConsumerRecord<ByteBuffer, ByteBuffer> raw, @Nullable Verified verified) {
+        super(Coverage.HEADER, signature == null || signature.value() == null ? UNSIGNED : signature.value());
         this.raw = raw;
-        this.author = author;
+        this.verified = verified;
     }
 
-    /** Returns a copy of the record's headers that has a receipt. */
-    static Headers addTo(ConsumerRecord<ByteBuffer, ByteBuffer> raw, @Nullable VerifyingKey author) {
-        Headers headers = new RecordHeaders();
-        boolean found = false;
-        for (Header header : raw.headers()) {
-            boolean isSignature = header.key().equals(Coverage.HEADER);
-            headers.add(isSignature ? new Receipt(header.value(), raw, author) : header);
-            found |= isSignature;
+    /** The headers to hand out, a receipt among them. A rejected record keeps all that it came with. */
+    static Headers headers(ConsumerRecord<ByteBuffer, ByteBuffer> raw, @Nullable Verified verified) {
+        if (verified != null) {
+            Receipt receipt = new Receipt(raw.headers().lastHeader(Coverage.HEADER), raw, verified);
+            return new RecordHeaders(verified.headers()).add(receipt);
         }
-        return found ? headers : headers.add(new Receipt(null, raw, author));
+        Headers headers = new RecordHeaders();
+        for (Header header : raw.headers()) {
+            headers.add(header.key().equals(Coverage.HEADER) ? new Receipt(header, raw, null) : header);
+        }
+        return in(headers) != null ? headers : headers.add(new Receipt(null, raw, null));
     }
 
     static @Nullable Receipt in(Headers headers) {
         return headers.lastHeader(Coverage.HEADER) instanceof Receipt receipt ? receipt : null;
+    }
+
+    /** The headers before any deserializer or the application changed them. */
+    Header[] firstHeaders() {
+        return verified != null ? verified.headers() : raw.headers().toArray();
     }
 }

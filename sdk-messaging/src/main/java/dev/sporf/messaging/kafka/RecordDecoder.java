@@ -3,7 +3,6 @@ package dev.sporf.messaging.kafka;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG;
 
-import dev.sporf.VerifyingKey;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -11,6 +10,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RecordDeserializationException;
 import org.apache.kafka.common.errors.RecordDeserializationException.DeserializationExceptionOrigin;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
@@ -45,24 +45,30 @@ final class RecordDecoder<K, V> {
     }
 
     /** Returns a record with a {@link Receipt}, or throws {@link RecordDeserializationException}. */
-    ConsumerRecord<K, V> decode(ConsumerRecord<ByteBuffer, ByteBuffer> raw, @Nullable VerifyingKey author) {
-        Headers headers = Receipt.addTo(raw, author);
+    ConsumerRecord<K, V> decode(ConsumerRecord<ByteBuffer, ByteBuffer> raw, @Nullable Verified verified) {
+        Headers headers = Receipt.headers(raw, verified);
         Receipt receipt = Objects.requireNonNull(Receipt.in(headers));
         ConsumerRecord<K, V> record = new ConsumerRecord<>(
                 raw.topic(),
                 raw.partition(),
                 raw.offset(),
-                raw.timestamp(),
+                timestamp(raw, verified == null ? null : verified.stamp()),
                 raw.timestampType(),
                 raw.serializedKeySize(),
                 raw.serializedValueSize(),
                 decode(keys, DeserializationExceptionOrigin.KEY, raw, headers),
                 decode(values, DeserializationExceptionOrigin.VALUE, raw, headers),
                 headers,
-                raw.leaderEpoch(),
-                raw.deliveryCount());
+                raw.leaderEpoch());
         receipt.delivered = record;
         return record;
+    }
+
+    /** Whoever copies a record can give it another timestamp, but only a broker can say that it set one itself. */
+    private static long timestamp(ConsumerRecord<?, ?> raw, @Nullable Stamp stamp) {
+        return stamp == null || raw.timestampType() == TimestampType.LOG_APPEND_TIME
+                ? raw.timestamp()
+                : stamp.timestamp();
     }
 
     private static <T> @Nullable T decode(

@@ -11,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
-import java.util.function.BiPredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -19,23 +18,19 @@ import org.jspecify.annotations.Nullable;
 /** Judges records by the steps of docs/formats/kafka.md, on the caller's thread. Not thread-safe. */
 final class RecordVerifier {
     private final VerifyQueue queue;
-    private final TopicTrust trust;
-    private final BiPredicate<String, String> aliases;
-    private final List<String> requiredHeaders;
+    private final Rules rules;
 
     /** The previous record's, which is nearly always the next one's too. */
     private @Nullable Coverage recent;
 
-    /** A record's author, or why it has none. */
+    /** What a record proved, or why it proved nothing. Replays within a partition are for its {@link History}. */
     interface Verdict {
-        VerifyingKey author() throws Refusal;
+        Verified get() throws Refusal;
     }
 
-    RecordVerifier(KeyRing keys, TopicTrust trust, BiPredicate<String, String> aliases, List<String> requiredHeaders) {
+    RecordVerifier(KeyRing keys, Rules rules) {
         this.queue = VerifyQueue.builder(keys, Coverage.CONTEXT).lazy().manual().build();
-        this.trust = trust;
-        this.aliases = aliases;
-        this.requiredHeaders = requiredHeaders;
+        this.rules = rules;
     }
 
     /** Takes a whole poll at once, so that the newest head of each chain vouches for the rest. */
@@ -58,9 +53,11 @@ final class RecordVerifier {
             byte[] header = signatureHeader(headers);
             Coverage coverage = recent != null && recent.starts(header) ? recent : Coverage.parse(header);
             recent = coverage;
-            Verification verification =
-                    queue.submit(coverage.message(record.key(), record.value(), headers), coverage.signature(header));
-            return () -> authorize(signer(verification), coverage, record.topic());
+            Stamp stamp = coverage.stamp(header);
+            Header[] covered = coverage.select(headers);
+            Verification verification = queue.submit(
+                    coverage.message(header, record.key(), record.value(), covered), coverage.signature(header));
+            return () -> rules.apply(record, signer(verification), coverage, stamp, covered);
         } catch (Refusal refusal) {
             return () -> {
                 throw refusal;
@@ -98,35 +95,10 @@ final class RecordVerifier {
                 case UNKNOWN_KEY -> Reason.UNKNOWN_KEY;
                 case REVOKED_KEY -> Reason.REVOKED_KEY;
                 case KEY_RING_FAILED -> Reason.KEY_RING_FAILED;
+                case INTERNAL_ERROR -> Reason.INTERNAL_ERROR;
                 default -> Reason.BAD_SIGNATURE;
             };
             throw new Refusal(reason, failure.getMessage(), failure.getCause());
-        }
-    }
-
-    /** These checks follow the signature's, so the application's rules only ever see what the key did sign. */
-    private VerifyingKey authorize(VerifyingKey signer, Coverage coverage, String topic) throws Refusal {
-        if (!coverage.topic.equals(topic) && !aliases.test(topic, coverage.topic)) {
-            throw new Refusal(Reason.WRONG_TOPIC, "the record was signed for topic " + coverage.topic);
-        }
-        if (!isTrusted(signer, coverage.topic)) {
-            throw new Refusal(
-                    Reason.KEY_NOT_TRUSTED_FOR_TOPIC,
-                    "key " + signer.id() + " is not trusted for topic " + coverage.topic);
-        }
-        for (String name : requiredHeaders) {
-            if (!coverage.names.contains(name)) {
-                throw new Refusal(Reason.HEADER_NOT_COVERED, "the signature does not cover the header " + name);
-            }
-        }
-        return signer;
-    }
-
-    private boolean isTrusted(VerifyingKey signer, String topic) throws Refusal {
-        try {
-            return trust.maySign(signer, topic);
-        } catch (RuntimeException e) {
-            throw new Refusal(Reason.KEY_RING_FAILED, "the topic trust failed for key " + signer.id() + ": " + e, e);
         }
     }
 }

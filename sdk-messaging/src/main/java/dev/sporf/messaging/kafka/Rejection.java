@@ -27,7 +27,18 @@ public final class Rejection {
         /** The key is in the ring, but is not trusted for the topic. */
         KEY_NOT_TRUSTED_FOR_TOPIC,
         /** The signature leaves out a header that this consumer requires it to cover. */
-        HEADER_NOT_COVERED
+        HEADER_NOT_COVERED,
+        /** A genuine record was written again by someone else: later in its partition, or into another. */
+        REPLAY,
+        /**
+         * The record is already in its partition. A mirror, or a producer that is not idempotent, may
+         * have written it twice, so this need not be an attack.
+         */
+        DUPLICATE,
+        /** The record is older than all that the consumer remembers. It may be genuine, or a replay. */
+        TOO_OLD,
+        /** The check itself threw the cause, such as an {@link OutOfMemoryError}. The record may be genuine. */
+        INTERNAL_ERROR
     }
 
     private final ConsumerRecord<byte[], byte[]> record;
@@ -51,7 +62,18 @@ public final class Rejection {
         return refusal.reason;
     }
 
-    /** Returns the exception behind {@link Reason#KEY_RING_FAILED}. */
+    /**
+     * Returns whether the record could not be judged. Its partition then waits at it, and no commit
+     * passes it, until it can be or a {@linkplain VerifyingConsumer.Builder#quarantine quarantine} takes it.
+     */
+    public boolean mayBeGenuine() {
+        return switch (reason()) {
+            case UNKNOWN_KEY, KEY_RING_FAILED, UNSUPPORTED_VERSION, TOO_OLD, INTERNAL_ERROR -> true;
+            default -> false;
+        };
+    }
+
+    /** Returns the exception behind {@link Reason#KEY_RING_FAILED} or {@link Reason#INTERNAL_ERROR}. */
     public Optional<Throwable> cause() {
         return Optional.ofNullable(refusal.getCause());
     }

@@ -2,6 +2,7 @@ package dev.sporf.messaging.kafka;
 
 import dev.sporf.messaging.kafka.RecordVerifier.Verdict;
 import dev.sporf.messaging.kafka.Rejection.Refusal;
+import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -12,30 +13,33 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns what Kafka polled into what the application gets. Not thread-safe.
  *
  * <p>Kafka's position is already past the whole poll. However {@link #screen} ends, each partition's
- * position is put back at its first record that was neither delivered nor taken by the handler. No
- * record is kept for a later poll, so commits, seeks and rebalances need no help from us.
+ * position is put back at its first record that was neither delivered nor taken by a handler. No
+ * record is kept for a later poll, so no commit, seek or rebalance can pass over one.
  */
 final class Screening<K, V> {
+    private static final System.Logger LOG = System.getLogger(VerifyingConsumer.class.getName());
+
     /** After a seek, Kafka checks the position with the broker, which may be down. */
     private static final Duration POSITION_TIMEOUT = Duration.ofSeconds(1);
 
     private final Consumer<?, ?> consumer;
     private final RecordVerifier verifier;
     private final RecordDecoder<K, V> decoder;
-    private final RejectionHandler handler;
-    private final Predicate<String> reportOnly;
+    private final Disposal disposal;
+    private final Commits commits;
+    private final Holds holds;
 
     /** Failures that wait for a later poll, because the one that met them had records to return. */
     private final Deque<Stop> stops = new ArrayDeque<>();
@@ -46,13 +50,15 @@ final class Screening<K, V> {
             Consumer<?, ?> consumer,
             RecordVerifier verifier,
             RecordDecoder<K, V> decoder,
-            RejectionHandler handler,
-            Predicate<String> reportOnly) {
+            Disposal disposal,
+            Commits commits,
+            Holds holds) {
         this.consumer = consumer;
         this.verifier = verifier;
         this.decoder = decoder;
-        this.handler = handler;
-        this.reportOnly = reportOnly;
+        this.disposal = disposal;
+        this.commits = commits;
+        this.holds = holds;
     }
 
     /** Throws a waiting failure, unless the application has since moved, paused or given up its partition. */
@@ -75,73 +81,140 @@ final class Screening<K, V> {
     }
 
     ConsumerRecords<K, V> screen(ConsumerRecords<ByteBuffer, ByteBuffer> polled) {
-        Map<TopicPartition, List<ConsumerRecord<K, V>>> delivered = new LinkedHashMap<>();
-        Map<TopicPartition, OffsetAndMetadata> nextOffsets = new HashMap<>(polled.nextOffsets());
+        ConsumerRecords<K, V> records;
         try {
-            List<TopicPartition> partitions = List.copyOf(polled.partitions());
-            List<ConsumerRecord<ByteBuffer, ByteBuffer>> all = new ArrayList<>(polled.count());
-            partitions.forEach(partition -> all.addAll(polled.records(partition)));
-            List<Verdict> verdicts = verifier.verify(all);
-            int first = 0;
-            for (TopicPartition partition : partitions) {
-                List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = polled.records(partition);
-                List<ConsumerRecord<K, V>> passed =
-                        screen(partition, records, verdicts.listIterator(first), nextOffsets);
-                if (!passed.isEmpty()) {
-                    delivered.put(partition, passed);
-                }
-                first += records.size();
-            }
+            records = hasHistories() ? judge(polled) : null;
         } catch (Throwable e) {
             // An Error, say. Nothing will be returned, so all of it must come again.
             stops.clear();
-            polled.partitions()
-                    .forEach(partition ->
-                            rewind(partition, polled.records(partition).get(0)));
+            rewindAll(polled);
             throw e;
         }
-        if (delivered.isEmpty() && !stops.isEmpty()) {
+        if (records == null) {
+            rewindAll(polled);
+            return ConsumerRecords.empty();
+        }
+        if (records.isEmpty() && !stops.isEmpty()) {
             throw stops.remove().failure;
         }
-        return new ConsumerRecords<>(delivered, nextOffsets);
+        return records;
     }
 
-    private List<ConsumerRecord<K, V>> screen(
-            TopicPartition partition,
-            List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
-            Iterator<Verdict> verdicts,
-            Map<TopicPartition, OffsetAndMetadata> nextOffsets) {
-        List<ConsumerRecord<K, V>> passed = new ArrayList<>(records.size());
-        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-            try {
-                admit(record, verdicts.next(), passed);
-            } catch (RuntimeException e) {
-                nextOffsets.put(partition, rewind(partition, record));
-                stops.add(new Stop(partition, record.offset(), e));
+    private boolean hasHistories() {
+        try {
+            commits.loadHistories();
+            return true;
+        } catch (TimeoutException e) {
+            LOG.log(Level.WARNING, "records wait until the group's commits can be read, to check them for replays", e);
+            return false;
+        }
+    }
+
+    @SuppressWarnings("removal") // The constructor that kafka-clients 3.9 has.
+    private ConsumerRecords<K, V> judge(ConsumerRecords<ByteBuffer, ByteBuffer> polled) {
+        Map<TopicPartition, OffsetAndMetadata> next =
+                new HashMap<>(KafkaClients.HAS_NEXT_OFFSETS ? polled.nextOffsets() : Map.of());
+        List<Part> parts = new ArrayList<>();
+        List<ConsumerRecord<ByteBuffer, ByteBuffer>> all = new ArrayList<>(polled.count());
+        for (TopicPartition partition : polled.partitions()) {
+            Part part = new Part(partition, polled);
+            parts.add(part);
+            all.addAll(part.records);
+        }
+        List<Verdict> verdicts = verifier.verify(all);
+        Map<TopicPartition, List<ConsumerRecord<K, V>>> delivered = new LinkedHashMap<>();
+        int first = 0;
+        for (Part part : parts) {
+            next.put(part.partition, part.screen(verdicts.listIterator(first), next.get(part.partition)));
+            if (!part.passed.isEmpty()) {
+                delivered.put(part.partition, part.passed);
+            }
+            first += part.records.size();
+        }
+        return KafkaClients.HAS_NEXT_OFFSETS
+                ? new ConsumerRecords<>(delivered, commits.offer(next))
+                : new ConsumerRecords<>(delivered);
+    }
+
+    /** One partition's share of a poll. */
+    private final class Part {
+        final TopicPartition partition;
+        final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records;
+        final List<ConsumerRecord<K, V>> passed;
+
+        /** The last record that was dealt with, if the application does not get it. */
+        private @Nullable ConsumerRecord<?, ?> rejected;
+
+        Part(TopicPartition partition, ConsumerRecords<ByteBuffer, ByteBuffer> polled) {
+            this.partition = partition;
+            // A copy, because a tracing agent takes each step through Kafka's own list for the processing of a record.
+            records = new ArrayList<>(polled.records(partition));
+            passed = new ArrayList<>(records.size());
+        }
+
+        /** Returns the position afterwards, which is {@code whole} if every record is dealt with. */
+        OffsetAndMetadata screen(Iterator<Verdict> verdicts, @Nullable OffsetAndMetadata whole) {
+            OffsetAndMetadata next = whole != null ? whole : after(records.get(records.size() - 1));
+            Rejection undecided = null;
+            for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
+                try {
+                    undecided = admit(record, verdicts.next());
+                    if (undecided == null) {
+                        continue;
+                    }
+                } catch (RuntimeException e) {
+                    stops.add(new Stop(partition, record.offset(), e));
+                }
+                next = rewind(partition, record);
                 break;
             }
-        }
-        return passed;
-    }
-
-    private void admit(
-            ConsumerRecord<ByteBuffer, ByteBuffer> record, Verdict verdict, List<ConsumerRecord<K, V>> passed) {
-        try {
-            passed.add(decoder.decode(record, verdict.author()));
-        } catch (Refusal refusal) {
-            report(new Rejection(RecordDecoder.BYTES.decode(record, null), refusal));
-            if (reportOnly.test(record.topic())) {
-                passed.add(decoder.decode(record, null));
+            if (undecided != null) {
+                holds.hold(partition, undecided);
+            } else {
+                holds.passed(partition);
             }
+            long delivered =
+                    passed.isEmpty() ? 0 : passed.get(passed.size() - 1).offset() + 1;
+            commits.polled(partition, next, delivered, rejected == null ? null : after(rejected));
+            return next;
+        }
+
+        /** Returns null once the record is dealt with, and otherwise why the partition must wait at it. */
+        private @Nullable Rejection admit(ConsumerRecord<ByteBuffer, ByteBuffer> record, Verdict verdict) {
+            Verified verified = null;
+            try {
+                Verified signed = verdict.get();
+                commits.histories.admit(partition, record.offset(), signed);
+                verified = signed;
+            } catch (Refusal refusal) {
+                Rejection rejection = new Rejection(RecordDecoder.BYTES.decode(record, null), refusal);
+                if (!holds.isKnown(partition, rejection)) {
+                    disposal.report(rejection);
+                }
+                if (!disposal.reportOnly().test(record.topic())) {
+                    if (rejection.mayBeGenuine()
+                            && !disposal.tryQuarantine(rejection, holds.waited(partition, record.offset()))) {
+                        return rejection;
+                    }
+                    rejected = record;
+                    return null;
+                }
+            }
+            passed.add(decoder.decode(record, verified));
+            rejected = null;
+            return null;
         }
     }
 
-    private void report(Rejection rejection) {
-        try {
-            handler.rejected(rejection);
-        } catch (RuntimeException e) {
-            throw new UnhandledRejectionException(rejection, e);
-        }
+    private static OffsetAndMetadata after(ConsumerRecord<?, ?> record) {
+        return new OffsetAndMetadata(record.offset() + 1, record.leaderEpoch(), "");
+    }
+
+    private void rewindAll(ConsumerRecords<ByteBuffer, ByteBuffer> polled) {
+        polled.partitions()
+                .forEach(
+                        partition -> rewind(partition, polled.records(partition).get(0)));
+        commits.moved(polled.partitions());
     }
 
     /** The seek must hold even if the handler was interrupted, and with group.protocol=consumer it waits. */

@@ -10,7 +10,10 @@ record Serialized(byte @Nullable [] key, byte @Nullable [] value, Header[] heade
     static Serialized copyOf(byte @Nullable [] key, byte @Nullable [] value, Header[] headers) {
         Header[] copies = new Header[headers.length];
         for (int i = 0; i < headers.length; i++) {
-            copies[i] = new RecordHeader(headers[i].key(), copy(headers[i].value()));
+            Header header = headers[i];
+            copies[i] = header instanceof UncoveredHeader
+                    ? new UncoveredHeader(header.key(), copy(header.value()))
+                    : new RecordHeader(header.key(), copy(header.value()));
         }
         return new Serialized(copy(key), copy(value), copies);
     }

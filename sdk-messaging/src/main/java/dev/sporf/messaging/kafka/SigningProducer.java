@@ -12,9 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import java.util.Set;
 import java.util.concurrent.Future;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
@@ -41,19 +40,23 @@ import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link KafkaProducer} that signs each record's topic, serialized key and value, and chosen
- * headers, with one public-key operation for each batch.
+ * A {@link KafkaProducer} that signs each record's topic, serialized key and value, headers,
+ * timestamp and place in the order of sending, with one public-key operation for each batch.
  *
  * <pre>{@code
- * try (Producer<String, String> producer = SigningProducer.builder(key).coverHeaders("type").build(config)) {
+ * try (Producer<String, String> producer = SigningProducer.builder(key).build(config)) {
  *     producer.send(new ProducerRecord<>("orders", id, order));
  * }
  * }</pre>
  *
  * <p>{@code send} intercepts, serializes, partitions and hashes on the caller's thread. The record
- * then waits for its signature, and goes to Kafka in the order of sending. One that cannot be signed
- * is not sent: it fails through its callback and future, and its transaction cannot commit. A record
- * that was read from Kafka and is sent on with its headers is never signed again.
+ * then waits for its signature, and goes to Kafka in the order of sending. If the key is away it is
+ * asked again, within {@code delivery.timeout.ms}. A record that cannot be signed is not sent: it fails
+ * through its callback and future, and its transaction cannot commit.
+ *
+ * <p>A record that a {@link VerifyingConsumer} delivered, and that is sent with its headers, keeps its
+ * signature if it goes unchanged to another topic, and is otherwise signed anew. A rejected one is
+ * never signed.
  *
  * <p>Thread-safe. A callback may send and close, but not flush, commit or abort.
  */
@@ -70,10 +73,15 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
     private final long maxBlockNanos;
     private final Producer<byte[], byte[]> producer;
     private final Router router;
-    private final Transaction transaction;
+    private final Set<String> alwaysCovered;
+    private final Rotation rotation;
+    private final boolean transactional;
     private final Backlog backlog;
     private final SignQueue signer;
     private final Forwarder forwarder;
+
+    /** The latest, which may have ended. */
+    private volatile Transaction transaction;
 
     private SigningProducer(Builder settings, Plugins plugins, RecordEncoder<K, V> encoder, Map<String, ?> original) {
         AbstractConfig config = plugins.config;
@@ -83,32 +91,37 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
         Partitioner partitioner = plugins.optional(ProducerConfig.PARTITIONER_CLASS_CONFIG, Partitioner.class);
         maxBlockNanos = MILLISECONDS.toNanos(config.getLong(ProducerConfig.MAX_BLOCK_MS_CONFIG));
         long lingerMillis = config.getLong(ProducerConfig.LINGER_MS_CONFIG);
-        transaction = new Transaction(config.getString(ProducerConfig.TRANSACTIONAL_ID_CONFIG) != null);
+        alwaysCovered = settings.alwaysCovered;
+        rotation = settings.rotation;
+        transactional = config.getString(ProducerConfig.TRANSACTIONAL_ID_CONFIG) != null;
+        transaction = transactional ? Transaction.notBegun() : Transaction.NONE;
         long maxBytes = config.getLong(ProducerConfig.BUFFER_MEMORY_CONFIG);
         backlog = new Backlog(maxBytes);
 
         // The backlog is what fills and makes senders wait. The queue has room for it and for them.
-        signer = ReservedContexts.signQueue(settings.key, Coverage.CONTEXT)
+        signer = rotation.join(key -> ReservedContexts.signQueue(key, Coverage.CONTEXT)
                 .linger(Duration.ofMillis(Math.min(lingerMillis, MAX_LINGER_MILLIS)))
                 .scheme(settings.scheme)
                 .padded()
                 .capacity((int) Math.min(Integer.MAX_VALUE, maxBytes / Outgoing.OVERHEAD_BYTES + (1 << 16)))
                 .submitTimeout(Duration.ZERO)
-                .build();
+                .build());
         Map<String, Object> forBytes = new HashMap<>(original);
-        forBytes.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, (int) Math.min(DEFAULT_BATCH_BYTES, maxBytes));
+        int batchBytes = original.get(ProducerConfig.BATCH_SIZE_CONFIG) != null
+                ? config.getInt(ProducerConfig.BATCH_SIZE_CONFIG)
+                : (int) Math.min(DEFAULT_BATCH_BYTES, maxBytes);
+        forBytes.put(ProducerConfig.BATCH_SIZE_CONFIG, batchBytes);
         forBytes.remove(ProducerConfig.INTERCEPTOR_CLASSES_CONFIG);
         forBytes.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);
         try {
             producer = new KafkaProducer<>(forBytes, new ByteArraySerializer(), new PartitionProbe());
         } catch (RuntimeException e) {
+            rotation.leave(signer);
             signer.close();
             throw e;
         }
-        boolean ignoreKeys = config.getBoolean(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG);
-        router = new Router(producer, partitioner, ignoreKeys, settings.coveredHeaders);
-        forwarder = new Forwarder(backlog, producer, transaction, signer);
-        forwarder.start();
+        router = new Router(producer, partitioner, config, batchBytes);
+        forwarder = new Forwarder(backlog, producer, signer, config);
     }
 
     /** Starts to configure producers that sign with {@code key}. */
@@ -123,38 +136,27 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
 
     @Override
     public Future<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
+        Transaction current = transaction;
         ProducerRecord<K, V> intercepted = Plugins.intercept(interceptors, record, ProducerInterceptor::onSend);
         Acknowledgement acknowledgement = new Acknowledgement(intercepted, callback, interceptors);
         try {
             backlog.checkOpen();
-            transaction.checkAcceptsRecords();
+            current.checkAcceptsRecords();
+            Router.Topic route = router.topic(intercepted.topic());
+            Serialized content = encoder.encode(intercepted);
+            acknowledgement.noteHeaders(intercepted);
+            Outgoing outgoing = new Outgoing(intercepted, content, route, alwaysCovered, current, acknowledgement);
             // Only the forwarder makes room, so it cannot wait for any.
-            long patience = forwarder.isCurrentThread() ? 0 : maxBlockNanos;
-            backlog.add(prepare(intercepted, acknowledgement), patience, transaction::checkAcceptsRecords);
+            forwarder.submit(outgoing, forwarder.isCurrentThread() ? 0 : maxBlockNanos);
         } catch (ApiException e) {
             // Kafka's rule: these go to the callback and the future, and all others are thrown.
-            transaction.recordFailed(e);
+            current.recordFailed(e);
             acknowledgement.fail(e);
         } catch (RuntimeException e) {
             acknowledgement.thrown(e);
             throw e;
         }
         return acknowledgement;
-    }
-
-    private Outgoing prepare(ProducerRecord<K, V> record, Acknowledgement acknowledgement) {
-        Router.Topic topic = router.topic(record.topic());
-        Serialized content = encoder.encode(record);
-        acknowledgement.noteHeaders(record);
-        Integer partition = topic.partition(record, content);
-        long timestamp = record.timestamp() == null ? System.currentTimeMillis() : record.timestamp();
-        CompletableFuture<byte[]> signature = null;
-        if (!Republished.isMarked(content.headers())) {
-            byte[] message = topic.coverage.message(
-                    Coverage.wrap(content.key()), Coverage.wrap(content.value()), content.headers());
-            signature = signer.submit(message, topic.channel(partition, content.key()));
-        }
-        return new Outgoing(topic.coverage, partition, timestamp, content, signature, acknowledgement);
     }
 
     @Override
@@ -173,13 +175,25 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
     public void beginTransaction() {
         backlog.checkOpen();
         producer.beginTransaction();
-        transaction.begun();
+        transaction = transaction.next();
     }
 
     @Override
     public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
         transaction.checkIntact();
-        producer.sendOffsetsToTransaction(offsets, group);
+        producer.sendOffsetsToTransaction(Membership.attach(offsets, group), group);
+    }
+
+    /**
+     * Implements the method that kafka-clients 3.9 has. Only {@link ConsumerGroupMetadata} leads to a
+     * consumer's memory of records, so a commit made this way erases it.
+     *
+     * @deprecated Kafka replaces it with {@link #sendOffsetsToTransaction(Map, ConsumerGroupMetadata)}.
+     */
+    @Deprecated
+    @SuppressWarnings({"removal", "InlineMeSuggester"})
+    public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, String groupId) {
+        sendOffsetsToTransaction(offsets, new ConsumerGroupMetadata(groupId));
     }
 
     @Override
@@ -195,7 +209,7 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
     public void abortTransaction() {
         refuseInCallback("abortTransaction");
         transaction.ending();
-        if (transaction.isTransactional()) {
+        if (transactional) {
             backlog.cancel(new TransactionAbortedException());
             drainOrTimeOut();
         }
@@ -220,12 +234,12 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
         }
     }
 
-    /** Signs later batches with {@code key}. Consumers should trust it first. */
+    /** As {@link Builder#rotate} on the builder that made this producer, so it reaches that builder's others too. */
     public void rotate(SigningKey key) {
-        signer.rotate(key);
+        rotation.rotate(key);
     }
 
-    /** Returns the counts of signing so far. Republished records are not among them. */
+    /** Returns the counts of signing so far. Records that were passed on are not among them. */
     public SignQueue.Stats stats() {
         return signer.stats();
     }
@@ -270,10 +284,12 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
         long nanos = mayWait ? NANOSECONDS.convert(timeout) : 0;
         long start = System.nanoTime();
         backlog.close();
+        forwarder.shutDown();
         try (plugins) {
             try {
                 drain(nanos);
             } finally {
+                rotation.leave(signer);
                 backlog.cancel(new KafkaException("the producer was closed before the record was sent"));
                 producer.close(Duration.ofNanos(Math.max(0, nanos - (System.nanoTime() - start))));
             }
@@ -285,12 +301,12 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
 
     /** Configures {@link SigningProducer}s. A bad value is refused at once. Once set up, threads may share it to build. */
     public static final class Builder {
-        private final SigningKey key;
+        private final Rotation rotation;
         private Scheme scheme = Scheme.MERKLE;
-        private List<String> coveredHeaders = List.of();
+        private Set<String> alwaysCovered = Set.of();
 
         private Builder(SigningKey key) {
-            this.key = Objects.requireNonNull(key, "key");
+            rotation = new Rotation(key);
         }
 
         /** Sets the scheme. The default is {@link Scheme#MERKLE}. */
@@ -300,16 +316,21 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
         }
 
         /**
-         * Adds headers for signatures to cover: all their values in order, or their absence. Names
-         * are case-sensitive.
-         *
-         * @throws IllegalArgumentException past 64 names, or unless each has 1 to 255 printable ASCII characters
+         * Covers these headers even if they would be left out: a tracing header such as {@code
+         * baggage}, or one that reached a consumer without being covered. No agent may then rewrite
+         * them. Every other header is covered without this. Names are case-sensitive.
          */
         public Builder coverHeaders(String... names) {
-            coveredHeaders = Coverage.checkNames(Stream.concat(coveredHeaders.stream(), Stream.of(names))
-                    .distinct()
-                    .toList());
+            alwaysCovered = HeaderNames.adding(alwaysCovered, names);
             return this;
+        }
+
+        /**
+         * Makes every producer of this builder, open or yet to be built, sign its later batches with
+         * {@code key}. Consumers should trust it first. Any thread may call this at any time.
+         */
+        public void rotate(SigningKey key) {
+            rotation.rotate(key);
         }
 
         /** Returns a new producer, from the same configuration as a {@link KafkaProducer}'s. */
@@ -320,6 +341,7 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
         /** Returns a new producer with these serializers. For one that is null, the configuration names a class. */
         public <K, V> SigningProducer<K, V> build(
                 Map<String, ?> config, @Nullable Serializer<K> keySerializer, @Nullable Serializer<V> valueSerializer) {
+            KafkaClients.checkVersion();
             Map<String, Object> complete = new HashMap<>(config);
             if (keySerializer != null) {
                 complete.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, keySerializer.getClass());

@@ -3,10 +3,7 @@ package dev.sporf.messaging.kafka;
 import dev.sporf.KeyRing;
 import dev.sporf.VerifyQueue;
 import dev.sporf.VerifyingKey;
-import dev.sporf.messaging.internal.kafka.CommitRelay;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ConcurrentModificationException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,19 +12,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.Metric;
-import org.apache.kafka.common.MetricName;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,43 +26,25 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{@code
  * Consumer<String, String> consumer = VerifyingConsumer.builder(keys, trust, rejection -> log.warn("{}", rejection))
- *         .requireHeaders("type")
  *         .build(config);
  * }</pre>
  *
- * <p>A good record was signed, as it is, by a key that is trusted for its topic. It may still be a
- * replay, and its timestamp, partition and other headers are not covered.
+ * <p>A good record was signed, as it is, by a key that is trusted for its topic, and is not a replay of
+ * an earlier one. At a record that {@linkplain Rejection#mayBeGenuine cannot be judged yet}, its
+ * partition waits while the others flow.
  *
  * <p>If a deserializer or the handler throws, the records before that one are returned first. Then
  * {@code poll} throws, with the position at that record, so that no commit passes it.
  *
- * <p>Not thread-safe, except for {@link #wakeup}, {@link #metrics} and {@link #stats}. It starts no
+ * <p>Not thread-safe, except for {@link #wakeup}, {@link #metrics}, {@link #stats} and {@link #waiting}. It starts no
  * thread of its own.
  */
-public final class VerifyingConsumer<K, V> extends ForwardingConsumer<K, V> {
-    private final Plugins plugins;
-    private final List<ConsumerInterceptor<K, V>> interceptors;
-    private final Consumer<ByteBuffer, ByteBuffer> consumer;
-    private final RecordVerifier verifier;
-    private final Screening<K, V> screening;
-
-    /** While set, Kafka's position is ahead of what the application has, and must not be committed. */
-    private volatile boolean verifying;
-
-    private VerifyingConsumer(Builder settings, Plugins plugins, RecordDecoder<K, V> decoder, Map<String, ?> config) {
-        this.plugins = plugins;
-        interceptors = plugins.all(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG, ConsumerInterceptor.class);
-        Map<String, Object> forBytes = new HashMap<>(config);
-        if (!interceptors.isEmpty()) {
-            java.util.function.Consumer<Map<TopicPartition, OffsetAndMetadata>> listener =
-                    offsets -> Plugins.tell(interceptors, offsets, ConsumerInterceptor::onCommit);
-            forBytes.put(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG, List.of(CommitRelay.class));
-            forBytes.put(CommitRelay.LISTENER, listener);
-        }
-        verifier = new RecordVerifier(settings.keys, settings.trust, settings.aliases, settings.requiredHeaders);
-        consumer = new KafkaConsumer<>(forBytes, new ByteBufferDeserializer(), new ByteBufferDeserializer());
-        screening = new Screening<>(consumer, verifier, decoder, settings.handler, settings.reportOnly);
-    }
+public abstract class VerifyingConsumer<K, V> implements Consumer<K, V> {
+    /**
+     * This class declares no method that names a type of kafka-clients 4, or a program could not be
+     * compiled against it with 3.9.
+     */
+    VerifyingConsumer() {}
 
     /** Starts to configure consumers that accept the keys of a ring, each for the topics that it is trusted for. */
     public static Builder builder(KeyRing keys, TopicTrust trust, RejectionHandler handler) {
@@ -85,87 +56,20 @@ public final class VerifyingConsumer<K, V> extends ForwardingConsumer<K, V> {
      * was delivered {@linkplain Builder#reportOnly anyway}, and for any other consumer's record.
      */
     public static Optional<VerifyingKey> author(ConsumerRecord<?, ?> record) {
-        return Optional.ofNullable(Receipt.in(record.headers())).map(receipt -> receipt.author);
+        return Optional.ofNullable(Receipt.in(record.headers()))
+                .map(receipt -> receipt.verified)
+                .map(Verified::author);
     }
 
     /** As {@link KafkaConsumer#poll}. If all that it fetched was rejected, it returns early and empty. */
     @Override
-    public ConsumerRecords<K, V> poll(Duration timeout) {
-        checkNotVerifying();
-        screening.throwIfStopped();
-        ConsumerRecords<ByteBuffer, ByteBuffer> polled = consumer.poll(timeout);
-        verifying = true;
-        try {
-            ConsumerRecords<K, V> records = screening.screen(polled);
-            return records.nextOffsets().isEmpty()
-                    ? records
-                    : Plugins.intercept(interceptors, records, ConsumerInterceptor::onConsume);
-        } finally {
-            verifying = false;
-        }
-    }
+    public abstract ConsumerRecords<K, V> poll(Duration timeout);
 
-    /** Returns the counts of signature checks so far. Unsigned records, and the rules on topics and headers, are not in them. */
-    public VerifyQueue.Stats stats() {
-        return verifier.stats();
-    }
+    /** Returns the record at which each waiting partition stands, for a health check or an alarm. */
+    public abstract List<Rejection> waiting();
 
-    @Override
-    Consumer<?, ?> delegate() {
-        checkNotVerifying();
-        return consumer;
-    }
-
-    private void checkNotVerifying() {
-        if (verifying) {
-            throw new IllegalStateException(
-                    "the consumer is inside poll: a rejection handler or another thread may only call wakeup");
-        }
-    }
-
-    @Override
-    public Map<MetricName, ? extends Metric> metrics() {
-        return consumer.metrics();
-    }
-
-    @Override
-    public void wakeup() {
-        consumer.wakeup();
-    }
-
-    @Override
-    public void close() {
-        close(CloseOptions.timeout(null));
-    }
-
-    /**
-     * As {@link KafkaConsumer#close(Duration)}.
-     *
-     * @deprecated Kafka replaces it with {@link #close(CloseOptions)}.
-     */
-    @Override
-    @Deprecated
-    @SuppressWarnings("InlineMeSuggester")
-    public void close(Duration timeout) {
-        close(CloseOptions.timeout(timeout));
-    }
-
-    @Override
-    public void close(CloseOptions options) {
-        checkNotVerifying();
-        boolean refused = false;
-        try {
-            consumer.close(options);
-        } catch (ConcurrentModificationException | IllegalArgumentException e) {
-            // Kafka's consumer is still open, and another thread may be polling it.
-            refused = true;
-            throw e;
-        } finally {
-            if (!refused) {
-                plugins.close();
-            }
-        }
-    }
+    /** Returns the counts of signature checks so far. Unsigned records, and the rules on topics, headers and replays, are not in them. */
+    public abstract VerifyQueue.Stats stats();
 
     /** Configures {@link VerifyingConsumer}s. A bad value is refused at once. Once set up, threads may share it to build. */
     public static final class Builder {
@@ -174,7 +78,12 @@ public final class VerifyingConsumer<K, V> extends ForwardingConsumer<K, V> {
         private final RejectionHandler handler;
         private BiPredicate<String, String> aliases = (topic, signedTopic) -> false;
         private Predicate<String> reportOnly = topic -> false;
-        private List<String> requiredHeaders = List.of();
+        private BiPredicate<String, String> mirrors = (topic, signedTopic) -> false;
+        private Set<String> requiredHeaders = Set.of();
+        private Set<String> allowedHeaders = Set.of();
+        private boolean requireVersion2;
+        private @Nullable RejectionHandler quarantine;
+        private Duration patience = Duration.ZERO;
 
         private Builder(KeyRing keys, TopicTrust trust, RejectionHandler handler) {
             this.keys = Objects.requireNonNull(keys, "keys");
@@ -183,22 +92,61 @@ public final class VerifyingConsumer<K, V> extends ForwardingConsumer<K, V> {
         }
 
         /**
-         * Adds headers that every signature must cover, whether or not the record has them.
-         *
-         * @throws IllegalArgumentException past 64 names, or unless each has 1 to 255 printable ASCII characters
+         * Rejects a record on which one of these headers is not covered. That matters for a tracing
+         * header, and for records of version 1, which must cover its absence too.
          */
         public Builder requireHeaders(String... names) {
-            requiredHeaders = Coverage.checkNames(Stream.concat(requiredHeaders.stream(), Stream.of(names))
-                    .distinct()
-                    .toList());
+            requiredHeaders = HeaderNames.adding(requiredHeaders, names);
             return this;
         }
 
-        /** Also accepts records signed for {@code signedTopic} in these retry, dead-letter or mirrored topics. */
+        /** Shows these headers even when the signature does not cover them. Anyone may have written them. */
+        public Builder allowUnverifiedHeaders(String... names) {
+            allowedHeaders = HeaderNames.adding(allowedHeaders, names);
+            return this;
+        }
+
+        /** Rejects records of version 1, which can be replayed and can have their headers changed. */
+        public Builder requireVersion2() {
+            requireVersion2 = true;
+            return this;
+        }
+
+        /**
+         * Gives {@code keeper} each record at which a partition has waited for {@code patience}, and
+         * goes on once it returns. It must keep the record, as {@link RejectionHandler#sendingTo} does.
+         * Records that were in the log together share one wait.
+         */
+        public Builder quarantine(Duration patience, RejectionHandler keeper) {
+            if (patience.isNegative()) {
+                throw new IllegalArgumentException("the patience is negative: " + patience);
+            }
+            this.quarantine = Objects.requireNonNull(keeper, "keeper");
+            this.patience = patience;
+            return this;
+        }
+
+        /**
+         * Also accepts records signed for {@code signedTopic} in these retry, dead-letter or quarantine
+         * topics. A record may come there any number of times, so they are not checked for replays.
+         */
         public Builder alias(String signedTopic, String... topics) {
+            return aliases(copies(signedTopic, topics));
+        }
+
+        /**
+         * Also accepts records signed for {@code signedTopic} in these mirrors of it, which keep its
+         * partitions. Each is delivered once. A mirror may have the name of its source.
+         */
+        public Builder mirror(String signedTopic, String... topics) {
+            mirrors = mirrors.or(copies(signedTopic, topics));
+            return this;
+        }
+
+        private static BiPredicate<String, String> copies(String signedTopic, String... topics) {
             Objects.requireNonNull(signedTopic, "signedTopic");
             Set<String> copies = Set.copyOf(List.of(topics));
-            return aliases((topic, signed) -> signed.equals(signedTopic) && copies.contains(topic));
+            return (topic, signed) -> signed.equals(signedTopic) && copies.contains(topic);
         }
 
         /** Adds aliases by a rule, which gets the topic that a record is in, and then the one it was signed for. */
@@ -216,6 +164,10 @@ public final class VerifyingConsumer<K, V> extends ForwardingConsumer<K, V> {
             return this;
         }
 
+        Rules rules() {
+            return new Rules(trust, aliases, mirrors, requiredHeaders, allowedHeaders, requireVersion2);
+        }
+
         /** Returns a new consumer, from the same configuration as a {@link KafkaConsumer}'s. */
         public <K, V> VerifyingConsumer<K, V> build(Map<String, ?> config) {
             return build(config, null, null);
@@ -226,6 +178,7 @@ public final class VerifyingConsumer<K, V> extends ForwardingConsumer<K, V> {
                 Map<String, ?> config,
                 @Nullable Deserializer<K> keyDeserializer,
                 @Nullable Deserializer<V> valueDeserializer) {
+            KafkaClients.checkVersion();
             Map<String, Object> complete = new HashMap<>(config);
             if (keyDeserializer != null) {
                 complete.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, keyDeserializer.getClass());
@@ -235,8 +188,9 @@ public final class VerifyingConsumer<K, V> extends ForwardingConsumer<K, V> {
             }
             Plugins plugins = new Plugins(ConsumerConfig.configDef(), complete);
             try {
-                return new VerifyingConsumer<>(
-                        this, plugins, RecordDecoder.of(plugins, keyDeserializer, valueDeserializer), config);
+                Disposal disposal = new Disposal(handler, reportOnly, quarantine, patience);
+                RecordDecoder<K, V> decoder = RecordDecoder.of(plugins, keyDeserializer, valueDeserializer);
+                return new ScreeningConsumer<>(keys, rules(), disposal, plugins, decoder, config);
             } catch (RuntimeException e) {
                 plugins.close();
                 throw e;

@@ -1,14 +1,26 @@
 package dev.sporf.messaging.kafka;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sporf.KeyRing;
+import dev.sporf.SignQueue;
+import dev.sporf.SigningKey;
 import dev.sporf.fuzz.Parser;
 import dev.sporf.fuzz.Parts;
 import dev.sporf.fuzz.Samples;
+import dev.sporf.internal.reserved.ReservedContexts;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 
 /** Reaches the consumer's verifier without a broker. */
 public final class KafkaRecords {
@@ -16,30 +28,68 @@ public final class KafkaRecords {
 
     /** An input is the signature header, the key, the value, and then the name and the value of each other header. */
     public static Parser parser() throws IOException {
-        KeyRing keys = KeyRing.of(Samples.key("ed25519"));
-        byte[] seed =
-                Parts.join(Samples.read("messaging/kafka-header.bin"), "k1", "order 7\n", "type", "new", "trace", "9");
-        return new Parser("Kafka record", List.of(seed), input -> verify(keys, new Parts(input)))
+        SigningKey key = SigningKey.fromPem(Samples.path("keys/ed25519.key"));
+        KeyRing keys = KeyRing.of(key.verifyingKey());
+        List<byte[]> seeds = Stream.of(Samples.read("messaging/kafka-header.bin"), version2Header(key))
+                .map(header -> Parts.join(header, "k1", "order 7\n", "type", "new", "trace", "9"))
+                .toList();
+        return new Parser("Kafka record", seeds, input -> verify(keys, new Parts(input)))
                 .refusesWith(Rejection.Refusal.class)
                 .authenticates();
     }
 
-    /** Returns the key, the value and the covered headers. */
+    private static byte[] version2Header(SigningKey key) {
+        Header[] covered = {new RecordHeader("type", "new".getBytes(UTF_8))};
+        Serialized content = new Serialized("k1".getBytes(UTF_8), "order 7\n".getBytes(UTF_8), covered);
+        Stamp stamp = new Stamp(new UUID(1, 2), 0, 7, 1, 2, 1000, 2000, true);
+        Signing signing = new Signing();
+        try (SignQueue queue = ReservedContexts.signQueue(key, Coverage.CONTEXT).build()) {
+            signing.start(queue, Coverage.of("orders", covered), stamp, content, covered, "");
+        }
+        return signing.join().value();
+    }
+
+    /** Whatever a group's commit holds, a consumer must start from it and be able to commit again. */
+    public static Parser commitParser() {
+        var numbers = List.of(new Checkpoint.Range(1, 5, true), new Checkpoint.Range(8, 300, false));
+        var runs = List.of(new Checkpoint.Entry(1, 2000, numbers), new Checkpoint.Entry(-1, 3000, numbers));
+        String seed = new Checkpoint(900, new Checkpoint.Horizon(1000, 800), runs).encode();
+        int mark = seed.indexOf(':') + 1;
+        return new Parser("Kafka commit", List.of(Base64.getUrlDecoder().decode(seed.substring(mark))), input -> {
+            String text = seed.substring(0, mark) + Base64.getUrlEncoder().encodeToString(input);
+            Checkpoint read = Checkpoint.decode(text);
+            if (read == null) {
+                return "no checkpoint";
+            }
+            String again = new History(1, read)
+                    .checkpoint(read.offset(), Checkpoint.roomAfter(""))
+                    .encode();
+            Parser.check(Checkpoint.decode(again) != null, "it is written back as no checkpoint");
+            return again;
+        });
+    }
+
+    /** Returns the key, the value, the stamp and the headers that are vouched for. */
     public static String verify(KeyRing keys, Parts parts) throws Exception {
         var record =
                 new ConsumerRecord<>("orders", 0, 0, ByteBuffer.wrap(parts.bytes(1)), ByteBuffer.wrap(parts.bytes(2)));
         record.headers().add("sporf-signature", parts.bytes(0));
-        List<String> covered = new ArrayList<>(List.of(parts.text(1), parts.text(2)));
         for (int i = 3; i < parts.size(); i += 2) {
             record.headers().add(parts.text(i), parts.bytes(i + 1));
-            if (List.of("type", "to").contains(parts.text(i))) {
-                covered.add(parts.text(i) + "=" + parts.text(i + 1));
+        }
+        Rules rules = VerifyingConsumer.builder(keys, (key, topic) -> true, rejection -> {})
+                .aliases((topic, signedTopic) -> true)
+                .rules();
+        Verified verified =
+                new RecordVerifier(keys, rules).verify(List.of(record)).get(0).get();
+        List<Object> said = new ArrayList<>(Arrays.asList(parts.text(1), parts.text(2), verified.stamp()));
+        for (Header header : verified.headers()) {
+            if (verified.stamp() == null
+                    ? verified.coverage().lists(header.key())
+                    : !(header instanceof UncoveredHeader)) {
+                said.add(header.key() + "=" + new String(header.value(), ISO_8859_1));
             }
         }
-        new RecordVerifier(keys, (key, topic) -> true, (topic, signedTopic) -> true, List.of())
-                .verify(List.of(record))
-                .get(0)
-                .author();
-        return covered.toString();
+        return said.toString();
     }
 }

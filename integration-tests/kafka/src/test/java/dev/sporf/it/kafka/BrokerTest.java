@@ -8,8 +8,12 @@ import dev.sporf.messaging.kafka.Rejection;
 import dev.sporf.messaging.kafka.RejectionHandler;
 import dev.sporf.messaging.kafka.SigningProducer;
 import dev.sporf.messaging.kafka.VerifyingConsumer;
+import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -40,6 +46,13 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 @ExtendWith(BrokerTest.SharedBroker.class)
 abstract class BrokerTest {
     static final String SIGNATURE = "sporf-signature";
+
+    /** Tags a test that runs with the oldest supported kafka-clients as well as the newest. */
+    static final String EACH_CLIENT = "each-client";
+
+    /** Takes a test of such a class out of the run with the oldest. */
+    static final String NEWEST_CLIENT = "newest-client";
+
     static final Duration POLL = Duration.ofMillis(50);
 
     private static final AtomicInteger NAMES = new AtomicInteger();
@@ -58,10 +71,33 @@ abstract class BrokerTest {
         }
 
         private static LoopbackBroker start() {
+            String clients = System.getProperty("sporf.broker.clients");
             try {
-                return new LoopbackBroker();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+                return clients == null ? new LoopbackBroker() : new LoopbackBroker(isolated(clients));
+            } catch (IOException | ReflectiveOperationException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+
+        /** The broker needs the kafka-clients of its own version, whichever the tests have. */
+        @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+        private static <S extends Supplier<String> & Closeable> S isolated(String clients)
+                throws IOException, ReflectiveOperationException {
+            List<URL> path = new ArrayList<>(List.of(Path.of(clients).toUri().toURL()));
+            for (String entry : classPath()) {
+                if (!entry.contains("kafka-clients")) {
+                    path.add(Path.of(entry).toUri().toURL());
+                }
+            }
+            ClassLoader loader = new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+            ClassLoader before = Thread.currentThread().getContextClassLoader();
+            Thread.currentThread().setContextClassLoader(loader);
+            try {
+                return (S) loader.loadClass("dev.sporf.it.kafka.BrokerServer")
+                        .getConstructor()
+                        .newInstance();
+            } finally {
+                Thread.currentThread().setContextClassLoader(before);
             }
         }
     }
@@ -76,6 +112,10 @@ abstract class BrokerTest {
     <T extends AutoCloseable> T closing(T client) {
         clients.push(client);
         return client;
+    }
+
+    static List<String> classPath() {
+        return List.of(System.getProperty("java.class.path").split(File.pathSeparator, -1));
     }
 
     static String newName() {
@@ -118,11 +158,33 @@ abstract class BrokerTest {
     }
 
     SigningProducer<String, String> producer(SigningKey signer, Object... pairs) {
-        return closing(SigningProducer.builder(signer).coverHeaders("type").build(config(pairs)));
+        return closing(SigningProducer.builder(signer).build(config(pairs)));
     }
 
     Producer<String, String> plainProducer() {
         return closing(new KafkaProducer<>(config()));
+    }
+
+    /** For a key that stays away: the producer gives up soon. Nothing that it sends is expected to arrive. */
+    SigningProducer<String, String> impatientProducer(SigningKey signer, Object... pairs) {
+        Map<String, Object> config = config(pairs);
+        config.putAll(Map.of("delivery.timeout.ms", 600, "request.timeout.ms", 500));
+        return closing(SigningProducer.builder(signer).build(config));
+    }
+
+    /** Writes copies of records, as anyone can who may write to the topic. */
+    @SafeVarargs
+    final void forge(String topic, int partition, ConsumerRecord<String, String>... records) {
+        try (Producer<String, String> plain = new KafkaProducer<>(config())) {
+            for (var record : records) {
+                submit(plain, new ProducerRecord<>(topic, partition, record.key(), record.value(), record.headers()));
+            }
+        }
+    }
+
+    /** Lets the consumer past a stranger's record at once. */
+    static VerifyingConsumer.Builder neverWaiting(VerifyingConsumer.Builder builder) {
+        return builder.quarantine(Duration.ZERO, rejection -> {});
     }
 
     VerifyingConsumer.Builder verifying() {
@@ -185,6 +247,14 @@ abstract class BrokerTest {
 
     static Header header(String name, String value) {
         return new RecordHeader(name, value == null ? null : value.getBytes(UTF_8));
+    }
+
+    /** As name=value, without the signature. */
+    static List<String> headersOf(ConsumerRecord<?, ?> record) {
+        return Stream.of(record.headers().toArray())
+                .filter(header -> !header.key().equals(SIGNATURE))
+                .map(header -> header.key() + "=" + (header.value() == null ? null : new String(header.value(), UTF_8)))
+                .toList();
     }
 
     static byte[] signatureOf(ConsumerRecord<?, ?> record) {

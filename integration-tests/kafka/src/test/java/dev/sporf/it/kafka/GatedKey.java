@@ -4,11 +4,14 @@ import dev.sporf.SigningKey;
 import dev.sporf.VerifyingKey;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A remote key that a test can stall and break. */
 final class GatedKey implements SigningKey {
     private final SigningKey key;
     private volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
+
+    final AtomicInteger calls = new AtomicInteger();
 
     GatedKey(SigningKey key) {
         this.key = key;
@@ -36,6 +39,7 @@ final class GatedKey implements SigningKey {
 
     @Override
     public CompletableFuture<byte[]> sign(byte[] data) {
+        calls.incrementAndGet();
         return gate.thenCompose(open -> key.sign(data));
     }
 }

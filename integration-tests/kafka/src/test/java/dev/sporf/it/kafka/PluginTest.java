@@ -22,9 +22,11 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Classes named in the configuration see the application's objects, as they would without Sporf. */
+@Tag(BrokerTest.EACH_CLIENT)
 public class PluginTest extends BrokerTest {
     private final String topic = topic(3);
     private final List<String> events = new ArrayList<>();
@@ -43,12 +45,24 @@ public class PluginTest extends BrokerTest {
     @Test
     void whatAProducerInterceptorChangesIsSigned() {
         try (var producer = producer(key, "interceptor.classes", Shouting.class.getName(), "events", events)) {
-            send(producer, topic, "hello");
+            var unused =
+                    producer.send(new ProducerRecord<>(topic, "hello"), (metadata, e) -> events.add("called back"));
         }
 
-        assertThat(events).containsExactly("acknowledged 0", "closed");
+        assertThat(events).containsExactly("acknowledged 0", "called back", "closed");
         assertThat(values(readVerified(verifying().requireHeaders("type"), topic)))
                 .containsExactly("hello!");
+    }
+
+    @Test
+    void anErrorInAnInterceptorCostsNoRecordItsAnswer() throws Exception {
+        var producer = producer(key, "interceptor.classes", Exhausted.class.getName());
+        for (String value : numbers(0, 2)) {
+            producer.send(new ProducerRecord<>(topic, "k", value), (metadata, e) -> events.add(value))
+                    .get();
+        }
+
+        assertThat(events).isEqualTo(numbers(0, 2));
     }
 
     @Test
@@ -88,6 +102,7 @@ public class PluginTest extends BrokerTest {
     }
 
     @Test
+    @Tag(NEWEST_CLIENT)
     void anInterceptorHearsOfTheHeadersThatASerializerAdded() {
         try (var producer = producer(
                 key,
@@ -104,6 +119,7 @@ public class PluginTest extends BrokerTest {
     }
 
     @Test
+    @Tag(NEWEST_CLIENT)
     void aCloseThatKafkaRefusesLeavesThePluginsOpen() {
         Consumer<String, String> consumer =
                 verifying().build(config("interceptor.classes", Watching.class.getName(), "events", events));
@@ -168,6 +184,18 @@ public class PluginTest extends BrokerTest {
         @Override
         public void onAcknowledgement(RecordMetadata metadata, Exception failure) {
             events.add("acknowledged " + metadata.offset());
+        }
+    }
+
+    public static final class Exhausted extends Recording implements ProducerInterceptor<String, String> {
+        @Override
+        public ProducerRecord<String, String> onSend(ProducerRecord<String, String> record) {
+            return record;
+        }
+
+        @Override
+        public void onAcknowledgement(RecordMetadata metadata, Exception failure) {
+            throw new OutOfMemoryError("thrown on purpose");
         }
     }
 

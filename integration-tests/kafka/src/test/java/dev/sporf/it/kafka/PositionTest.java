@@ -23,6 +23,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RecordDeserializationException;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -94,7 +95,7 @@ class PositionTest extends BrokerTest {
         }
         consumer.close();
 
-        Consumer<String, String> successor = closing(verifying().build(config));
+        Consumer<String, String> successor = closing(neverWaiting(verifying()).build(config));
         assertThat(successor.committed(Set.of(first)).get(first).offset()).isEqualTo(1);
         successor.subscribe(List.of(topic));
         assertThat(values(read(successor, 1))).containsExactly("after");
@@ -131,6 +132,7 @@ class PositionTest extends BrokerTest {
     }
 
     @Test
+    @Tag(EACH_CLIENT)
     void aSeekCancelsAFailureThatWasWaitingToBeThrown() {
         sendTo(0, key, "1", "two", "3");
         var consumer = assigned(verifying().build(config(), new StringDeserializer(), NUMBERS), topic);
@@ -145,11 +147,11 @@ class PositionTest extends BrokerTest {
         sendTo(0, SigningKey.generate(), "bad");
         AtomicBoolean failed = new AtomicBoolean();
         Consumer<String, String> consumer = assigned(
-                verifying(rejection -> {
+                neverWaiting(verifying(rejection -> {
                             if (!failed.getAndSet(true)) {
                                 throw new StackOverflowError();
                             }
-                        })
+                        }))
                         .build(config()),
                 topic);
 

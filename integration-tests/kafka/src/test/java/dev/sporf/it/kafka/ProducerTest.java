@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.sporf.Scheme;
-import dev.sporf.SigningKey;
-import dev.sporf.messaging.kafka.Rejection.Reason;
 import dev.sporf.messaging.kafka.SigningProducer;
 import dev.sporf.messaging.kafka.VerifyingConsumer;
 import java.time.Duration;
@@ -31,6 +29,7 @@ import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -63,9 +62,8 @@ class ProducerTest extends BrokerTest {
     @Test
     void theCallerMayReuseItsArraysOnceSendReturns() {
         GatedKey gated = new GatedKey(key).stall();
-        Producer<byte[], byte[]> producer = closing(SigningProducer.builder(gated)
-                .coverHeaders("type")
-                .build(config(), new ByteArraySerializer(), new ByteArraySerializer()));
+        Producer<byte[], byte[]> producer = closing(
+                SigningProducer.builder(gated).build(config(), new ByteArraySerializer(), new ByteArraySerializer()));
         byte[] shared = "a".getBytes(UTF_8);
         var record = new ProducerRecord<>(topic, null, shared, shared, List.of(new RecordHeader("type", shared)));
         submit(producer, record);
@@ -76,20 +74,6 @@ class ProducerTest extends BrokerTest {
         producer.flush();
 
         assertThat(values(readVerified(verifying(), topic))).containsExactly("a", "b");
-    }
-
-    @Test
-    void aRecordThatCannotBeSignedFailsAndIsNotSent() {
-        GatedKey gated = new GatedKey(key).fail();
-        var producer = producer(gated);
-        List<Exception> heard = new CopyOnWriteArrayList<>();
-        var future = producer.send(new ProducerRecord<>(topic, "lost"), (metadata, e) -> heard.add(e));
-
-        assertThatThrownBy(future::get).hasCauseInstanceOf(KafkaException.class).hasRootCauseMessage("the HSM is down");
-        assertThat(heard).hasSize(1).doesNotContainNull();
-        gated.recover();
-        send(producer, topic, "kept");
-        assertThat(values(readPlain(topic))).containsExactly("kept");
     }
 
     @Test
@@ -141,6 +125,7 @@ class ProducerTest extends BrokerTest {
     }
 
     @Test
+    @Tag(EACH_CLIENT)
     void closeSendsWhatIsWaitingAndRefusesMore() {
         var producer = producer(key);
         numbers(0, 100).forEach(value -> submit(producer, new ProducerRecord<>(topic, value)));
@@ -165,8 +150,7 @@ class ProducerTest extends BrokerTest {
     @Test
     void aCallbackMaySendAndCloseButNotFlush() throws Exception {
         // Kafka's thread calls back for a sent record, and ours for one that was not signed.
-        for (SigningKey signer : List.of(key, new GatedKey(key).fail())) {
-            var producer = producer(signer);
+        for (var producer : List.of(producer(key), impatientProducer(new GatedKey(key).fail()))) {
             CompletableFuture<Throwable> flush = new CompletableFuture<>();
             CompletableFuture<Throwable> close = new CompletableFuture<>();
             var unused = producer.send(new ProducerRecord<>(topic, "first"), (metadata, e) -> {
@@ -215,17 +199,27 @@ class ProducerTest extends BrokerTest {
     }
 
     @Test
-    void rotationChangesTheKeyOfLaterRecords() {
-        var producer = producer(key);
-        send(producer, topic, "old");
-        producer.rotate(SigningKey.generate());
-        send(producer, topic, "new");
+    void aKeyedRecordGoesWhereKafkaWouldSendItAndTheOthersAreSpread() {
+        String wide = topic(3);
+        for (var producer : List.of(plainProducer(), producer(key))) {
+            numbers(0, 20).forEach(name -> submit(producer, new ProducerRecord<>(wide, name, "keyed")));
+            producer.flush();
+        }
+        assertThat(readPlain(wide).stream()
+                        .map(record -> record.key() + " in " + record.partition())
+                        .distinct())
+                .hasSize(20);
 
-        assertThat(values(readVerified(verifying(), topic))).containsExactly("old");
-        assertThat(reasons()).containsExactly(Reason.UNKNOWN_KEY);
+        String spread = topic(3);
+        send(producer(key, "batch.size", 1000), spread, numbers(0, 400).toArray(String[]::new));
+        assertThat(readVerified(verifying(), spread))
+                .hasSize(400)
+                .extracting(ConsumerRecord::partition)
+                .containsOnly(0, 1, 2);
     }
 
     @Test
+    @Tag(EACH_CLIENT)
     void aMissingPartitionHoldsUpOnlyItsOwnSender() {
         var producer = producer(key, "max.block.ms", 1000);
         while (catchThrowable(() -> producer.partitionsFor(topic)) != null) {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.sporf.KeyRing;
 import dev.sporf.SigningKey;
 import dev.sporf.messaging.kafka.Rejection.Reason;
-import dev.sporf.messaging.kafka.SigningProducer;
 import dev.sporf.messaging.kafka.TopicTrust;
 import dev.sporf.messaging.kafka.VerifyingConsumer;
 import java.util.ArrayList;
@@ -46,7 +45,7 @@ class RejectionTest extends BrokerTest {
             deserialized.add(new StringDeserializer().deserialize(from, bytes));
             return deserialized.get(deserialized.size() - 1);
         };
-        var records = readToEnd(assigned(verifying().build(config(), watching, watching), topic));
+        var records = readToEnd(assigned(neverWaiting(verifying()).build(config(), watching, watching), topic));
 
         assertThat(values(records)).containsExactly("first", "last").isEqualTo(deserialized);
         assertThat(rejections)
@@ -92,17 +91,6 @@ class RejectionTest extends BrokerTest {
         assertThat(values(readVerified(builder, topic))).containsExactly("mine");
         assertThat(readVerified(builder, other)).isEmpty();
         assertThat(reasons()).containsExactly(Reason.KEY_NOT_TRUSTED_FOR_TOPIC);
-    }
-
-    @Test
-    void theConsumerDecidesWhichHeadersMustBeCovered() {
-        send(producer(key), topic, "covers type");
-        send(closing(SigningProducer.builder(key).build(config())), topic, "covers nothing");
-
-        assertThat(readVerified(verifying(), topic)).hasSize(2);
-        assertThat(values(readVerified(verifying().requireHeaders("type"), topic)))
-                .containsExactly("covers type");
-        assertThat(reasons()).containsExactly(Reason.HEADER_NOT_COVERED);
     }
 
     @Test

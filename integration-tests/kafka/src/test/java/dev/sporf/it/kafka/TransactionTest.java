@@ -1,12 +1,15 @@
 package dev.sporf.it.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.sporf.messaging.kafka.SigningProducer;
 import dev.sporf.messaging.kafka.VerifyingConsumer;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -15,6 +18,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TransactionAbortedException;
+import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -98,21 +103,50 @@ class TransactionTest extends BrokerTest {
     }
 
     @Test
-    void aRecordThatWasNotSignedStopsTheCommit() {
-        send(producer, topic, "half");
-        gated.fail();
-        submit(producer, new ProducerRecord<>(topic, "other half"));
+    void aSendThatWaitsThroughAnAbortAndABeginFails() throws Exception {
+        producer.abortTransaction();
+        CompletableFuture<Void> entered = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        Serializer<String> slow = (name, value) -> {
+            if (value.equals("late")) {
+                entered.complete(null);
+                released.join();
+            }
+            return value.getBytes(UTF_8);
+        };
+        Producer<String, String> other = closing(SigningProducer.builder(key)
+                .build(config("transactional.id", newName()), new StringSerializer(), slow));
+        other.initTransactions();
+        other.beginTransaction();
+        FutureTask<?> late = new FutureTask<>(() -> other.send(new ProducerRecord<>(topic, "late")));
+        new Thread(late).start();
+        entered.get();
+        other.abortTransaction();
+        other.beginTransaction();
+        released.complete(null);
 
-        assertThatThrownBy(producer::commitTransaction)
+        assertThatThrownBy(late::get).hasCauseInstanceOf(IllegalStateException.class);
+        send(other, topic, "next");
+        other.commitTransaction();
+        assertThat(committed()).containsExactly("next");
+    }
+
+    @Test
+    void aRecordThatWasNotSignedStopsTheCommit() {
+        producer.abortTransaction();
+        var failing = impatientProducer(gated.fail(), "transactional.id", newName());
+        failing.initTransactions();
+        failing.beginTransaction();
+        submit(failing, new ProducerRecord<>(topic, "lost"));
+
+        assertThatThrownBy(failing::commitTransaction)
                 .isInstanceOf(KafkaException.class)
                 .hasRootCauseMessage("the HSM is down");
-        assertThatThrownBy(producer::commitTransaction).hasMessageContaining("must be aborted");
-        producer.abortTransaction();
-        gated.recover();
-        producer.beginTransaction();
-        send(producer, topic, "whole");
-        producer.commitTransaction();
-        assertThat(committed()).containsExactly("whole");
+        assertThatThrownBy(failing::commitTransaction).hasMessageContaining("must be aborted");
+        failing.abortTransaction();
+        failing.beginTransaction();
+        failing.commitTransaction();
+        assertThat(committed()).isEmpty();
     }
 
     @Test

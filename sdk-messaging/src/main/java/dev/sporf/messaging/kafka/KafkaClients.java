@@ -1,0 +1,45 @@
+package dev.sporf.messaging.kafka;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Properties;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
+import org.apache.kafka.common.KafkaException;
+
+/** What differs between the versions of kafka-clients that an application may bring. */
+final class KafkaClients {
+    /** From 4.0. */
+    static final boolean HAS_NEXT_OFFSETS = has(ConsumerRecords.class, "nextOffsets", 0);
+
+    /** From 4.1. */
+    static final boolean ACKNOWLEDGES_WITH_HEADERS = has(ProducerInterceptor.class, "onAcknowledgement", 3);
+
+    private KafkaClients() {}
+
+    /** Refuses a client before 3.9, which would otherwise fail at some later call, with records in hand. */
+    static void checkVersion() {
+        Properties properties = new Properties();
+        try (InputStream in = KafkaException.class.getResourceAsStream("/kafka/kafka-version.properties")) {
+            if (in != null) {
+                properties.load(in);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        check(properties.getProperty("version", "").strip());
+    }
+
+    static void check(String version) {
+        if (version.matches("([0-2]\\.\\d+|3\\.[0-8])\\..*")) {
+            throw new IllegalStateException("Sporf needs kafka-clients 3.9 or later, and found " + version);
+        }
+    }
+
+    private static boolean has(Class<?> type, String name, int parameters) {
+        return Arrays.stream(type.getMethods())
+                .anyMatch(method -> method.getName().equals(name) && method.getParameterCount() == parameters);
+    }
+}
