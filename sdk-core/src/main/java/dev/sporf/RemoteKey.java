@@ -219,7 +219,7 @@ public final class RemoteKey implements SigningKey {
 
         /** Sets how many calls may be unanswered at once. The default is 4. */
         public Builder concurrency(int calls) {
-            concurrency = Settings.positive("concurrency", calls);
+            concurrency = BuilderChecks.positive("concurrency", calls);
             return this;
         }
 
@@ -228,7 +228,7 @@ public final class RemoteKey implements SigningKey {
          * latency and hardly any throughput. By default there is none.
          */
         public Builder maxCallsPerSecond(int calls) {
-            maxCallsPerSecond = Settings.positive("maxCallsPerSecond", calls);
+            maxCallsPerSecond = BuilderChecks.positive("maxCallsPerSecond", calls);
             return this;
         }
 

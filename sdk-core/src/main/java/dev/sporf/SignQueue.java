@@ -185,7 +185,7 @@ public final class SignQueue implements AutoCloseable {
 
         /** Sets how many unanswered messages the queue holds. The default is 65,536. */
         public Builder capacity(int messages) {
-            capacity = Settings.positive("capacity", messages);
+            capacity = BuilderChecks.positive("capacity", messages);
             return this;
         }
 
@@ -197,7 +197,7 @@ public final class SignQueue implements AutoCloseable {
             if (leaves > FlatTree.MAX_SIZE) {
                 throw new IllegalArgumentException("maxTreeSize must be at most " + FlatTree.MAX_SIZE);
             }
-            maxTreeSize = Settings.positive("maxTreeSize", leaves);
+            maxTreeSize = BuilderChecks.positive("maxTreeSize", leaves);
             return this;
         }
 
@@ -220,13 +220,13 @@ public final class SignQueue implements AutoCloseable {
          * SignQueue#hurry}, {@link SignQueue#process} and {@link SignQueue#close} end the wait.
          */
         public Builder linger(Duration interval) {
-            linger = Settings.notNegative("linger", interval);
+            linger = BuilderChecks.notNegative("linger", interval);
             return this;
         }
 
         /** Sets how long {@code submit} waits for room; zero refuses at once. The default is 10 seconds. */
         public Builder submitTimeout(Duration timeout) {
-            submitTimeout = Settings.notNegative("submitTimeout", timeout);
+            submitTimeout = BuilderChecks.notNegative("submitTimeout", timeout);
             return this;
         }
 

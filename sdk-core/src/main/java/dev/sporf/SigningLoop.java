@@ -65,7 +65,7 @@ final class SigningLoop {
             BatchSigner signer, SigningKey key, boolean manual, int capacity, Duration submitTimeout, Duration linger) {
         this.signer = signer;
         this.key = key;
-        this.concurrency = Settings.positive("a key's concurrency", key.concurrency());
+        this.concurrency = BuilderChecks.positive("a key's concurrency", key.concurrency());
         this.manual = manual;
         this.capacity = capacity;
         this.submitTimeoutNanos = TimeUnit.NANOSECONDS.convert(submitTimeout);
@@ -274,7 +274,7 @@ final class SigningLoop {
     }
 
     void rotate(SigningKey next) {
-        int calls = Settings.positive("a key's concurrency", next.concurrency());
+        int calls = BuilderChecks.positive("a key's concurrency", next.concurrency());
         lock.run(() -> {
             key = next;
             concurrency = calls;

@@ -160,13 +160,13 @@ public final class VerifyQueue implements AutoCloseable {
 
         /** Sets how many unanswered messages the queue holds. The default is 1,048,576. */
         public Builder capacity(int messages) {
-            capacity = Settings.positive("capacity", messages);
+            capacity = BuilderChecks.positive("capacity", messages);
             return this;
         }
 
         /** Sets about how much memory unanswered messages may take. The default is 128 MiB; caches add up to 7 MiB. */
         public Builder maxBytes(long bytes) {
-            maxBytes = Settings.positive("maxBytes", bytes);
+            maxBytes = BuilderChecks.positive("maxBytes", bytes);
             return this;
         }
 

@@ -73,7 +73,7 @@ final class PolicyCheckCommand implements Callable<Integer> {
                 .filter(file -> !entry.files().containsKey(file.digest()))
                 .distinct()
                 .forEach(file -> findings.add(Finding.unlisted(file.name(), file.digest())));
-        ApprovedSoftware approval = new ApprovedSoftware(entry);
+        ApprovedSoftware approved = new ApprovedSoftware(entry);
         List<BootState> boots = software.bootStates().isEmpty() ? entry.bootStates() : software.bootStates();
         for (SoftwareSources.Log log : software.logs()) {
             LogRule rule = entry.logs().get(log.kind());
@@ -84,7 +84,7 @@ final class PolicyCheckCommand implements Callable<Integer> {
                 findings.add(new Finding(
                         null, "the " + log.kind().label() + " log is not in the policy's PCR " + rule.pcr()));
             } else {
-                findings.addAll(LogFindings.all(approval, log.kind(), log.entries(), boots));
+                findings.addAll(LogFindings.all(approved, log.kind(), log.entries(), boots));
             }
         }
         ServerLogs server = software.server();

@@ -53,7 +53,7 @@ public final class TimeServer implements AutoCloseable {
         TimeProver prover = null;
         try {
             prover = TimeProver.start(given.only(TimeProver.SETTINGS), TimeServer.class.getClassLoader());
-            connector.getServer().setHandler(new EndpointHandler(prover::serve));
+            connector.getServer().setHandler(new TimeHandler(prover::serve));
             LifeCycle.start(connector.getServer());
             return new TimeServer(prover, connector.getServer());
         } catch (IOException | RuntimeException e) {

@@ -38,13 +38,13 @@ final class Demo implements AutoCloseable {
 
     static final String TIME_SERVER = "time";
 
-    final Site north;
-    final Site south;
+    final DemoServer north;
+    final DemoServer south;
 
     /** How to stop what has started, newest first. */
     private final Deque<Runnable> stops;
 
-    private Demo(Site north, Site south, Deque<Runnable> stops) {
+    private Demo(DemoServer north, DemoServer south, Deque<Runnable> stops) {
         this.north = north;
         this.south = south;
         this.stops = stops;
@@ -58,9 +58,9 @@ final class Demo implements AutoCloseable {
         boolean isNew = !Files.exists(settings.policy());
         Deque<Runnable> stops = new ArrayDeque<>();
         try {
-            Site north = Site.open("north", settings.port(), settings);
+            DemoServer north = DemoServer.open("north", settings.port(), settings);
             stops.push(north::close);
-            Site south = Site.open("south", settings.port() == 0 ? 0 : settings.port() + 1, settings);
+            DemoServer south = DemoServer.open("south", settings.port() == 0 ? 0 : settings.port() + 1, settings);
             stops.push(south::close);
 
             Map<String, String> timeSettings = settings.machine(TIME_SERVER);
@@ -81,7 +81,7 @@ final class Demo implements AutoCloseable {
         }
     }
 
-    private static void welcome(Site north, Site south) throws SQLException {
+    private static void welcome(DemoServer north, DemoServer south) throws SQLException {
         north.chat()
                 .say(
                         "lobby",

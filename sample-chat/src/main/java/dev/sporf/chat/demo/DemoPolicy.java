@@ -17,11 +17,11 @@ final class DemoPolicy {
 
     private DemoPolicy() {}
 
-    static void write(Path file, TimeServer time, List<Site> sites) throws IOException {
+    static void write(Path file, TimeServer time, List<DemoServer> nodes) throws IOException {
         JsonNode policy = JSON.readTree(time.matchingPolicy());
         ArrayNode servers = policy.withArrayProperty("servers");
-        for (Site site : sites) {
-            servers.addAll(JSON.readTree(site.matchingPolicy()).withArrayProperty("servers"));
+        for (DemoServer node : nodes) {
+            servers.addAll(JSON.readTree(node.matchingPolicy()).withArrayProperty("servers"));
         }
         JSON.writerWithDefaultPrettyPrinter().writeValue(file.toFile(), policy);
     }

@@ -1,6 +1,5 @@
 package dev.sporf.chat.demo;
 
-import dev.sporf.chat.demo.Demo.Settings;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -59,7 +58,7 @@ public final class Main implements Callable<Integer> {
         if (port < 0 || port >= 65_535) {
             throw new IllegalArgumentException("--port needs a number from 0 to 65534");
         }
-        Demo demo = Demo.start(new Settings(port, state.toAbsolutePath().normalize(), tpm.strip(), QUOTE_MILLIS));
+        Demo demo = Demo.start(new Demo.Settings(port, state.toAbsolutePath().normalize(), tpm.strip(), QUOTE_MILLIS));
         Runtime.getRuntime().addShutdownHook(new Thread(demo::close));
         System.out.println("ready: " + demo.north.url());
         System.err.println("The second server is at " + demo.south.url() + ". Ctrl-C stops both.");

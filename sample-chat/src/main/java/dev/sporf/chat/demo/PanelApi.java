@@ -38,15 +38,15 @@ final class PanelApi extends JsonServlet {
             "Has the release been signed off?",
             "Lunch at noon? Answer quickly, and watch your reply wait.");
 
-    private final Site site;
-    private final Site peer;
+    private final DemoServer server;
+    private final DemoServer peer;
     private final SporfFilter sporf;
     private final URI timeServer;
     private final PowerSwitch power;
     private final AtomicInteger greetings = new AtomicInteger();
 
-    PanelApi(Site site, Site peer, SporfFilter sporf, URI timeServer, PowerSwitch power) {
-        this.site = site;
+    PanelApi(DemoServer server, DemoServer peer, SporfFilter sporf, URI timeServer, PowerSwitch power) {
+        this.server = server;
         this.peer = peer;
         this.sporf = sporf;
         this.timeServer = timeServer;
@@ -57,7 +57,7 @@ final class PanelApi extends JsonServlet {
     protected Object answer(String route, HttpServletRequest request) throws IOException, SQLException {
         return switch (route) {
             case "GET /about" ->
-                Map.of("peer", peer.name, "canReboot", site.settings.isPretend(), "fetchCommand", fetchCommand());
+                Map.of("peer", peer.name, "canReboot", server.settings.isPretend(), "fetchCommand", fetchCommand());
             case "POST /greet" -> greet(room(request));
             case "POST /burst" -> burst(room(request));
             case "POST /forge" -> forge(room(request));
@@ -73,10 +73,10 @@ final class PanelApi extends JsonServlet {
 
     private String fetchCommand() {
         Path here = Path.of("").toAbsolutePath();
-        Path file = site.settings.policy();
+        Path file = server.settings.policy();
         String policy = (file.startsWith(here) ? here.relativize(file) : file).toString();
         String quoted = policy.matches("[\\w./-]+") ? policy : "'" + policy.replace("'", "'\\''") + "'";
-        return "bin/sporf fetch " + site.url() + "api/rooms --policy " + quoted;
+        return "bin/sporf fetch " + server.url() + "api/rooms --policy " + quoted;
     }
 
     private Object greet(String room) throws SQLException {
@@ -95,7 +95,7 @@ final class PanelApi extends JsonServlet {
 
     /** One copy comes in like any envelope, for the server to judge. The other skips that, for the browser to judge. */
     private Object forge(String room) throws SQLException {
-        site.store.requireRoom(room);
+        server.store.requireRoom(room);
         SigningKey impostor = SigningKey.generate();
         try (Outbox outbox =
                 Outbox.builder(impostor, Chat.CONTEXT, SequenceStore.inMemory()).build()) {
@@ -103,10 +103,10 @@ final class PanelApi extends JsonServlet {
             Envelope own = outbox.send("bob@" + peer.name, room, text).join();
             List<Envelope> forgery =
                     List.of(relabel(own, impostor.verifyingKey(), peer.member().key()));
-            Chat chat = site.chat();
+            Chat chat = server.chat();
             synchronized (chat) {
                 chat.receive(forgery);
-                site.store.addHistory(forgery, List.of());
+                server.store.addHistory(forgery, List.of());
             }
         }
         return Map.of("sent", 2);
@@ -114,7 +114,7 @@ final class PanelApi extends JsonServlet {
 
     /** The content is new each time: a real TPM keeps its log, and the demo's next policy approves all that is there. */
     private Object loadUnapprovedFile() throws IOException {
-        Path plugin = site.settings.state().resolve(site.name).resolve("unapproved-plugin.jar");
+        Path plugin = server.settings.state().resolve(server.name).resolve("unapproved-plugin.jar");
         Files.writeString(plugin, "Nobody approved " + UUID.randomUUID());
         sporf.measure(plugin);
         return Map.of("measured", plugin.toString());
@@ -122,21 +122,21 @@ final class PanelApi extends JsonServlet {
 
     /** No request is answered after this one, so its response is signed and will never be attested. */
     private Object reboot(HttpServletRequest request) {
-        if (!site.settings.isPretend()) {
+        if (!server.settings.isPretend()) {
             throw new Refusal(409, "a real TPM's reboot cannot be pretended");
         }
         power.turnOff();
         Request.addCompletionListener(
                 ServletContextRequest.getServletContextRequest(request),
-                failure -> new Thread(this::powerCycle, "reboot-" + site.name).start());
-        return Map.of("rebooting", site.name);
+                failure -> new Thread(this::powerCycle, "reboot-" + server.name).start());
+        return Map.of("rebooting", server.name);
     }
 
     private void powerCycle() {
         try {
-            site.switchOff();
+            server.switchOff();
             Thread.sleep(POWER_CUT_MILLIS);
-            site.boot(peer, timeServer);
+            server.boot(peer, timeServer);
         } catch (IOException | SQLException | InterruptedException e) {
             System.getLogger(PanelApi.class.getName()).log(Level.ERROR, "The reboot failed", e);
         }

@@ -17,21 +17,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A client of one site, which verifies by the policy that the demo wrote. */
+/** A client of one server, which verifies by the policy that the demo wrote. */
 final class Visitor {
     static final ObjectMapper JSON = new ObjectMapper();
     private static final HttpClient PLAIN = HttpClient.newHttpClient();
 
     final SporfClient client;
-    private final Site site;
+    private final DemoServer server;
 
-    Visitor(Site site) throws IOException {
-        this.site = site;
-        client = SporfClient.builder(Policy.read(site.settings.policy())).build();
+    Visitor(DemoServer server) throws IOException {
+        this.server = server;
+        client = SporfClient.builder(Policy.read(server.settings.policy())).build();
     }
 
     HttpRequest.Builder request(String path) {
-        return HttpRequest.newBuilder(site.url().resolve(path));
+        return HttpRequest.newBuilder(server.url().resolve(path));
     }
 
     HttpRequest.Builder post(String path, String json) {

@@ -3,7 +3,7 @@ package dev.sporf.cryptoserver.internal.backend;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
-import dev.sporf.cryptoserver.internal.backend.Task.Claim;
+import dev.sporf.cryptoserver.internal.backend.Task.Unchecked;
 import dev.sporf.internal.threads.Daemons;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -135,28 +135,29 @@ public final class Dispatcher implements AutoCloseable {
 
     private void perform(Backend backend, Task task) throws GeneralSecurityException {
         Operation operation = task.operation();
-        Claim claim = task.claim();
-        if (claim == null) {
-            release(task, new Claim(backend, operation.run(backend)));
-        } else if (operation.holds(backend, claim.result())) {
-            task.job().finish(task.index(), claim.result());
+        Unchecked unchecked = task.unchecked();
+        if (unchecked == null) {
+            release(task, new Unchecked(backend, operation.run(backend)));
+        } else if (operation.holds(backend, unchecked.result())) {
+            task.job().finish(task.index(), unchecked.result());
         } else {
-            boolean upheld = !backend.equals(Backend.REFERENCE) && operation.holds(Backend.REFERENCE, claim.result());
-            wrong(upheld ? backend : claim.maker(), task);
+            boolean upheld =
+                    !backend.equals(Backend.REFERENCE) && operation.holds(Backend.REFERENCE, unchecked.result());
+            wrong(upheld ? backend : unchecked.maker(), task);
         }
     }
 
     /** Passes a fresh result on to its job, or to a second back end. Where there is no second, Java checks it. */
-    private void release(Task task, Claim claim) throws GeneralSecurityException {
+    private void release(Task task, Unchecked unchecked) throws GeneralSecurityException {
         Operation operation = task.operation();
-        boolean chosen =
-                suspects.contains(claim.maker()) || ThreadLocalRandom.current().nextDouble() < settings.checkFraction;
-        if (operation.isAlwaysChecked() && !operation.holds(Backend.REFERENCE, claim.result())) {
-            wrong(claim.maker(), task);
+        boolean chosen = suspects.contains(unchecked.maker())
+                || ThreadLocalRandom.current().nextDouble() < settings.checkFraction;
+        if (operation.isAlwaysChecked() && !operation.holds(Backend.REFERENCE, unchecked.result())) {
+            wrong(unchecked.maker(), task);
         } else if (!chosen) {
-            task.job().finish(task.index(), claim.result());
-        } else if (!queue.offerAgain(task.with(claim))) {
-            perform(Backend.REFERENCE, task.with(claim));
+            task.job().finish(task.index(), unchecked.result());
+        } else if (!queue.offerAgain(task.with(unchecked))) {
+            perform(Backend.REFERENCE, task.with(unchecked));
         }
     }
 

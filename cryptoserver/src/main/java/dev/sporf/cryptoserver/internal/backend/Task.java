@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
  * One operation in the queue.
  *
  * @param failed the back ends that have failed at it, and do not get it again
- * @param claim a result to check, or null if there is none yet
+ * @param unchecked a result to check, or null if there is none yet
  */
 record Task(
-        Job job, int index, Set<Backend> failed, @Nullable Claim claim) {
-    record Claim(Backend maker, byte[] result) {}
+        Job job, int index, Set<Backend> failed, @Nullable Unchecked unchecked) {
+    record Unchecked(Backend maker, byte[] result) {}
 
     Operation operation() {
         return job.operations.get(index);
@@ -20,12 +20,12 @@ record Task(
 
     boolean suits(Backend backend) {
         return !failed.contains(backend)
-                && (claim == null
+                && (unchecked == null
                         ? operation().runsOn(backend)
-                        : !backend.equals(claim.maker) && operation().checksOn(backend));
+                        : !backend.equals(unchecked.maker) && operation().checksOn(backend));
     }
 
-    Task with(@Nullable Claim next) {
+    Task with(@Nullable Unchecked next) {
         return new Task(job, index, failed, next);
     }
 

@@ -58,7 +58,7 @@ public final class PolicySelfCheck {
             findings.add(new Finding(null, "the boot state is not in the policy: " + boot.pcrs()));
         }
         Map<LogKind, LogRule> actual = MatchingPolicy.logRules(attester);
-        ApprovedSoftware approval = new ApprovedSoftware(entry);
+        ApprovedSoftware approved = new ApprovedSoftware(entry);
         for (LogKind kind : LogKind.values()) {
             LogRule has = actual.get(kind);
             LogRule needs = entry.logs().get(kind);
@@ -69,7 +69,7 @@ public final class PolicySelfCheck {
                                 + describe(needs)));
             }
             if (has != null && needs != null) {
-                findings.addAll(LogFindings.all(approval, kind, MatchingPolicy.log(attester, kind), List.of(boot)));
+                findings.addAll(LogFindings.all(approved, kind, MatchingPolicy.log(attester, kind), List.of(boot)));
             }
         }
         return findings;

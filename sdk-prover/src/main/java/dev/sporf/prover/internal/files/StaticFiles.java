@@ -5,7 +5,7 @@ import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 
 import dev.sporf.internal.threads.Daemons;
-import dev.sporf.prover.internal.node.Faults;
+import dev.sporf.prover.internal.node.NodeFaults;
 import dev.sporf.prover.internal.node.Threads;
 import java.io.IOException;
 import java.nio.file.FileSystems;
@@ -43,7 +43,7 @@ public final class StaticFiles implements AutoCloseable {
     private record Root(Path path, @Nullable Object inode) {}
 
     private final List<FolderIndex> folders;
-    private final Faults faults;
+    private final NodeFaults faults;
     private final Runnable onChange;
     private final Thread thread = Daemons.create("static-files", this::run);
     private volatile FileTree tree = FileTree.EMPTY;
@@ -52,7 +52,7 @@ public final class StaticFiles implements AutoCloseable {
             String origin,
             List<Folder> folders,
             Function<String, @Nullable String> contentTypes,
-            Faults faults,
+            NodeFaults faults,
             Runnable onChange) {
         this.folders = folders.stream()
                 .map(folder -> new FolderIndex(origin, folder, contentTypes))
@@ -93,7 +93,7 @@ public final class StaticFiles implements AutoCloseable {
                     publish();
                     faults.warn(
                             PART,
-                            Faults.because("the folders cannot be watched, so their files get ordinary proofs", e));
+                            NodeFaults.because("the folders cannot be watched, so their files get ordinary proofs", e));
                     Thread.sleep(e instanceof NoSuchFileException ? ROOT_CHECK_MILLIS : RETRY_MILLIS);
                 }
             }

@@ -29,7 +29,7 @@ public final class Ledger {
     /** What the epoch loop puts in its statement. */
     public record Sealed(long sequence, TreeHead responses) {}
 
-    record Retained(Draft draft, Batch batch) {}
+    record Retained(Draft draft, QuotedBatch batch) {}
 
     private final ExpiringMap<Long, Retained> batches;
     private final Set<Position.Stream> openStreams = new HashSet<>();
@@ -95,7 +95,7 @@ public final class Ledger {
 
     /** Takes the epoch of the sealed draft, and returns whether more leaves are waiting. */
     public synchronized boolean retain(Epoch epoch) {
-        Batch batch = new Batch(epoch, Objects.requireNonNull(sealedTree));
+        QuotedBatch batch = new QuotedBatch(epoch, Objects.requireNonNull(sealedTree));
         batches.put(batch.number(), new Retained(Objects.requireNonNull(sealed), batch), batch.weight());
         sealed = null;
         sealedTree = null;

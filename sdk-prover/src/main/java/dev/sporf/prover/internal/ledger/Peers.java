@@ -34,12 +34,12 @@ public final class Peers implements NodeFileSource, AutoCloseable {
     private static final long NO_SUCH_RUN = -1;
 
     private final Run own;
-    private final Store proofStore;
-    private final Store logStore;
+    private final SharedStore proofStore;
+    private final SharedStore logStore;
     private final WaitingRoom room;
 
     // The room's thread's own.
-    private final ExpiringMap<String, Batch> batches;
+    private final ExpiringMap<String, QuotedBatch> batches;
     private final ExpiringMap<Run, Long> latest =
             new ExpiringMap<>(POLL.dividedBy(2), Long.MAX_VALUE, System::nanoTime, unused -> {});
 
@@ -113,11 +113,14 @@ public final class Peers implements NodeFileSource, AutoCloseable {
         return number;
     }
 
-    private @Nullable Batch batch(Run run, long number) throws IOException {
+    private @Nullable QuotedBatch batch(Run run, long number) throws IOException {
         String key = StoreKeys.batch(run, number);
-        Batch batch = batches.get(key);
+        QuotedBatch batch = batches.get(key);
         if (batch == null) {
-            batch = proofStore.get(key, Batch.MAX_LENGTH).map(Batch::parse).orElse(null);
+            batch = proofStore
+                    .get(key, QuotedBatch.MAX_LENGTH)
+                    .map(QuotedBatch::parse)
+                    .orElse(null);
             if (batch != null) {
                 batches.put(key, batch, batch.weight());
             }
@@ -162,7 +165,7 @@ public final class Peers implements NodeFileSource, AutoCloseable {
             if (!(position instanceof Position.Slot slot) || slot.batch() > newest) {
                 return Unproved.NOT_YET;
             }
-            Batch batch = batch(run, slot.batch());
+            QuotedBatch batch = batch(run, slot.batch());
             return batch == null ? Unproved.EXPIRED : batch.prove(slot.index());
         }
     }

@@ -6,7 +6,7 @@ import dev.sporf.attest.internal.wire.Run;
 import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.internal.threads.Daemons;
-import dev.sporf.prover.internal.node.Faults;
+import dev.sporf.prover.internal.node.NodeFaults;
 import dev.sporf.prover.internal.node.NodeFileSource;
 import dev.sporf.prover.internal.node.Threads;
 import java.io.IOException;
@@ -42,12 +42,12 @@ public final class Publisher implements AutoCloseable {
     /** The logs that the latest epoch needs. {@code tried} opens after the first attempt to send them. */
     private record Needs(List<Extent> extents, CountDownLatch tried) {}
 
-    private final Store store;
+    private final SharedStore store;
     private final Duration lifetime;
     private final Run run;
     private final Ledger ledger;
     private final NodeFileSource nodeFiles;
-    private final Faults faults;
+    private final NodeFaults faults;
     private final Thread thread = Daemons.create("store", this::run);
     private final Semaphore news = new Semaphore(0);
     private volatile Needs needs = new Needs(List.of(), new CountDownLatch(0));
@@ -57,7 +57,8 @@ public final class Publisher implements AutoCloseable {
     private final Map<Extent, Long> nodeFilesSent = new HashMap<>();
     private long lastBatchSent;
 
-    public Publisher(URI address, Duration lifetime, Run run, Ledger ledger, NodeFileSource nodeFiles, Faults faults) {
+    public Publisher(
+            URI address, Duration lifetime, Run run, Ledger ledger, NodeFileSource nodeFiles, NodeFaults faults) {
         this.store = new RedisStore(address);
         this.lifetime = lifetime;
         this.run = run;
@@ -130,7 +131,7 @@ public final class Publisher implements AutoCloseable {
             faults.clear(PART);
         } catch (IOException | RuntimeException | Error e) {
             startOver();
-            faults.warn(PART, Faults.because("other nodes cannot answer for this one", e));
+            faults.warn(PART, NodeFaults.because("other nodes cannot answer for this one", e));
         } finally {
             needed.tried.countDown();
         }
@@ -173,7 +174,7 @@ public final class Publisher implements AutoCloseable {
     }
 
     private Map<String, byte[]> values(Ledger.Retained retained) {
-        Batch batch = retained.batch();
+        QuotedBatch batch = retained.batch();
         Map<String, byte[]> values = new HashMap<>();
         values.put(StoreKeys.latest(run), number(batch.number()));
         values.put(StoreKeys.batch(run, batch.number()), batch.toBytes());

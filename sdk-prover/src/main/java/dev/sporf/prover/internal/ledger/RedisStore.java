@@ -22,7 +22,7 @@ import redis.clients.jedis.params.SetParams;
  * One connection to Redis or Valkey; the only class that needs Jedis. After a failure, calls fail at once for a second,
  * so a store that does not answer costs its callers one timeout between them. Thread-safe.
  */
-final class RedisStore implements Store {
+final class RedisStore implements SharedStore {
     private static final int TIMEOUT_MILLIS = 1000;
     private static final int COMPARED_BYTES = 256;
     private static final long REST = Duration.ofSeconds(1).toNanos();

@@ -15,7 +15,7 @@ final class StoreKeys {
         return PREFIX + "run:" + run;
     }
 
-    /** Holds a {@link Batch}. */
+    /** Holds a {@link QuotedBatch}. */
     static String batch(Run run, long number) {
         return PREFIX + "batch:" + run + ":" + number;
     }

@@ -28,7 +28,7 @@ public final class EpochLoop implements AutoCloseable {
 
     private final Step step;
     private final long idleInterval;
-    private final Faults faults;
+    private final NodeFaults faults;
     private final Thread thread = Daemons.create("epochs", this::run);
     private final AtomicBoolean wanted = new AtomicBoolean();
     private final CountDownLatch tried = new CountDownLatch(1);
@@ -36,7 +36,7 @@ public final class EpochLoop implements AutoCloseable {
     private volatile boolean busy;
     private volatile long began;
 
-    public EpochLoop(Step step, Duration idleInterval, Faults faults) {
+    public EpochLoop(Step step, Duration idleInterval, NodeFaults faults) {
         this.step = step;
         this.idleInterval = idleInterval.toNanos();
         this.faults = faults;
@@ -105,7 +105,7 @@ public final class EpochLoop implements AutoCloseable {
             return true;
         } catch (IOException | RuntimeException | Error e) {
             busy = false;
-            faults.report(PART, Faults.because("no epoch could be made, so nothing new is attested", e));
+            faults.report(PART, NodeFaults.because("no epoch could be made, so nothing new is attested", e));
             return false;
         }
     }

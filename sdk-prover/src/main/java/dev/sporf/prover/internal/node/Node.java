@@ -23,7 +23,7 @@ public final class Node implements NodeFileSource {
 
     private final Attester attester;
     private final Run run;
-    private final Faults faults = new Faults();
+    private final NodeFaults faults = new NodeFaults();
     private volatile @Nullable LastQuote last;
 
     public Node(Attester attester) {
@@ -36,7 +36,7 @@ public final class Node implements NodeFileSource {
         return run;
     }
 
-    public Faults faults() {
+    public NodeFaults faults() {
         return faults;
     }
 

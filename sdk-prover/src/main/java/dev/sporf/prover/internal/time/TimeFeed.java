@@ -10,7 +10,7 @@ import dev.sporf.attest.internal.wire.Statement;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.node.EndpointPool;
 import dev.sporf.prover.internal.node.EndpointReply;
-import dev.sporf.prover.internal.node.Faults;
+import dev.sporf.prover.internal.node.NodeFaults;
 import dev.sporf.prover.internal.node.NodeFileSource;
 import dev.sporf.prover.internal.node.Threads;
 import java.io.IOException;
@@ -55,7 +55,7 @@ public final class TimeFeed implements AutoCloseable {
     }
 
     private final List<TimeServerClient> servers;
-    private final Faults faults;
+    private final NodeFaults faults;
     private final Runnable onRecovery;
     private final LongSupplier ownMillis;
     private final LongSupplier nanos;
@@ -67,7 +67,7 @@ public final class TimeFeed implements AutoCloseable {
     private boolean failing;
 
     /** {@code onRecovery} runs when time comes in again after a failure. */
-    public TimeFeed(List<URI> endpoints, Faults faults, Runnable onRecovery) {
+    public TimeFeed(List<URI> endpoints, NodeFaults faults, Runnable onRecovery) {
         this(
                 endpoints.stream().map(TimeServerClient::new).toList(),
                 faults,
@@ -78,7 +78,7 @@ public final class TimeFeed implements AutoCloseable {
 
     TimeFeed(
             List<TimeServerClient> servers,
-            Faults faults,
+            NodeFaults faults,
             Runnable onRecovery,
             LongSupplier ownMillis,
             LongSupplier nanos) {

@@ -72,15 +72,16 @@ class LedgerTest {
     void aStoredBatchTakes32BytesAResponseAndIsRefusedIfDamaged() {
         IntStream.range(0, 100).forEach(i -> ledger.add(Bytes.random(32), SALT));
         quote();
-        Batch batch = ledger.retainedAfter(0).get(0).batch();
+        QuotedBatch batch = ledger.retainedAfter(0).get(0).batch();
         byte[] stored = batch.toBytes();
 
         assertThat(stored.length - batch.epoch().toBytes().length).isLessThan(100 * 32 + 20);
-        assertThat(Batch.parse(stored).tree().root()).isEqualTo(batch.tree().root());
-        assertThatThrownBy(() -> Batch.parse(Arrays.copyOf(stored, stored.length - 1)))
+        assertThat(QuotedBatch.parse(stored).tree().root())
+                .isEqualTo(batch.tree().root());
+        assertThatThrownBy(() -> QuotedBatch.parse(Arrays.copyOf(stored, stored.length - 1)))
                 .hasMessageContaining("truncated");
         stored[stored.length - 1] ^= 1;
-        assertThatThrownBy(() -> Batch.parse(stored)).hasMessageContaining("root");
+        assertThatThrownBy(() -> QuotedBatch.parse(stored)).hasMessageContaining("root");
     }
 
     private Ledger.Sealed quote() {

@@ -13,7 +13,7 @@ class EpochLoopTest {
     @Test
     @Timeout(60)
     void anErrorIsReportedAndTheEpochIsTriedAgain() throws Exception {
-        Faults faults = new Faults();
+        NodeFaults faults = new NodeFaults();
         AtomicBoolean failed = new AtomicBoolean();
         CompletableFuture<Map<String, String>> atSecondTry = new CompletableFuture<>();
         EpochLoop.Step step = () -> {

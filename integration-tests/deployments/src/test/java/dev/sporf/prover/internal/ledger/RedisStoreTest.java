@@ -93,7 +93,7 @@ class RedisStoreTest {
 
     @Test
     void aReadIsLimitedAndTellsAnEmptyValueFromNone() throws IOException {
-        try (Store store = new RedisStore(address(port))) {
+        try (SharedStore store = new RedisStore(address(port))) {
             assertThat(store.get(KEY, 500)).isEmpty();
             redis.set(KEY, "");
             assertThat(store.get(KEY, 500)).hasValue(new byte[0]);
@@ -132,7 +132,7 @@ class RedisStoreTest {
     }
 
     private static byte[] extend(int port, byte[] log) throws IOException {
-        try (Store store = new RedisStore(address(port))) {
+        try (SharedStore store = new RedisStore(address(port))) {
             store.extend(KEY, log, LIFETIME);
             return log;
         }

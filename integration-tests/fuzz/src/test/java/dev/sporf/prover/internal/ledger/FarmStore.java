@@ -41,7 +41,8 @@ public final class FarmStore {
         long latest = new ByteReader(get(StoreKeys.latest(ticket.run())), "the latest batch").u64();
         return slot.batch() > latest
                 ? Answer.Unproved.NOT_YET
-                : Batch.parse(get(StoreKeys.batch(ticket.run(), slot.batch()))).prove(slot.index());
+                : QuotedBatch.parse(get(StoreKeys.batch(ticket.run(), slot.batch())))
+                        .prove(slot.index());
     }
 
     private byte[] get(String key) {
@@ -54,6 +55,7 @@ public final class FarmStore {
                 .filter(entry -> entry.getKey().contains(":batch:"))
                 .map(entry -> Samples.base64(entry.getValue()))
                 .toList();
-        return Parser.canonical("batch", batches, input -> Batch.parse(input).toBytes());
+        return Parser.canonical(
+                "batch", batches, input -> QuotedBatch.parse(input).toBytes());
     }
 }

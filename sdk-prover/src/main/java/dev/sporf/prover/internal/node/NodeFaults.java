@@ -8,7 +8,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What is wrong with a node right now, by part. A fault is logged when it begins, worsens and ends. Thread-safe. */
-public final class Faults {
+public final class NodeFaults {
     private static final System.Logger LOG = System.getLogger("dev.sporf");
 
     private record Fault(String text, boolean failing) {}

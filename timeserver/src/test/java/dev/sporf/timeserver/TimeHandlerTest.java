@@ -16,7 +16,7 @@ import org.eclipse.jetty.server.Server;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-class EndpointHandlerTest {
+class TimeHandlerTest {
     /** More than sockets buffer. */
     private static final int LARGE = 32 << 20;
 
@@ -29,7 +29,7 @@ class EndpointHandlerTest {
         Routes routes = new Routes()
                 .add("GET", "large", call -> Routes.now(large))
                 .add("GET", "small", call -> Routes.now(EndpointReply.binary(new byte[1])));
-        jetty.setHandler(new EndpointHandler(Replies.of(routes, new ReplyBudget(LARGE))));
+        jetty.setHandler(new TimeHandler(Replies.of(routes, new ReplyBudget(LARGE))));
         jetty.start();
         try {
             try (Socket stalled = ask("large")) {
@@ -50,7 +50,7 @@ class EndpointHandlerTest {
     @Test
     @Timeout(60)
     void aRefusalSaysThatItClosesOnlyIfABodyIsStillToCome() throws Exception {
-        jetty.setHandler(new EndpointHandler(Replies.of(new Routes(), new ReplyBudget())));
+        jetty.setHandler(new TimeHandler(Replies.of(new Routes(), new ReplyBudget())));
         jetty.start();
         String head = "POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n";
         try (Socket socket = send(head.formatted(0) + head.formatted(4))) {

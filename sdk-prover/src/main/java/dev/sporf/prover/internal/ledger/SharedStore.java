@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The expiring key-value store that a farm shares. It is trusted for nothing. Every read has a short deadline. */
-interface Store extends AutoCloseable {
+interface SharedStore extends AutoCloseable {
     /** Sets all the keys in one transaction. */
     void put(Map<String, byte[]> values, Duration lifetime) throws IOException;
 

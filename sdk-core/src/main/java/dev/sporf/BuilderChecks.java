@@ -3,8 +3,8 @@ package dev.sporf;
 import java.time.Duration;
 
 /** The checks that the builders share. */
-final class Settings {
-    private Settings() {}
+final class BuilderChecks {
+    private BuilderChecks() {}
 
     static int positive(String name, int value) {
         return (int) positive(name, (long) value);

@@ -14,10 +14,10 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 
 /** Carries requests from Jetty to the endpoints. One that waits for a quote holds no thread. */
-final class EndpointHandler extends Handler.Abstract.NonBlocking {
+final class TimeHandler extends Handler.Abstract.NonBlocking {
     private final Function<EndpointCall, CompletableFuture<Reply>> endpoints;
 
-    EndpointHandler(Function<EndpointCall, CompletableFuture<Reply>> endpoints) {
+    TimeHandler(Function<EndpointCall, CompletableFuture<Reply>> endpoints) {
         this.endpoints = endpoints;
     }
 

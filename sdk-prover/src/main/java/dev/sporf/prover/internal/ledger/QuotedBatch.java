@@ -10,7 +10,7 @@ import dev.sporf.tree.MerkleTree;
 import java.util.Arrays;
 
 /** A quoted epoch and its response tree. Immutable. Only a batch, never a leaf that awaits its quote, is stored. */
-record Batch(Epoch epoch, MerkleTree tree) {
+record QuotedBatch(Epoch epoch, MerkleTree tree) {
     private static final String LABEL = "sporf/batch";
 
     static final int MAX_LENGTH =
@@ -41,7 +41,7 @@ record Batch(Epoch epoch, MerkleTree tree) {
     }
 
     /** The root is compared only to catch a damaged store early. Clients verify what they are sent. */
-    static Batch parse(byte[] bytes) {
+    static QuotedBatch parse(byte[] bytes) {
         ByteReader in = new ByteReader(bytes, "a batch in the store");
         in.header(LABEL);
         Epoch epoch = Epoch.parse(in.vec16());
@@ -57,6 +57,6 @@ record Batch(Epoch epoch, MerkleTree tree) {
         if (!Arrays.equals(tree.root(), statement.responses().root())) {
             throw in.fault("does not have its epoch's root");
         }
-        return new Batch(epoch, tree);
+        return new QuotedBatch(epoch, tree);
     }
 }

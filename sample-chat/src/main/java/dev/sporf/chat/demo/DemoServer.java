@@ -26,7 +26,7 @@ import org.eclipse.jetty.util.component.LifeCycle;
 import org.jspecify.annotations.Nullable;
 
 /** One chat server on a machine that can be switched off and on. Its port, key and database stay. Thread-safe. */
-final class Site implements AutoCloseable {
+final class DemoServer implements AutoCloseable {
     final String name;
     final Store store;
     final Demo.Settings settings;
@@ -37,7 +37,7 @@ final class Site implements AutoCloseable {
     private @Nullable SporfFilter filter;
     private boolean closed;
 
-    private Site(String name, Demo.Settings settings, ServerConnector connector, SigningKey key, Store store) {
+    private DemoServer(String name, Demo.Settings settings, ServerConnector connector, SigningKey key, Store store) {
         this.name = name;
         this.settings = settings;
         this.connector = connector;
@@ -46,13 +46,13 @@ final class Site implements AutoCloseable {
     }
 
     /** Takes the port and the database, but serves nothing yet. */
-    static Site open(String name, int port, Demo.Settings settings) throws IOException, SQLException {
+    static DemoServer open(String name, int port, Demo.Settings settings) throws IOException, SQLException {
         ServerConnector connector = listen(port);
         try {
             Path folder = Files.createDirectories(settings.state().resolve(name));
             Path keyFile = folder.resolve("messages.key");
             SigningKey key = Files.exists(keyFile) ? SigningKey.fromPem(keyFile) : SigningKey.generate(keyFile);
-            return new Site(name, settings, connector, key, Store.open(folder));
+            return new DemoServer(name, settings, connector, key, Store.open(folder));
         } catch (IOException | SQLException | RuntimeException e) {
             connector.close();
             throw e;
@@ -96,7 +96,7 @@ final class Site implements AutoCloseable {
     }
 
     /** A new filter opens the software attester afresh, with an empty log: that is the pretend machine's boot. */
-    synchronized void boot(Site peer, URI timeServer) throws IOException, SQLException {
+    synchronized void boot(DemoServer peer, URI timeServer) throws IOException, SQLException {
         if (closed || chat != null) {
             return;
         }
