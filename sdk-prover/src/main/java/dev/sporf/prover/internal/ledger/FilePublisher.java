@@ -28,7 +28,7 @@ final class FilePublisher {
         }
     }
 
-    private final Store store;
+    private final SharedStore store;
     private final String run;
     private volatile @Nullable Quoted latest;
 
@@ -37,7 +37,7 @@ final class FilePublisher {
     private int treeNumber;
     private int leavesSent;
 
-    FilePublisher(Store store, String run) {
+    FilePublisher(SharedStore store, String run) {
         this.store = store;
         this.run = run;
     }

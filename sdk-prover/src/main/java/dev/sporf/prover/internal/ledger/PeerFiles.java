@@ -39,7 +39,7 @@ public final class PeerFiles implements AutoCloseable {
     private record Copy(FileNotice notice, FileTree tree) {}
 
     private final String own;
-    private final Store store;
+    private final SharedStore store;
     private final WaitingRoom room;
 
     // The room's thread's own.

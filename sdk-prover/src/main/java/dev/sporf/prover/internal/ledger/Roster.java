@@ -23,7 +23,7 @@ final class Roster {
     private Roster() {}
 
     /** @throws FormatException if the store holds junk */
-    static List<String> read(Store store) throws IOException {
+    static List<String> read(SharedStore store) throws IOException {
         byte[] held = store.get(StoreKeys.ROSTER, MAX_RUNS * LINE_LENGTH).orElse(new byte[0]);
         List<String> runs = new String(held, US_ASCII).lines().toList();
         if (!runs.stream().allMatch(RUN.asMatchPredicate())) {
@@ -32,7 +32,7 @@ final class Roster {
         return runs;
     }
 
-    static void join(Store store, String run) throws IOException {
+    static void join(SharedStore store, String run) throws IOException {
         List<String> runs;
         try {
             runs = read(store);
