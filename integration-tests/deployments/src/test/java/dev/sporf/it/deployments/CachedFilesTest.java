@@ -61,7 +61,9 @@ class CachedFilesTest extends Deployments {
                 assertThat(response.verdict().level()).isEqualTo(Level.ATTESTED);
                 assertThat(response.headers().allValues(CSP)).containsExactly("sandbox");
             }
-            assertThat(web.count(name)).as("the request that teaches the new run").isOne();
+            assertThat(web.count(name))
+                    .as("the request that teaches the new run")
+                    .isOne();
         }
 
         web.close();

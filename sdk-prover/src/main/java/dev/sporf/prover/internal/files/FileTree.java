@@ -62,6 +62,8 @@ public final class FileTree {
             return Unproved.UNKNOWN;
         }
         int quoted = ((Statement.Web) epoch.statement()).files().size();
-        return index < quoted ? new Answer.Inclusion(epoch, index, tree.inclusionProof(index, quoted)) : Unproved.NOT_YET;
+        return index < quoted
+                ? new Answer.Inclusion(epoch, index, tree.inclusionProof(index, quoted))
+                : Unproved.NOT_YET;
     }
 }

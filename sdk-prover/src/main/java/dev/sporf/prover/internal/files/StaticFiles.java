@@ -103,8 +103,7 @@ public final class StaticFiles implements AutoCloseable {
     }
 
     private void publish() {
-        served.list(
-                folders.stream().flatMap(folder -> folder.files().stream()).toList());
+        served.list(folders.stream().flatMap(folder -> folder.files().stream()).toList());
     }
 
     /** Follows the folders for as long as their roots stay where they are. */

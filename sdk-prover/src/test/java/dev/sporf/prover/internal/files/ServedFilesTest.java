@@ -45,12 +45,12 @@ class ServedFilesTest {
 
     @Test
     void onlyAChangeToAServedFileStartsANewTree() {
-        List<StaticFile> many = IntStream.range(0, 100_000)
-                .mapToObj(i -> file("/" + i, ONE, 0))
-                .toList();
+        List<StaticFile> many =
+                IntStream.range(0, 100_000).mapToObj(i -> file("/" + i, ONE, 0)).toList();
         files.list(many);
         FileTree tree = files.tree();
-        List<byte[]> leaves = many.stream().skip(1).map(file -> enter(file, "usual")).toList();
+        List<byte[]> leaves =
+                many.stream().skip(1).map(file -> enter(file, "usual")).toList();
 
         files.list(many.subList(1, many.size()));
         assertThat(files.tree()).isSameAs(tree);
@@ -91,7 +91,9 @@ class ServedFilesTest {
 
         assertThat(files.fileOf(get, A.sha256())).isSameAs(A);
         assertThat(List.of(
-                        get.withReceived(Exchange.LATE), exchange("POST", "/a", 200, ""), exchange("GET", "/a", 404, "")))
+                        get.withReceived(Exchange.LATE),
+                        exchange("POST", "/a", 200, ""),
+                        exchange("GET", "/a", 404, "")))
                 .allMatch(other -> files.fileOf(other, A.sha256()) == null);
     }
 

@@ -144,8 +144,8 @@ class StaticFilesTest {
 
     @Test
     void aFileOnAnotherOriginGetsAnOrdinaryProof() {
-        Exchange elsewhere = new Exchange(
-                "GET", "https", "other.example", "/assets/a.txt", null, null, null, 200, null, "");
+        Exchange elsewhere =
+                new Exchange("GET", "https", "other.example", "/assets/a.txt", null, null, null, 200, null, "");
 
         OpenProof open = node.prover.open(elsewhere, WebNode.fields(), 3, WebNode.hints(null));
 
