@@ -24,31 +24,43 @@ const COMMANDS = {
 const FIREFOX_PREFERENCES = 'user_pref("network.dns.disabled", true);';
 
 /**
- * Runs `script(library, policy)` in a headless browser, on a page of the site, and gives its result. The function is
- * sent as text, so it can use nothing around it.
+ * A page that runs `script(library, argument)`. The function is sent as text, so it can use nothing around it. `serve`
+ * gives the reply to one of the page's own requests, and `open` the result in a headless browser.
  */
-export async function runInBrowser(browser, site, script) {
+export function testPage(script, argument) {
   const page = `<!doctype html><link rel="icon" href="data:,"><script type="module">
     import('/js/sporf.js')
-      .then((library) => (${script})(library, ${JSON.stringify(JSON.stringify(site.policyJson()))}))
+      .then((library) => (${script})(library, ${JSON.stringify(argument)}))
       .then((value) => ({ value }), (error) => ({ error: error + '\\n' + error.stack }))
       .then((result) => fetch('/result', { method: 'POST', body: JSON.stringify(result) }));
   </script>`;
-  const { intercept } = site;
-  const result = new Promise((resolve) => {
-    site.intercept = async (reply, request) => {
-      const serve = (type, body) => ({ status: 200, headers: { 'content-type': type }, body });
-      const module = /^\/js\/((?:[\w-]+\/)?[\w-]+\.js)$/.exec(request.url)?.[1];
-      if (module) return serve('text/javascript', await readFile(new URL(module, MODULES)));
-      if (request.url === '/result') resolve(JSON.parse(request.body));
-      return request.url === '/' ? serve('text/html', page) : intercept(reply, request);
-    };
-  });
+  let finish;
+  const result = new Promise((resolve) => (finish = resolve));
+  const reply = (type, body) => ({ status: 200, headers: { 'content-type': type }, body });
+  return {
+    async serve({ url, body }) {
+      const module = /^\/js\/((?:[\w-]+\/)?[\w-]+\.js)$/.exec(url)?.[1];
+      if (module) return reply('text/javascript', await readFile(new URL(module, MODULES)));
+      if (url === '/result') finish(JSON.parse(body));
+      return url === '/' || url === '/result' ? reply('text/html; charset=utf-8', page) : undefined;
+    },
+    open: (browser, origin) => open(browser, origin, result),
+  };
+}
 
+/** Runs `script(library, policy)` on a page of the site. */
+export async function runInBrowser(browser, site, script) {
+  const page = testPage(script, JSON.stringify(site.policyJson()));
+  const { intercept } = site;
+  site.intercept = async (reply, request) => (await page.serve(request)) ?? intercept(reply, request);
+  return page.open(browser, site.origin).finally(() => (site.intercept = intercept));
+}
+
+async function open(browser, origin, result) {
   const profile = await mkdtemp(join(tmpdir(), 'sporf-browser-'));
   await writeFile(join(profile, 'user.js'), FIREFOX_PREFERENCES);
   const [command, ...options] = COMMANDS[browser](profile);
-  const child = spawn(command, [...options, site.origin], { stdio: 'ignore', detached: true, timeout: 150_000 });
+  const child = spawn(command, [...options, origin], { stdio: 'ignore', detached: true, timeout: 150_000 });
   const ended = once(child, 'exit').then(() => ({ error: `${command} ended with no result` }));
   try {
     const { value, error } = await Promise.race([result, ended]);
@@ -58,6 +70,5 @@ export async function runInBrowser(browser, site, script) {
   } finally {
     child.kill();
     await ended.finally(() => rm(profile, { recursive: true, force: true, maxRetries: 10 }));
-    site.intercept = intercept;
   }
 }

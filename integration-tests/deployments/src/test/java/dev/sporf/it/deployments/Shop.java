@@ -44,6 +44,7 @@ final class Shop extends HttpServlet {
                 response.setContentLength(CATALOGUE.length());
                 response.getWriter().print(CATALOGUE);
             }
+            case "/transfer" -> transfer(request, response);
             case "/moved" -> {
                 response.setStatus(HttpServletResponse.SC_FOUND);
                 response.setHeader("Location", "catalogue");
@@ -73,5 +74,19 @@ final class Shop extends HttpServlet {
                 response.getWriter().print("hello " + visits.incrementAndGet());
             }
         }
+    }
+
+    /** Open to pages of any origin, which are shown the balance and not the link. */
+    private static void transfer(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        response.setHeader("Access-Control-Allow-Origin", "*");
+        response.setHeader("Access-Control-Allow-Headers", "authorization, content-type, x-tenant");
+        response.setHeader("Access-Control-Expose-Headers", "X-Balance");
+        response.setHeader("X-Balance", "7");
+        response.setHeader("Link", "</next>; rel=next");
+        response.setHeader("Set-Cookie", "session=good");
+        if (request.getParameter("logout") != null) {
+            response.setHeader("Clear-Site-Data", "\"storage\"");
+        }
+        response.getWriter().print("done");
     }
 }
