@@ -1,4 +1,4 @@
-import { EMPTY } from '../bytes.js';
+import { EMPTY, MIB } from '../bytes.js';
 import { isRedirect } from '../check/exchange.js';
 import { readFields } from '../check/field-syntax.js';
 import { isRead } from '../check/request-commitment.js';
@@ -135,9 +135,16 @@ export class Call {
 
     return withDeadline(timeoutMillis, this.#signal, async (signal) => {
       const cache = fresh && template.cache !== 'no-store' ? 'reload' : template.cache;
-      const redirect = runtimeFollows ? 'follow' : reportOnly && template.redirect === 'error' ? 'error' : 'manual';
+      // Node keeps a copy of all that it sends, unless the request has no window and may not be redirected.
+      const isLarge = body instanceof ReadableStream || sentBody.length > MIB;
+      const savesMemory = isLarge && !isPage() && !this.#follows && !reportOnly;
+      const mayNotRedirect = savesMemory || (reportOnly && template.redirect === 'error');
+      const redirect = runtimeFollows ? 'follow' : mayNotRedirect ? 'error' : 'manual';
       const init = /** @type {const} */ ({ headers, body, duplex: 'half', referrer, referrerPolicy, cache, redirect });
-      const response = await fetch(new Request(template, init), { signal, referrer, referrerPolicy });
+      const options = { signal, referrer, referrerPolicy, ...(savesMemory && { window: null }) };
+      const response = await fetch(new Request(template, init), options).catch((error) =>
+        Promise.reject(savesMemory && error.cause?.message === 'unexpected redirect' ? refusedRedirect(url) : error),
+      );
       const receivedAt = clock();
       if (!reportOnly && !response.headers.has('Sporf-Proof')) {
         discard(response); // It will be refused, and might be an endless stream.
@@ -166,8 +173,7 @@ export class Call {
         !this.#accepts &&
         (redirected || type === 'opaqueredirect' || (isRedirect(status) && headers.has('Location')))
       ) {
-        const detail = `${request.url} redirects, and a page cannot verify that; redirect: 'follow' accepts it unverified`;
-        return { received, error: new VerificationError('no proof', detail, { status }) };
+        return { received, error: refusedRedirect(request.url, status) };
       }
       let screened;
       try {
@@ -188,6 +194,15 @@ export class Call {
       }
     });
   }
+}
+
+/**
+ * @param {string} url
+ * @param {number} [status]
+ */
+function refusedRedirect(url, status) {
+  const detail = `${url} redirects, and a page cannot verify that; redirect: 'follow' accepts it unverified`;
+  return new VerificationError('no proof', detail, { status });
 }
 
 /**

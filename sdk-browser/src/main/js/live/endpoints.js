@@ -1,4 +1,6 @@
 import { randomBytes, toBase64Url } from '../bytes.js';
+import { joinLines } from '../check/field-syntax.js';
+import { belongsToHop } from '../check/request-commitment.js';
 import { hasCause } from '../errors.js';
 import { MAX_LOG_BYTES } from '../log.js';
 import { MAX_PROOFS_BYTES, parseProofs } from '../proofs.js';
@@ -8,6 +10,7 @@ import { download, touch } from './http.js';
 import { patiently } from './retries.js';
 
 /** @import { Bytes } from '../bytes.js' */
+/** @import { Exchange } from '../check/exchange.js' */
 /** @import { Fetch } from './http.js' */
 
 /** The endpoints of one server, whose address comes from the policy alone. What they give is trusted for nothing. */
@@ -60,18 +63,22 @@ export class Endpoints {
   }
 
   /**
-   * A node knows a file's leaf only once it has served the file, which a cache may have done in its place.
+   * A node knows a file's leaf only once it has served the file, which a cache may have done in its place. The leaf
+   * holds the response's fields, which may depend on the request's.
    *
    * @param {string} ticket
-   * @param {string} url the file's, with no query
+   * @param {Exchange} exchange
    */
-  async fileProof(ticket, url) {
+  async fileProof(ticket, { origin, path, request }) {
     try {
       return await this.followUps.proof(ticket);
     } catch (error) {
       if (!(hasCause(error, 'proof unavailable') && error.status === 404)) throw error;
     }
-    await touch(this.#fetch, `${url}?sporf=${toBase64Url(randomBytes(16))}`);
+    const isKept = (/** @type {string} */ name) =>
+      name === 'accept-encoding' || !(name.startsWith('sporf-') || belongsToHop('GET', name));
+    const headers = [...joinLines(request.fields)].filter(([name]) => isKept(name));
+    await touch(this.#fetch, `${origin}${path}?sporf=${toBase64Url(randomBytes(16))}`, headers);
     return this.followUps.proof(ticket);
   }
 

@@ -105,14 +105,14 @@ export async function download(fetch, url, init, { maxBytes, millis = DEADLINE_M
 }
 
 /**
- * Has a server answer a GET, and ignores the answer or the failure. It is read to its end, which the server waits for.
+ * Has a server answer a GET, and ignores the answer or the failure.
  *
  * @param {Fetch} fetch
  * @param {string} url
+ * @param {[string, string][]} headers
  */
-export async function touch(fetch, url) {
+export async function touch(fetch, url, headers) {
   await withDeadline(DEADLINE_MILLIS, undefined, async (signal) => {
-    const response = await fetch(url, { cache: 'no-store', redirect: 'error', signal });
-    await response.body?.pipeTo(new WritableStream());
+    discard(await fetch(url, { headers, cache: 'no-store', redirect: 'error', signal }));
   }).catch(() => undefined);
 }

@@ -97,7 +97,7 @@ export class LiveVerifier {
       const { form, ticketText, exchange } = proof;
       const endpoints = this.#endpointsOf(proof);
       const answer = await (form === 'static'
-        ? endpoints.fileProof(ticketText, exchange.origin + exchange.path)
+        ? endpoints.fileProof(ticketText, exchange)
         : endpoints.followUps.proof(ticketText));
       const included = await ResponseSteps.included(bound, signed, answer);
       const good = await this.#withAppraisals(proof, receivedAt, (steps, appraisals) =>
