@@ -31,7 +31,11 @@ async function visit({ Client, Policy, checkEvidence }, { policyText, origin, ch
   results.logout = await outcome(transfer('logout'));
   const evidence = await (await transfer('')).evidence();
   const { request } = await checkEvidence(evidence, policy);
-  results.evidence = [request.headers['x-tenant'], new TextDecoder().decode(request.body), /=good|Bearer/.test(evidence)];
+  results.evidence = [
+    request.headers['x-tenant'],
+    new TextDecoder().decode(request.body),
+    /=good|Bearer/.test(evidence),
+  ];
 
   for (const path of usesCache ? ['/shop/leaflet', '/assets/list.txt'] : []) {
     const ask = async (fetcher, init) => {

@@ -7,8 +7,11 @@ import { Site } from '../support/site.js';
 
 /** The example in docs/guides/browser.md. */
 async function get(verifier, url) {
-  const request = verifier.prepare('GET', url);
-  const { status, headers, data } = await axios.get(url, {
+  const request = await verifier.prepare('POST', url, {
+    headers: { 'x-tenant': '7' },
+    body: new URLSearchParams('a=1'),
+  });
+  const { status, headers, data } = await axios.post(url, request.body, {
     headers: request.headers,
     responseType: 'arraybuffer',
     maxRedirects: 0,
@@ -16,6 +19,7 @@ async function get(verifier, url) {
     proxy: false,
   });
   const check = await verifier.verify(request, { status, headers, body: data });
+  assert.deepEqual(check.verdict.uncovered, []);
   return [check.verdict.level, (await check.attest()).level];
 }
 

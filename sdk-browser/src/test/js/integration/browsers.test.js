@@ -12,9 +12,14 @@ async function visit({ Client, Policy, checkEvidence }, policyText) {
       async (response) => `${response.verdict.level} ${(await response.attested).level} ${await response.text()}`,
       (error) => error.message,
     );
+  const form = new FormData();
+  form.append('file', new File(['content'], 'é.txt'));
   await outcome('/cached');
   return {
     signed: await outcome('/page?q=é', { method: 'POST', body: 'form' }),
+    upload: await outcome('/page', { method: 'POST', body: new Blob(['file'], { type: 'text/plain' }) }),
+    form: (await outcome('/page', { method: 'POST', body: form })).slice(0, 28),
+    posted: await outcome('/redirect?303', { method: 'POST', body: 'form', redirect: 'follow' }),
     streamed: await outcome('/stream'),
     file: await outcome('/static/a'),
     download: await outcome('/download'),
@@ -38,6 +43,9 @@ for (const browser of ['chromium', 'firefox']) {
     const { refused, changed, changedStream, ...accepted } = await runInBrowser(browser, site, visit);
     assert.deepEqual(accepted, {
       signed: 'SIGNED ATTESTED POST /page form',
+      upload: 'SIGNED ATTESTED POST /page file',
+      form: 'SIGNED ATTESTED POST /page -',
+      posted: 'SIGNED ATTESTED GET /target',
       streamed: 'ATTESTED ATTESTED GET /stream',
       file: 'ATTESTED ATTESTED GET /static/a',
       download: 'SIGNED ATTESTED GET /download',
@@ -46,7 +54,7 @@ for (const browser of ['chromium', 'firefox']) {
       evidence: 'ATTESTED',
     });
     assert.match(refused, /^no proof: .* redirects/);
-    assert.match(changed, /body.* changed/);
+    assert.match(changed, /^body changed/);
     assert.match(changedStream, /^body changed/);
   });
 }

@@ -24,6 +24,10 @@ export async function use(text: string, releaseKey: string): Promise<Verdict | C
   // @ts-expect-error: a check that has only begun may have no verdict
   check.verdict.level.toString();
 
+  const prepared = await verifier.prepare('POST', '/', { headers: { 'x-tenant': '7' }, body: 'order' });
+  await fetch(prepared.url, prepared);
+  await response.evidence({ withhold: [...response.verdict.uncovered, ...response.unverifiedHeaders.keys()] });
+
   const [result] = await new MessageVerifier({ keys: [releaseKey], context: 'chat' }).verifyAll([]);
   return result.ok ? response.attested : result.error.cause;
 }
