@@ -118,6 +118,8 @@ export class Verifier {
     const impliedType = holder.headers.get('Content-Type');
     if (!type && impliedType) fields.set('content-type', [impliedType]);
     const outgoing = body === undefined ? undefined : await outgoingBody(body, holder);
+    // Some clients send a Blob's type whatever the headers say.
+    if (outgoing?.body instanceof Blob) outgoing.body = new Blob([outgoing.body], { type: impliedType ?? '' });
 
     // HTTP clients differ in the bytes that they send for other characters than ASCII.
     const notAscii = [...fields.keys()].filter((name) => /[^ -~]/.test(valueOf(fields, name) ?? ''));

@@ -139,6 +139,15 @@ test('only covered lines are shown, however a proxy adds to them', async (t) => 
   await assert.rejects(get('/moved'), { cause: 'bad signature', field: 'refresh' });
 });
 
+test("a changed field repeats a GET only if the response is not this request's own", async (t) => {
+  const { site, get } = await start(t);
+  site.intercept = ({ headers }, request) => {
+    if (request.headers['cache-control'] !== 'no-cache') headers['content-type'] = 'text/html';
+  };
+  assert.equal((await get('/public')).headers.get('content-type'), 'text/plain');
+  await assert.rejects(get('/page'), { cause: 'bad signature', field: 'content-type' });
+});
+
 test('a version mismatch says which side to upgrade', async (t) => {
   const { site, get } = await start(t);
   site.intercept = ({ headers }, { url }) => void (headers['sporf-proof'] = `v=${url.slice(1)}, static`);

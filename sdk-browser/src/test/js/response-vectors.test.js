@@ -27,7 +27,7 @@ async function outcomeOf(attest) {
 
 /** One value for each field, as `Headers` shows them. */
 const joined = (lines) =>
-  Object.fromEntries([...new Headers(lines)].map(([name]) => [name, new Headers(lines).get(name)]));
+  Object.fromEntries([...new Headers(lines)].map(([name]) => [name, new Headers(lines).get(name).trim()]));
 
 function assertMeets(outcome, { mentions = '', lines, ...expected }) {
   assert.ok((outcome.message ?? '').includes(mentions), `${JSON.stringify(outcome)} does not mention ${mentions}`);

@@ -88,7 +88,6 @@ const page = testPage(visit, argument);
 const relays = [await startRelay(port, upstream, page.serve), await startRelay(0, upstream, page.serve)];
 const running = isNode ? visit(sporf, argument) : page.open('chromium', relays[isOther ? 1 : 0].origin);
 const results = await running.finally(() => relays.forEach((relay) => relay.close()));
-console.log(JSON.stringify(results)); // DUMP
 
 for (const [change, outcome] of Object.entries(expected)) {
   if (outcome instanceof RegExp) assert.match(String(results.changed[change]), outcome, change);

@@ -43,7 +43,9 @@ for (const [method, path] of [
 const genuine = await exchange('GET', '/shop/hello');
 for (const [part, change] of Object.entries({
   status: { status: 201 },
-  fields: { headers: { ...genuine.headers, 'sporf-fields': (await exchange('GET', '/shop/hello')).headers['sporf-fields'] } },
+  fields: {
+    headers: { ...genuine.headers, 'sporf-fields': (await exchange('GET', '/shop/hello')).headers['sporf-fields'] },
+  },
   request: { request: { ...genuine.request, headers: { 'Sporf-Request': 'v=2, body' } } },
   body: { body: Buffer.from('changed') },
   URL: { request: { ...genuine.request, url: new URL('/shop/other', origin) } },

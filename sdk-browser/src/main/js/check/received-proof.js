@@ -34,6 +34,7 @@ import { parseSeen } from './seen.js';
  * @property {Exchange} exchange
  * @property {number} version 1 only in evidence
  * @property {boolean} isShared whether it is public or static, and so says nothing of one client's request
+ * @property {unknown} nonce the one that it names
  * @property {Seen | undefined} seen
  * @property {string} endpoint after step 5, it is the policy's
  * @property {string} ticketText
@@ -81,6 +82,7 @@ export async function parseReceivedProof(exchange) {
     exchange,
     version,
     isShared: form.form === 'static' || input?.parameters.get('tag')?.value === 'sporf-public',
+    nonce: input?.parameters.get('nonce')?.value,
     seen,
     endpoint,
     ticketText,

@@ -12,15 +12,16 @@ const ONE_RANGE = /^bytes=(?:(\d{1,15})-(\d{1,15})?|-(0*[1-9]\d{0,14}))$/i;
 
 /** @param {BoundResponse} bound */
 export async function checkRequest(bound) {
-  const { proof, parameters, lines } = bound;
+  const { proof, parameters, groups, lines } = bound;
   const { exchange } = proof;
   if (parameters?.isPublic) {
     if (!isPlainGet(exchange)) fail('wrong request', 'a public proof answers only a GET with no body');
   } else if (parameters && (parameters.nonce === undefined || parameters.nonce !== exchange.nonce)) {
     fail('wrong request', "the proof does not carry this request's nonce");
   }
-  const refused = lineOf(lines, 'sporf-refused');
-  if (refused !== undefined) {
+  // Evidence may withhold its value.
+  if ([...groups.values()].flat().some(({ name }) => name === 'sporf-refused')) {
+    const refused = lineOf(lines, 'sporf-refused') ?? '';
     fail('wrong request', `the server refused the request, since these fields were changed on its way: ${refused}`);
   }
   if (!proof.isShared && exchange.request.commitment?.coversBody) await checkBody(bound);
@@ -117,7 +118,7 @@ function checkRangeAndConditions({ method, status, request: { fields, commitment
   }
   const mayFail = !commitment?.entries || valueOf(fields, 'if-match') || valueOf(fields, 'if-unmodified-since');
   if (status === 412 && isRead(method) && !mayFail) {
-    fail('wrong request', 'the response (412) is about a condition that the request did not have');
+    fail('wrong request', 'the status is 412, and the request had no If-Match or If-Unmodified-Since');
   }
 }
 

@@ -215,7 +215,7 @@ function mayComeFromCache(outcome) {
   const { error, proof } = outcome;
   const isReplacedFile = proof?.form === 'static' && error.cause === 'proof unavailable' && error.status === 404;
   // A cache that revalidates a stored response gives it the fields of a later one.
-  const isUpdatedCopy = error.field !== undefined;
+  const isUpdatedCopy = error.field !== undefined && proof?.nonce !== proof?.exchange.nonce;
   return isReplacedFile || isUpdatedCopy || hasCause(error, 'stale', 'wrong request');
 }
 

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The lines of one response that its proof covers, and the commitment to them. */
 public final class CoveredFields {
-    private static final String SET_COOKIE = "set-cookie";
+    /** Browsers show these to no page. */
+    private static final Set<String> LIKE_COOKIES = Set.of("clear-site-data", "set-cookie", "set-cookie2");
 
     private final SortedMap<String, List<String>> byName;
     private final Predicate<String> isExposed;
@@ -55,10 +57,10 @@ public final class CoveredFields {
             byName.put("content-length", List.of(Long.toString(headLength)));
         }
         if (!coversCookies) {
-            byName.remove(SET_COOKIE);
+            LIKE_COOKIES.forEach(byName::remove);
         }
         uncovered.forEach(byName::remove);
-        return new CoveredFields(byName, Cors.exposed(sent), !sent.has(SET_COOKIE));
+        return new CoveredFields(byName, Cors.exposed(sent), LIKE_COOKIES.stream().noneMatch(sent::has));
     }
 
     /** For a response with no field of its own. */
@@ -102,7 +104,7 @@ public final class CoveredFields {
     }
 
     private FieldGroup groupOf(String name) {
-        if (name.equals(SET_COOKIE)) {
+        if (LIKE_COOKIES.contains(name)) {
             return FieldGroup.COOKIES;
         }
         return isExposed.test(name) ? FieldGroup.EXPOSED : FieldGroup.UNEXPOSED;
