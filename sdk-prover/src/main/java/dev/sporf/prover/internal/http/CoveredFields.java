@@ -60,7 +60,8 @@ public final class CoveredFields {
             LIKE_COOKIES.forEach(byName::remove);
         }
         uncovered.forEach(byName::remove);
-        return new CoveredFields(byName, Cors.exposed(sent), LIKE_COOKIES.stream().noneMatch(sent::has));
+        return new CoveredFields(
+                byName, Cors.exposed(sent), LIKE_COOKIES.stream().noneMatch(sent::has));
     }
 
     /** For a response with no field of its own. */
