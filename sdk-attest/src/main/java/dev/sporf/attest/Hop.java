@@ -23,7 +23,7 @@ import java.net.http.HttpRequest.BodyPublisher;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Gets the verified answer to one request of a {@link SporfClient}, which a cache may make it ask for twice. */
@@ -108,17 +108,17 @@ record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits,
                 .GET()
                 .build();
 
-        AtomicReference<Slice> written = new AtomicReference<>();
+        AtomicLong length = new AtomicLong();
         Sink slicing = status -> {
-            boolean isRange = range != null && status == 200;
-            long first = isHead ? Long.MAX_VALUE : isRange ? range.startIn(claimedTotal) : 0;
-            written.set(
-                    new Slice(sink.open(status), first, isRange ? range.last() : Long.MAX_VALUE, limits.maxBytes()));
-            return written.get();
+            if (range != null && status == 200) {
+                return new Slice(
+                        sink.open(status), range.startIn(claimedTotal), range.last(), limits.maxBytes(), length);
+            }
+            return new Slice(sink.open(status), isHead ? Long.MAX_VALUE : 0, Long.MAX_VALUE, limits.maxBytes(), length);
         };
         Limits anyLength = new Limits(limits.timeout(), limits.perPause(), Long.MAX_VALUE);
         Head whole = new Hop(verifier, jar, level, anyLength, slicing).commitAndSend(get, null);
-        long total = written.get().total();
+        long total = length.get();
         if (isHead) {
             ResponseProof proof = whole.proof().withLine("content-length", Long.toString(total));
             return new Head(whole.uri(), whole.status(), proof, refetch(get));

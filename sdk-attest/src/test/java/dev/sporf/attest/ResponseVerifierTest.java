@@ -45,7 +45,9 @@ class ResponseVerifierTest extends ClientTestBase {
     @Test
     void aPreparedRequestVerifiesOneResponse() throws Exception {
         PreparedRequest request = verifier().build().prepare("GET", site.url("/page"));
-        assertThat(fetch(request).verdict().level()).isEqualTo(Level.ATTESTED);
+        Verdict verdict = fetch(request).verdict();
+        assertThat(verdict.level()).isEqualTo(Level.ATTESTED);
+        assertThat(verdict.uncovered()).containsExactly("request fields", "request body");
         assertThatThrownBy(() -> fetch(request)).isInstanceOf(IllegalStateException.class);
     }
 

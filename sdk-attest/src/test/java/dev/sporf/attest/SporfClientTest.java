@@ -15,7 +15,10 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -294,6 +297,62 @@ class SporfClientTest extends ClientTestBase {
         site.page("/logo", s -> s.form = Form.STATIC);
         byte[] file = client().build().send(site.get("/logo?paid=yes")).evidence();
         assertThat(Evidence.verify(file, site.policy()).uri()).isEqualTo(site.url("/logo"));
+    }
+
+    @Test
+    void showsOnlyTheLinesThatAreCovered() throws Exception {
+        site.handlers.put("/page", exchange -> {
+            byte[] body = site.prove(exchange, s -> s.fields.put("link", "</a>;\trel=next")).body;
+            exchange.getResponseHeaders().add("Link", "</evil>");
+            reply(exchange, 200, body);
+        });
+        VerifiedResponse<byte[]> response = client().build().send(site.get("/page"));
+        assertThat(response.headers().map())
+                .isEqualTo(Map.of("content-type", List.of("text/plain"), "link", List.of("</a>; rel=next")));
+        assertThat(response.unverifiedHeaders().map())
+                .containsEntry("link", List.of("</evil>"))
+                .containsKey("date")
+                .doesNotContainKey("content-type");
+    }
+
+    @Test
+    void givesNothingSignedOfARunThatItHasSeenFail() throws Exception {
+        SporfClient client = client().build();
+        client.send(site.get("/warm"), Level.ATTESTED);
+        site.page("/page", s -> s.betweenEpochs = () -> s.web.load(LogKind.APP, "/tmp/intruder"));
+        assertRejected(Cause.UNAPPROVED_SOFTWARE, client.send(site.get("/page")).attested()::join);
+
+        // The server signs with the earlier, good epoch again.
+        site.web.logs.get(LogKind.APP).removeIf(entry -> entry.path().equals("/tmp/intruder"));
+        assertThat(assertRejected(Cause.UNAPPROVED_SOFTWARE, () -> client.send(site.get("/again")))
+                        .path())
+                .hasValue("/tmp/intruder");
+        assertThat(site.requests("/again").get(0).headers()).doesNotContainKey("Sporf-Have");
+    }
+
+    @Test
+    void tellsEachStepsOutcomeOnceAndInOrder() throws Exception {
+        List<String> told = new CopyOnWriteArrayList<>();
+        SporfClient client = client().observer(step -> told.add(step.number()
+                        + step.failure().map(e -> " " + e.reason()).orElse("")))
+                .build();
+        client.send(site.get("/page"), Level.ATTESTED);
+        assertThat(String.join(" ", told)).isEqualTo("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16");
+
+        told.clear();
+        site.page("/logo", s -> s.form = Form.STATIC);
+        client.send(site.get("/logo"));
+        assertThat(String.join(" ", told)).isEqualTo("1 2 3 4 5 6 7 13 14 15 16");
+
+        told.clear();
+        site.page("/moved", s -> s.url += "/elsewhere");
+        assertRejected(Cause.BAD_SIGNATURE, () -> client.send(site.get("/moved")));
+        assertThat(String.join(" ", told)).isEqualTo("1 2 3 4 5 6 bad signature");
+
+        told.clear();
+        site.page("/late", s -> s.betweenEpochs = () -> s.web.load(LogKind.APP, "/tmp/intruder"));
+        assertRejected(Cause.UNAPPROVED_SOFTWARE, () -> client.send(site.get("/late"), Level.ATTESTED));
+        assertThat(String.join(" ", told)).endsWith("14 15 16 unapproved software");
     }
 
     @Test

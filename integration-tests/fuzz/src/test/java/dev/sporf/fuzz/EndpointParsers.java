@@ -1,6 +1,5 @@
 package dev.sporf.fuzz;
 
-import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
@@ -8,6 +7,7 @@ import dev.sporf.attest.internal.wire.Ticket;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.server.ProverSettings;
 import dev.sporf.prover.internal.server.RequestHints;
@@ -57,8 +57,7 @@ final class EndpointParsers {
                 Parts.join("GET", "jwks.json"),
                 Parts.join("GET", "policy"),
                 Parts.join("GET", "health"));
-        byte[] request = Parts.join(
-                NONCE, "A".repeat(43) + "," + "Q".repeat(43), "/a%20b", "c=d", "attachment; filename=\"\u00e9\"");
+        byte[] request = Parts.join(NONCE, "A".repeat(43) + "," + "Q".repeat(43), "/a%20b", "c=d", "v=2, body");
         return List.of(
                 new Parser("endpoint", calls, input -> node.call(new Parts(input))).refusesWith(FormatException.class),
                 new Parser("request", List.of(request), input -> node.prove(new Parts(input)))
@@ -95,18 +94,9 @@ final class EndpointParsers {
 
     private Map<String, String> prove(Parts parts) {
         Exchange exchange = new Exchange(
-                "GET",
-                "https",
-                "shop.example",
-                parts.text(2),
-                parts.text(3),
-                parts.text(4),
-                null,
-                200,
-                null,
-                "");
-        Map<String, String> headers =
-                prover.prove(exchange, CoveredFields.none(), DIGEST, new RequestHints(parts.text(0), parts.text(1), false, true));
+                "GET", "https", "shop.example", parts.text(2), parts.text(3), parts.text(4), null, 200, null, "");
+        Map<String, String> headers = prover.prove(
+                exchange, CoveredFields.none(), DIGEST, new RequestHints(parts.text(0), parts.text(1), false, true));
         String all = String.join("", headers.values());
         Parser.check(
                 all.length() < 3072 && all.chars().allMatch(c -> c >= ' ' && c <= '~'),

@@ -78,15 +78,15 @@ record Regression(String name, Parser parser, byte[] input, boolean isAccepted) 
 
         Parser headers = Target.HEADERS.parser("headers");
         String response = new String(headers.seeds.get(1), ISO_8859_1);
-        all.add(new Regression("a decimal", headers, Parts.join(response.replace(", *j", ", k=1.5")), true));
-        all.add(new Regression("a date", headers, Parts.join(response.replace(", *j", ", k=@1")), false));
+        all.add(new Regression("a decimal", headers, Parts.join(response.replace(", v;*j", ", v=1.5")), true));
+        all.add(new Regression("a date", headers, Parts.join(response.replace(", v;*j", ", v=@1")), false));
 
         // What is accepted here must not be reported: the oracle holds it to what the seed says.
         all.add(evidence("a user in the URL", "/orders/7", "https://", "https://bank.example@", true));
         all.add(evidence("a static file's query", "/logo.txt", "/logo.txt", "/logo.txt?paid=yes", true));
         all.add(evidence(
                 "a field that is not covered",
-                "/orders/7",
+                "unencoded-digest",
                 "\"headers\": {",
                 "\"headers\": {\"content-digest\": \"paid\",",
                 true));

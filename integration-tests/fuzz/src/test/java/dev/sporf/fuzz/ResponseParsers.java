@@ -1,6 +1,5 @@
 package dev.sporf.fuzz;
 
-import dev.sporf.attest.testing.VectorRequest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,7 +20,7 @@ import dev.sporf.attest.internal.live.Network;
 import dev.sporf.attest.internal.live.Workers;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.testing.VectorRequest;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;
@@ -33,7 +32,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -82,8 +80,9 @@ final class ResponseParsers {
         List<byte[]> seeds = new ArrayList<>();
         for (int i = 0; i < cases.size(); i++) {
             Parts whole = new Parts(seed(i, cases.get(i)));
-            String more = i % 2 == 0 ? "" : "\nsignature-input: a=(1 -2.5 \"b\\\"\");c=?0, d=e/f:g;h, i=:YQ==:, *j";
-            seeds.add(Parts.join(i, whole.text(STATUS), whole.text(HEADERS) + more, whole.text(BODY)));
+            // The last member of a name is the one that counts.
+            String more = i % 2 == 0 ? "" : "sporf-proof: v=(1 -2.5 \"b\\\"\");c=?0, v=e/f:g;h, v=:YQ==:, v;*j\n";
+            seeds.add(Parts.join(i, whole.text(STATUS), more + whole.text(HEADERS), whole.text(BODY)));
         }
         return List.of(new Parser("headers", seeds, input -> {
                     Parts parts = new Parts(input);
@@ -110,7 +109,9 @@ final class ResponseParsers {
     private static byte[] seed(int number, JsonNode vector) {
         String headers = vector.at("/response/headers")
                 .propertyStream()
-                .flatMap(field -> (field.getValue().isArray() ? field.getValue().valueStream() : Stream.of(field.getValue()))
+                .flatMap(field -> (field.getValue().isArray()
+                                ? field.getValue().valueStream()
+                                : Stream.of(field.getValue()))
                         .map(line -> field.getKey() + ": " + line.asText()))
                 .collect(Collectors.joining("\n"));
         List<Object> parts = new ArrayList<>(List.of(
@@ -202,7 +203,8 @@ final class ResponseParsers {
     static List<Parser> evidence() throws IOException {
         List<byte[]> trusted = new ArrayList<>(List.of(Samples.read("web/policy.json")));
         List<byte[]> seeds = new ArrayList<>(List.of(Parts.join(0, Samples.read("web/evidence.json"))));
-        for (JsonNode vector : Stream.concat(accepted("evidence"), accepted("evidenceOfVersion1")).toList()) {
+        for (JsonNode vector : Stream.concat(accepted("evidence"), accepted("evidenceOfVersion1"))
+                .toList()) {
             seeds.add(Parts.join(seeds.size(), Samples.document(vector.get("evidence"))));
             trusted.add(Samples.document(vector.get("policy")));
         }
@@ -218,6 +220,8 @@ final class ResponseParsers {
                             evidence.verdict().node(),
                             evidence.method(),
                             evidence.uri().toString().replaceFirst("\\?$", ""),
+                            evidence.requestHeaders(),
+                            evidence.requestBody().map(body -> new String(body, ISO_8859_1)),
                             evidence.statusCode(),
                             evidence.headers(),
                             new String(evidence.body(), ISO_8859_1));

@@ -17,6 +17,7 @@ enum Target {
     POLICIES(PolicyParsers::policies),
     ENROLMENT(PolicyParsers::enrolment),
     HEADERS(ResponseParsers::headers),
+    EXCHANGE(ExchangeParsers::all),
     RESPONSES(ResponseParsers::responses),
     EVIDENCE(ResponseParsers::evidence),
     WIRE(WireParsers::wire),

@@ -35,6 +35,8 @@ public record Commitment(
     public static final Commitment NOTHING = of(new RequestCommitment(false, null), List.of(), null);
 
     /**
+     * Commits to a request that is about to be sent.
+     *
      * @param headers those that the caller set, by lower-case name
      * @param unknown those that the HTTP client may set by itself
      * @throws IllegalArgumentException if a name is not valid, or there are too many

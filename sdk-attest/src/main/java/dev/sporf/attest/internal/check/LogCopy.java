@@ -73,15 +73,15 @@ public final class LogCopy {
     }
 
     /** The first thing that is wrong with the first {@code length} entries. */
-    synchronized Optional<Finding> judge(ApprovedSoftware approval, BootState boot, int length) {
-        Optional<Finding> finding = approval.judgeStart(kind, entries.subList(0, length), List.of(boot));
-        int first = approval.firstOrdinary(kind, entries);
-        int next = Math.max(first, approved.getOrDefault(approval, 0));
+    synchronized Optional<Finding> judge(ApprovedSoftware software, BootState boot, int length) {
+        Optional<Finding> finding = software.judgeStart(kind, entries.subList(0, length), List.of(boot));
+        int first = software.firstOrdinary(kind, entries);
+        int next = Math.max(first, approved.getOrDefault(software, 0));
         while (finding.isEmpty() && next < length) {
-            finding = approval.judge(kind, entries.get(next));
+            finding = software.judge(kind, entries.get(next));
             next += finding.isEmpty() ? 1 : 0;
         }
-        approved.put(approval, next);
+        approved.put(software, next);
         return finding;
     }
 }

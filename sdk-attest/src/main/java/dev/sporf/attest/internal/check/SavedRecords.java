@@ -23,6 +23,9 @@ final class SavedRecords implements NodeRecords {
         LogCopy copy = parsed.get(name);
         if (copy == null) {
             byte[] log = file.logs().get(name.toString());
+            if (log == null && extent == Extent.HINTED && hint == 0) {
+                return new LogCopy(name.kind());
+            }
             if (log == null) {
                 throw new Rejection(PROOF_UNAVAILABLE, "the evidence lacks the log " + name);
             }

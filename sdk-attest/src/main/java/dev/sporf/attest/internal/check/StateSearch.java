@@ -24,9 +24,9 @@ public final class StateSearch {
     static final int MAX_DIGESTS = 65_536;
 
     /** A log as it was when the search began. {@code hint} is at most {@code size}. */
-    private record Axis(LogCopy replay, LogRule rule, int size, int hint) {}
+    private record Axis(LogCopy log, LogRule rule, int size, int hint) {}
 
-    private final ApprovedSoftware approval;
+    private final ApprovedSoftware software;
     private final byte[] pcrDigest;
     /** The shorter log first. */
     private final List<Axis> axes = new ArrayList<>();
@@ -36,15 +36,15 @@ public final class StateSearch {
     private @Nullable BootState found;
     private int budget;
 
-    public StateSearch(ApprovedSoftware approval, Epoch epoch, byte[] pcrDigest, Map<LogKind, LogCopy> logs) {
-        this.approval = approval;
+    public StateSearch(ApprovedSoftware software, Epoch epoch, byte[] pcrDigest, Map<LogKind, LogCopy> logs) {
+        this.software = software;
         this.pcrDigest = pcrDigest;
-        ServerEntry entry = approval.entry();
-        logs.forEach((kind, replay) -> {
+        ServerEntry entry = software.entry();
+        logs.forEach((kind, log) -> {
             LogRule rule = entry.logs().get(kind);
             if (rule != null) {
-                int size = replay.size();
-                axes.add(new Axis(replay, rule, size, Math.min(hint(epoch, kind), size)));
+                int size = log.size();
+                axes.add(new Axis(log, rule, size, Math.min(hint(epoch, kind), size)));
             }
         });
         axes.sort(Comparator.comparingInt(Axis::size));
@@ -70,7 +70,7 @@ public final class StateSearch {
         BootState boot = Optional.ofNullable(found).orElseThrow();
         Optional<Finding> finding = Optional.empty();
         for (int i = axes.size() - 1; i >= 0 && finding.isEmpty(); i--) {
-            finding = axes.get(i).replay().judge(approval, boot, lengths[i]);
+            finding = axes.get(i).log().judge(software, boot, lengths[i]);
         }
         return finding;
     }
@@ -108,9 +108,9 @@ public final class StateSearch {
         SortedMap<Integer, byte[]> pcrs = new TreeMap<>();
         for (int i = 0; i < axes.size(); i++) {
             Axis axis = axes.get(i);
-            pcrs.put(axis.rule().pcr(), axis.replay().pcrAfter(axis.rule(), lengths[i]));
+            pcrs.put(axis.rule().pcr(), axis.log().pcrAfter(axis.rule(), lengths[i]));
         }
-        for (BootState boot : approval.entry().bootStates()) {
+        for (BootState boot : software.entry().bootStates()) {
             if (budget-- <= 0) {
                 return;
             }

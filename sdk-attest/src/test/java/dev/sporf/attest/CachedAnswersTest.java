@@ -1,0 +1,135 @@
+package dev.sporf.attest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sporf.attest.testing.LiveSite;
+import dev.sporf.attest.testing.Scenario;
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Answers that a cache makes from a stored response. Its ranges are all false, so any that is delivered shows. */
+class CachedAnswersTest extends ClientTestBase {
+    private volatile int claimedTotal = 7;
+    private volatile String stored = "order 7";
+
+    @BeforeEach
+    void startCache() {
+        site.handlers.put("/file", exchange -> {
+            site.prove(exchange, s -> {
+                s.method = "GET";
+                s.isPublic = true;
+                s.fields.put("etag", "\"a\"");
+            });
+            if (exchange.getRequestMethod().equals("HEAD")) {
+                LiveSite.reply(exchange, 200, new byte[0]);
+            } else if (exchange.getRequestHeaders().containsKey("Range")) {
+                exchange.getResponseHeaders().set("Content-Range", "bytes 0-1/" + claimedTotal);
+                LiveSite.reply(exchange, 206, "??".getBytes(UTF_8));
+            } else {
+                LiveSite.reply(exchange, 200, stored.getBytes(UTF_8));
+            }
+        });
+    }
+
+    private HttpRequest.Builder range(String range) {
+        return HttpRequest.newBuilder(site.url("/file")).header("Range", range);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "bytes=1-3, 206, bytes 1-3/7, rde",
+        "bytes=4-, 206, bytes 4-6/7, r 7",
+        "bytes=-3, 206, bytes 4-6/7, r 7",
+        "bytes=6-99, 206, bytes 6-6/7, 7",
+        "bytes=7-, 416, bytes */7, ''",
+        "'bytes=0-0,2-2', 200, '', order 7"
+    })
+    void aRangeIsCutFromTheVerifiedWhole(String asked, int status, String contentRange, String body) throws Exception {
+        VerifiedResponse<byte[]> response = client().build().send(range(asked).build());
+        assertThat(response.statusCode()).isEqualTo(status);
+        assertThat(response.headers().firstValue("Content-Range").orElse("")).isEqualTo(contentRange);
+        assertThat(response.body()).asString(UTF_8).isEqualTo(body);
+        assertThat(Evidence.verify(response.evidence(), site.policy()).body())
+                .asString(UTF_8)
+                .isEqualTo("order 7");
+    }
+
+    @Test
+    void theLimitCountsTheRangeAlone(@TempDir Path folder) throws Exception {
+        Path file = folder.resolve("part");
+        client().build().download(range("bytes=1-3").build(), Level.SIGNED, file, 3);
+        assertThat(file).hasContent("rde");
+        assertThatThrownBy(() -> client().build().download(range("bytes=1-4").build(), Level.SIGNED, file, 3))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("3 bytes");
+    }
+
+    @Test
+    void aHeadIsThatOfTheVerifiedWhole() throws Exception {
+        HttpRequest head = HttpRequest.newBuilder(site.url("/file"))
+                .method("HEAD", BodyPublishers.noBody())
+                .build();
+        VerifiedResponse<byte[]> response = client().build().send(head);
+        assertThat(response.body()).isEmpty();
+        assertThat(response.headers().map()).containsOnlyKeys("content-length", "content-type", "etag");
+        assertThat(response.headers().firstValueAsLong("Content-Length")).hasValue(7);
+
+        stored = "order 8";
+        assertRejected(Cause.BODY_CHANGED, () -> client().build().send(head));
+    }
+
+    @Test
+    void noRangeComesOfAFalseLengthAnotherVersionOrAChangedWhole() throws Exception {
+        SporfClient client = client().build();
+        assertThat(client.send(range("bytes=1-3").header("If-Range", "\"a\"").build())
+                        .statusCode())
+                .isEqualTo(206);
+        assertRejected(
+                Cause.WRONG_REQUEST,
+                () -> client.send(range("bytes=1-3").header("If-Range", "\"b\"").build()));
+        claimedTotal = 5;
+        assertRejected(Cause.BAD_SIGNATURE, () -> client.send(range("bytes=-3").build()));
+        stored = "order 8";
+        assertRejected(Cause.BODY_CHANGED, () -> client.send(range("bytes=1-3").build()));
+    }
+
+    @Test
+    void aStoredResponseWithALaterOnesFieldsIsFetchedAgain() throws Exception {
+        AtomicInteger revalidated = new AtomicInteger(1);
+        site.handlers.put("/page", exchange -> {
+            boolean isStored = revalidated.getAndDecrement() > 0;
+            Scenario scenario = site.prove(exchange, s -> {
+                s.fields.put("x-request-id", "1");
+                s.nonce = isStored ? "A".repeat(22) : s.nonce;
+            });
+            exchange.getResponseHeaders().set("X-Request-Id", isStored ? "2" : "1");
+            LiveSite.reply(exchange, 200, scenario.body);
+        });
+        assertThat(client().build().send(site.get("/page")).statusCode()).isEqualTo(200);
+        assertThat(site.requests("/page")).hasSize(2);
+    }
+
+    @Test
+    void aStaticFileThatTheNodeHasYetToServeIsNotFetchedTwice() throws Exception {
+        site.page("/logo", s -> s.form = Scenario.Form.STATIC);
+        site.endpoint("proof", exchange -> {
+            if (site.requests("/logo?sporf=").isEmpty()) {
+                LiveSite.reply(exchange, 404, new byte[0]);
+            } else {
+                site.proofs(exchange);
+            }
+        });
+        assertThat(client().build().send(site.get("/logo")).verdict().level()).isEqualTo(Level.ATTESTED);
+        assertThat(site.requests("/logo")).hasSize(2);
+    }
+}
