@@ -22,7 +22,8 @@
  * @property {Failure} [failure]
  * @property {Verdict} [verdict] the document's
  * @property {number} [documentId] its place among the resources
- * @property {{id: number, url: string, state: State, hasEvidence: boolean}[]} resources the first ones
+ * @property {{id: number, url: string, state: State, uncovered: readonly string[], hasEvidence: boolean}[]} resources
+ *   the first ones
  * @property {number} total of responses, listed or not
  * @property {{url: string, kind: string}[]} unverified the first ones
  * @property {{waiting: number, refused: number}} writes
@@ -41,9 +42,10 @@ export const STATE_NAMES = {
 export const EXPLANATIONS = {
   'no proof': 'Something on this page came without a proof.',
   malformed: 'A proof cannot be read, or a response is past a limit.',
-  'body changed': 'Something on this page is not what the server proved.',
+  'body changed': 'Something on this page is not what the server proved. Another extension may have changed it.',
   'bad signature': 'A proof does not fit the response that it came with.',
-  'wrong request': 'A response was made for another request. It may be a replay.',
+  'wrong request':
+    'A response was made for another request. It may be a replay, or a proxy or another extension changed the request.',
   stale: 'A proof is too old. It may be a replay.',
   'unknown server': 'The site’s policy does not list the server that answered.',
   'unknown key': 'A signature is by a key that you do not trust.',

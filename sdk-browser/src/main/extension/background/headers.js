@@ -18,3 +18,18 @@ export function withHeaders(headers = [], changes) {
   const added = Object.entries(changes).flatMap(([name, value]) => (value === undefined ? [] : [{ name, value }]));
   return [...headers.filter(({ name }) => !changed.includes(name.toLowerCase())), ...added];
 }
+
+/** @param {string} name in lower case, of a field whose lines Firefox joins with a newline */
+export function isMultiline(name) {
+  return ['set-cookie', 'www-authenticate', 'proxy-authenticate'].includes(name);
+}
+
+/**
+ * @param {HeaderList | undefined} headers
+ * @returns {[string, string][]} each line, with its name in lower case
+ */
+export function pairsOf(headers = []) {
+  return headers.flatMap(({ name, value = '' }) =>
+    value.split('\n').map((line) => /** @type {[string, string]} */ ([name.toLowerCase(), line])),
+  );
+}

@@ -4,7 +4,7 @@ import { VerificationError } from '/lib/sporf.js';
 
 /** @import { Bytes } from '/lib/bytes.js' */
 
-const MAX_BYTES = 64 * MIB;
+export const MAX_BODY_BYTES = 64 * MIB;
 
 /** A response's decoded body on its way to the page, which gets none of it before `release`. */
 export class HeldBody {
@@ -38,7 +38,7 @@ export class HeldBody {
         if (this.#released) this.#write(chunk);
         size += chunk.length;
         try {
-          if (size > MAX_BYTES) fail('malformed', 'the body is larger than 64 MiB');
+          if (size > MAX_BODY_BYTES) fail('malformed', 'the body is larger than 64 MiB');
           onData(chunk.length);
         } catch (error) {
           reject(error);

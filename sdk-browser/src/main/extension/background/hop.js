@@ -1,14 +1,20 @@
-import { equal } from '/lib/bytes.js';
+import { EMPTY, equal } from '/lib/bytes.js';
 import { fail, hasCause } from '/lib/errors.js';
 import { isRedirect } from '/lib/check/exchange.js';
+import { isRead } from '/lib/check/request-commitment.js';
+import { ResponseSteps } from '/lib/check/response-steps.js';
+import { isCut } from '/lib/check/seen.js';
 import { withoutFragment } from './addresses.js';
 import { HeldBody } from './held-body.js';
 import { AFRESH, MAX_FILE_BYTES, REVALIDATE, hasStaticProof, limitReuse } from './caching.js';
-import { header, withHeaders } from './headers.js';
+import { withCommitment } from './commitment.js';
+import { onlyCovered } from './covered-fields.js';
+import { checkWhole } from './cut-responses.js';
+import { header, pairsOf, withHeaders } from './headers.js';
 import { within } from './waiting.js';
 
 /** @import { Bytes } from '/lib/bytes.js' */
-/** @import { SentRequest } from '/lib/check/exchange.js' */
+/** @import { ReceivedResponse, SentRequest } from '/lib/check/exchange.js' */
 /** @import { Check, Verdict } from '/lib/sporf.js' */
 /** @import { Page } from './page.js' */
 /** @import { Site } from './sites.js' */
@@ -24,7 +30,6 @@ const PASSIVE_TYPES = ['image', 'imageset', 'font'];
 const STREAMED_TYPES = [...DOCUMENT_TYPES, 'xmlhttprequest'];
 /** Firefox saves these as files if it cannot show them, and then passes no body through an extension. */
 const SAVED_TYPES = [...DOCUMENT_TYPES, 'other'];
-const NONCE = /^[\w-]{22,64}$/;
 /** How long after a body's end Firefox may take to say that the request broke off. */
 const END_MILLIS = 250;
 /** Under Warn, how long an embedded object's check leaves the processor to a page that is still loading. */
@@ -46,6 +51,9 @@ export class Hop {
   /** @type {ResponseDetails | undefined} the latest: a 304 and a challenge to log in are each followed by another */
   #response;
   #receivedAt = 0;
+  /** @type {((body: Bytes) => Begun) | undefined} checks the body of a response that a cache cut */
+  #beginCut;
+  #hasEnded = false;
   /** @type {HeldBody | undefined} */
   #body;
   /** @type {PromiseWithResolvers<boolean>} */
@@ -77,18 +85,16 @@ export class Hop {
     return this.#response?.statusCode === 401;
   }
 
-  /** @param {RequestDetails} details */
-  send({ method, url, requestHeaders }) {
-    const prepared = this.#site.verifier.prepare(method, url);
-    // A page that verifies for itself keeps its nonce. The two verifiers hold different epochs, so neither names any.
-    const own = NONCE.exec(header(requestHeaders, 'sporf-nonce') ?? '')?.[0];
-    this.#request = { method, url, nonce: own ?? prepared.nonce, range: header(requestHeaders, 'range') };
-    const isRead = method === 'GET' || method === 'HEAD';
-    return withHeaders(requestHeaders, {
-      ...(isRead && (this.#stored ? REVALIDATE : AFRESH)),
-      'Sporf-Nonce': this.#request.nonce,
-      'Sporf-Have': own ? undefined : prepared.headers['Sporf-Have'],
-    });
+  /**
+   * @param {RequestDetails} details
+   * @param {Bytes | null | undefined} sentBody undefined if it is unknown
+   */
+  async send(details, sentBody) {
+    const { method, url } = details;
+    const committed = await withCommitment(this.#site.verifier, details, sentBody);
+    const headers = withHeaders(committed, isRead(method) ? (this.#stored ? REVALIDATE : AFRESH) : {});
+    this.#request = { method, url, headers: pairsOf(headers), sentBody };
+    return headers;
   }
 
   /**
@@ -105,21 +111,23 @@ export class Hop {
     if (type === 'image' && details.fromCache && !this.#stored) return { cancel: true };
 
     const isDocument = DOCUMENT_TYPES.includes(type);
+    const mayKeep = !isDocument && statusCode === 200 && details.method === 'GET';
     if (!details.fromCache && statusCode !== 304) {
       this.#site.staticFiles.forget(this.#cacheKey);
-      this.#slot = !isDocument && hasStaticProof(headers) ? this.#site.staticFiles.replace(this.#cacheKey) : undefined;
+      this.#slot = mayKeep && hasStaticProof(headers) ? this.#site.staticFiles.replace(this.#cacheKey) : undefined;
     }
     const isRevalidation = statusCode === 304 && this.#stored !== undefined;
-    // No proof covers Link, and on a document it can bring a whole style sheet.
-    const kept = isDocument ? withHeaders(headers, { Link: undefined }) : headers;
-    const pass = isRevalidation ? {} : { responseHeaders: limitReuse(kept, !isDocument) };
+    const opening = isRevalidation ? Promise.resolve([]) : this.#coveredLines(details);
+    const lines = await opening.catch(() => undefined);
+    if (lines && this.#hasEnded) return { cancel: true };
+    if (!lines) this.#site.staticFiles.forget(this.#cacheKey);
+    const kept = onlyCovered(headers, lines ?? []);
 
-    const hasNoProof = !isRevalidation && header(headers, 'sporf-proof') === undefined;
-    const endsHere = isMultipart(details) || (hasNoProof && !this.#body) || pointsElsewhere(details);
+    const endsHere = !lines || pointsElsewhere(details);
     // Firefox would ask for a password before any body comes.
-    const mayPrompt = this.#blocks && statusCode === 401 && header(headers, 'www-authenticate') !== undefined;
+    const mayPrompt = this.#blocks && statusCode === 401 && header(kept, 'www-authenticate') !== undefined;
     if (endsHere || mayPrompt) {
-      const checking = this.#checkHead(details);
+      const checking = opening.then(() => this.#checkHead(details));
       this.#track(details, isDocument && endsHere && !pointsElsewhere(details), checking, Promise.resolve());
       try {
         if (this.#blocks) await checking;
@@ -138,11 +146,12 @@ export class Hop {
       this.#body = body;
       const meters = this.#track(details, isDocument, this.#checkBody(body), body.showing);
     }
-    return pass;
+    return { responseHeaders: isRevalidation ? kept : limitReuse(kept, mayKeep) };
   }
 
   /** @param {boolean} completed false if the request broke off */
   ended(completed) {
+    this.#hasEnded = true;
     this.#completed.resolve(completed);
   }
 
@@ -158,17 +167,42 @@ export class Hop {
   }
 
   /**
-   * Judges a response that Firefox acts on without its body, or one that cannot pass whatever its body.
+   * Finds the lines that Firefox may act on, which it does before any body comes. Under Block, a signature must have
+   * proved them. Rejects if the response cannot pass whatever its body.
+   *
+   * @param {ResponseDetails} details
+   */
+  async #coveredLines(details) {
+    const { statusCode: status } = details;
+    if (isMultipart(details)) fail('malformed', 'a multipart/x-mixed-replace response cannot be checked');
+    // Firefox may follow such a response or show it, so neither its head nor its body alone would do.
+    if (pointsElsewhere(details) && !isRedirect(status))
+      fail('malformed', `a ${status} with a Location cannot be checked`);
+
+    const { verifier } = this.#site;
+    const { proof, receivedAt } = await verifier.screen(this.#request, this.#received(details, EMPTY));
+    const { method, url, request } = proof.exchange;
+    if (isCut(proof)) {
+      const headers = ['range', 'if-range'].flatMap((name) =>
+        (request.fields.get(name) ?? []).map((line) => /** @type {[string, string]} */ ([name, line])),
+      );
+      const { lines, begin } = await checkWhole(verifier, new Request(url, { method, headers }), details);
+      this.#beginCut = begin;
+      return lines;
+    }
+    if (this.#blocks && proof.form === 'signed') {
+      await verifier.judge({ proof: { ...proof, exchange: { ...proof.exchange, bodyIsKnown: false } }, receivedAt });
+    }
+    return (await ResponseSteps.open(proof)).lines;
+  }
+
+  /**
+   * Judges a redirect or a challenge, which Firefox acts on without its body.
    *
    * @param {ResponseDetails} details
    */
   async #checkHead(details) {
-    const { statusCode: status } = details;
-    if (isMultipart(details)) fail('malformed', 'a multipart/x-mixed-replace response cannot be checked');
-    const isFollowed = isRedirect(status);
-    // Firefox may follow such a response or show it, so neither its head nor its body alone would do.
-    if (pointsElsewhere(details) && !isFollowed) fail('malformed', `a ${status} with a Location cannot be checked`);
-    const check = await this.#begin(details, isFollowed || status === 401 ? null : new Uint8Array());
+    const check = await this.#begin(details, null);
     return this.#blocks ? this.#proven(check) : check;
   }
 
@@ -278,9 +312,17 @@ export class Hop {
    * @param {ResponseDetails} details
    * @param {Bytes | null} body
    */
-  #begin({ statusCode: status, responseHeaders = [] }, body) {
-    const headers = responseHeaders.map(({ name, value = '' }) => /** @type {const} */ ([name, value]));
-    return this.#site.verifier.begin(this.#request, { status, headers, body, receivedAt: this.#receivedAt });
+  async #begin(details, body) {
+    return this.#beginCut?.(body ?? EMPTY) ?? this.#site.verifier.begin(this.#request, this.#received(details, body));
+  }
+
+  /**
+   * @param {ResponseDetails} details
+   * @param {Bytes | null} body
+   * @returns {ReceivedResponse}
+   */
+  #received({ statusCode: status, responseHeaders }, body) {
+    return { status, headers: pairsOf(responseHeaders), body, receivedAt: this.#receivedAt, sight: 'all' };
   }
 }
 

@@ -7,6 +7,7 @@ import { Sites } from './sites.js';
 import { Tabs } from './tabs.js';
 import { Toolbar } from './toolbar.js';
 import { Traffic } from './traffic.js';
+import { Uploads } from './uploads.js';
 
 const EVERYWHERE = { urls: ['<all_urls>'] };
 /** A third of the time after which Firefox suspends. */
@@ -16,11 +17,13 @@ const sites = new Sites();
 const tabs = new Tabs(sites, (tabId) => toolbar.refresh(tabId));
 /** @type {Toolbar} */
 const toolbar = new Toolbar((tabId) => tabs.shown(tabId));
-const traffic = new Traffic(sites, tabs);
+const uploads = new Uploads();
+const traffic = new Traffic(sites, tabs, uploads);
 
 async function load() {
   const settings = await loadSites();
   sites.replace(settings);
+  uploads.watch(settings.map(({ origin }) => origin));
   // The flag is gone after a restart and after the extension was off: the times when a site can act unseen.
   if (!(await browser.storage.session.get('swept')).swept) {
     // Were this to fail, each page is still inspected for a service worker.

@@ -258,6 +258,7 @@ export class Page {
           id: entry.id,
           url: entry.url,
           state,
+          uncovered: entry.verdict?.uncovered ?? [],
           hasEvidence: state === 'attested' && entry.checking !== undefined,
         };
       }),

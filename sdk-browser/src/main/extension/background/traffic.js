@@ -1,5 +1,6 @@
 import { limitReuse } from './caching.js';
-import { header } from './headers.js';
+import { withoutEarlierCommitment } from './commitment.js';
+import { header, withHeaders } from './headers.js';
 import { DOCUMENT_TYPES, Hop } from './hop.js';
 import { failureOf } from './page.js';
 
@@ -7,6 +8,7 @@ import { failureOf } from './page.js';
 /** @import { Page } from './page.js' */
 /** @import { Site, Sites } from './sites.js' */
 /** @import { Tabs } from './tabs.js' */
+/** @import { Uploads } from './uploads.js' */
 
 /** @typedef {browser.webRequest.BlockingResponse} Decision */
 
@@ -33,12 +35,15 @@ export class Traffic {
   #held = new Set();
   #sites;
   #tabs;
+  #uploads;
 
   /**
    * @param {Sites} sites
    * @param {Tabs} tabs
+   * @param {Uploads} uploads
    */
-  constructor(sites, tabs) {
+  constructor(sites, tabs, uploads) {
+    this.#uploads = uploads;
     this.#sites = sites;
     this.#tabs = tabs;
   }
@@ -67,7 +72,7 @@ export class Traffic {
     if (!site) {
       const kind = isWatched && LISTED_KINDS[type];
       if (kind) pages.forEach((page) => page.useUnverified(url, kind));
-      return PASS;
+      return unchecked(details);
     }
 
     const stream = isWatched ? streamKind(details) : undefined;
@@ -76,13 +81,13 @@ export class Traffic {
     const isUsed = (isWatched || DOCUMENT_TYPES.includes(type)) && !UNREAD_TYPES.includes(type);
     if (!isUsed || stream || isEndpoint || isPreflight) {
       this.#hops.set(requestId, null);
-      return PASS;
+      return unchecked(details);
     }
     try {
       const earlier = this.#hops.get(requestId);
       const hop = earlier?.awaitsLogin ? earlier : this.#newHop(site, pages, details);
       this.#hops.set(requestId, hop);
-      return { requestHeaders: hop.send(details) };
+      return { requestHeaders: await hop.send(details, this.#uploads.bodyOf(details)) };
     } catch (error) {
       for (const page of pages) page.fail(failureOf(url, error));
       return CANCEL;
@@ -97,8 +102,11 @@ export class Traffic {
     const site = this.#sites.at(details.url);
     if (!site) return PASS;
     let hop = this.#hops.get(details.requestId);
-    // A neighbouring origin shares this site's caches, and must not fill them with what was never checked.
-    if (hop === null) return { responseHeaders: limitReuse(details.responseHeaders, false) };
+    if (hop === null) {
+      const dropped = this.#senderOf(details) && (await site.isEndpoint(details)) ? { 'Set-Cookie': undefined } : {};
+      // A neighbouring origin shares this site's caches, and must not fill them with what was never checked.
+      return { responseHeaders: limitReuse(withHeaders(details.responseHeaders, dropped), false) };
+    }
     if (hop?.url !== details.url) {
       // The request left unseen. Its nonce is unknown, so only a proof that needs none can pass.
       hop = this.#newHop(site, this.#pagesOf(details, this.#senderOf(details)), details);
@@ -115,6 +123,7 @@ export class Traffic {
     this.#hops.get(requestId)?.ended(completed);
     this.#hops.delete(requestId);
     this.#held.delete(requestId);
+    this.#uploads.forget(requestId);
   }
 
   /**
@@ -154,6 +163,12 @@ export class Traffic {
   #pagesOf(details, sender) {
     return details.type === 'main_frame' ? [this.#tabs.navigating(details)] : this.#tabs.receivers(details, sender);
   }
+}
+
+/** @param {RequestDetails} details */
+function unchecked(details) {
+  const requestHeaders = withoutEarlierCommitment(details.requestHeaders);
+  return requestHeaders ? { requestHeaders } : PASS;
 }
 
 /**

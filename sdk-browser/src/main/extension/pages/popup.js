@@ -40,6 +40,10 @@ function show(report) {
   byId('unverified').hidden = unverified.length === 0;
   say('unverified-count', `${unverified.length} unverified`);
   byId('unverified-list').replaceChildren(...unverified.map(({ url, kind }) => row(url, kind)));
+  const partial = resources.filter(({ uncovered }) => uncovered.length > 0);
+  byId('uncovered').hidden = partial.length === 0;
+  say('uncovered-count', `${count(partial.length, 'proof leaves', 'proofs leave')} something uncovered`);
+  byId('uncovered-list').replaceChildren(...partial.map(({ url, uncovered }) => row(url, uncovered.join(', '))));
   byId('resources').hidden = total === 0;
   say('resource-count', count(total, 'response') + (total > resources.length ? `, ${resources.length} listed` : ''));
   if (JSON.stringify(resources) !== JSON.stringify(shown?.resources)) showResources(resources);

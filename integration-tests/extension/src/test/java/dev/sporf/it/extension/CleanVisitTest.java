@@ -90,6 +90,8 @@ class CleanVisitTest extends InFirefox {
             Evidence evidence =
                     eventually().until(() -> Evidence.verify(file, Policy.read(site.policy)), saved -> true);
             assertThat(evidence.body()).asString().contains("<h1>Scripted</h1>");
+            assertThat(file).content().contains("\"version\": 2");
+            assertThat(evidence.verdict().uncovered()).doesNotContain("request fields", "request body");
             firefox.shows("#server", "Server", "Attested at", "proves nothing about the machine");
             assertThat(evidence.verdict().toString())
                     .contains(firefox.find("#server dd").getText());

@@ -41,6 +41,25 @@ final class Shop extends HttpServlet {
             response.sendRedirect("/about");
             return;
         }
+        if (path.equals("/moved")) {
+            response.setStatus(Integer.parseInt(request.getParameter("status")));
+            response.setHeader("Location", request.getParameter("to"));
+            response.addHeader("Set-Cookie", "moved=" + System.nanoTime());
+            return;
+        }
+        if (path.equals("/staff/echo") && request.getHeader("Authorization") == null) {
+            response.setStatus(401);
+            response.addHeader("WWW-Authenticate", "Basic realm=staff");
+            response.addHeader("WWW-Authenticate", "Bearer");
+            response.addHeader("Set-Cookie", "challenged=" + System.nanoTime());
+            return;
+        }
+        if (path.equals("/account")) {
+            response.addHeader("Set-Cookie", "session=good; HttpOnly; Expires=Fri, 01 Jan 2100 00:00:00 GMT");
+            response.addHeader("Set-Cookie", "theme=good");
+            response.setHeader("X-Balance", "seven");
+            response.setHeader("Link", "<data:text/css,h1%7Bdisplay:flex%7D>; rel=stylesheet");
+        }
         if (path.equals("/private")) {
             response.setStatus(401);
             response.setHeader("WWW-Authenticate", "Bearer");
@@ -65,7 +84,7 @@ final class Shop extends HttpServlet {
         }
     }
 
-    private static String content(String path, HttpServletRequest request) {
+    private static String content(String path, HttpServletRequest request) throws IOException {
         return switch (path) {
             case "/" -> page("Shop", """
                     <link rel="stylesheet" href="/shop.css"><script src="/shop.js" defer></script>
@@ -81,6 +100,12 @@ final class Shop extends HttpServlet {
             case "/logo.svg" -> IMAGE;
             case "/stock.json" -> "\"7 sporks\"";
             case "/about" -> page("About", "");
+            case "/account" -> page("Account", """
+                    <meta charset="utf-8"><form method="post" action="/echo">
+                    <input name="to" value="good"><input name="note" value="a b&amp;é~*@/"></form>
+                    """);
+            case "/echo", "/staff/echo" ->
+                page("Echo", request.getHeader("Cookie") + new String(request.getInputStream().readAllBytes(), UTF_8));
             case "/order" -> page("Ordered", "");
             case "/receipt" -> "One spork.";
             case "/framed" -> page("Framed", "<iframe src='" + request.getParameter("frame") + "'></iframe>");

@@ -32,6 +32,7 @@ class TamperingTest extends InFirefox {
         firefox.open(site.url("/"));
         fails(mode, site.url(path), "body changed");
         if (mode == Mode.BLOCK) {
+            firefox.shows("body", "Another extension may have changed it");
             firefox.photograph("blocked", "body");
             site.wire.reset();
             firefox.find("#again").click();
@@ -90,6 +91,14 @@ class TamperingTest extends InFirefox {
         fails(Mode.BLOCK, "/about", "bad signature");
     }
 
+    @ParameterizedTest
+    @CsvSource({"WARN, v=1, upgrade the server", "BLOCK, v=3, upgrade the client"})
+    void aVersionMismatchSaysWhichSideToUpgrade(Mode mode, String version, String advice) throws Exception {
+        site(mode).wire.edit("/about", answer -> answer.replaceInFields("v=2", version));
+        firefox.open(site(mode).url("/about"));
+        fails(mode, "version mismatch", advice);
+    }
+
     @Test
     void aLinkHeaderCannotRestyleAPage() {
         String display = "return getComputedStyle(document.querySelector('h1')).display";
@@ -110,7 +119,7 @@ class TamperingTest extends InFirefox {
 
         // A 304's headers become the stored copy's.
         site.wire.reset();
-        site.wire.edit("/assets/9.svg", answer -> answer.with("Unencoded-Digest", "sha-256=:" + "A".repeat(43) + "=:"));
+        site.wire.edit("/assets/9.svg", answer -> answer.with("Sporf-Digest", "sha-256=:" + "A".repeat(43) + "=:"));
         firefox.open(site.url("/gallery?folder=assets&changed"));
         fails(Mode.WARN, "/assets/9.svg", "body changed");
         assertThat(site.wire.notModified).contains("/assets/9.svg");

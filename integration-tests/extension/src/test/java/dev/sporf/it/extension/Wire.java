@@ -12,13 +12,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.UnaryOperator;
 import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.util.Callback;
 
-/** What lies between the filter and the browser. It records requests, and can change or delay answers. Thread-safe. */
+/** What lies between the filter and the browser. It records requests, and can change them and their answers. Thread-safe. */
 final class Wire extends Handler.Wrapper {
     static final String FOLLOW_UP = "POST /.well-known/sporf/proofs";
 
@@ -31,15 +32,40 @@ final class Wire extends Handler.Wrapper {
             return new Answer(status, HttpFields.build(headers).put(name, value), body);
         }
 
+        Answer plus(String name, String value) {
+            return new Answer(status, HttpFields.build(headers).add(name, value), body);
+        }
+
+        Answer replaceInFields(String old, String replacement) {
+            HttpFields.Mutable changed = HttpFields.build();
+            headers.forEach(field -> changed.add(field.getName(), field.getValue().replace(old, replacement)));
+            return new Answer(status, changed, body);
+        }
+
         Answer replace(String old, String replacement) {
             return new Answer(status, headers, body.replace(old, replacement));
         }
 
         Answer withoutProof() {
             HttpFields.Mutable rest = HttpFields.build(headers);
-            List.of("Sporf-Proof", "X-Attest-URL", "Signature", "Signature-Input", "Unencoded-Digest")
+            List.of("Sporf-Proof", "X-Attest-URL", "Signature", "Signature-Input", "Sporf-Digest")
                     .forEach(rest::remove);
             return new Answer(status, rest, body);
+        }
+    }
+
+    /** A request, with what becomes of each chunk of its body. */
+    record Question(HttpFields headers, UnaryOperator<String> body) {
+        Question with(String name, String value) {
+            return new Question(HttpFields.build(headers).put(name, value), body);
+        }
+
+        Question without(String name) {
+            return new Question(HttpFields.build(headers).remove(name), body);
+        }
+
+        Question replace(String old, String replacement) {
+            return new Question(headers, chunk -> chunk.replace(old, replacement));
         }
     }
 
@@ -49,6 +75,7 @@ final class Wire extends Handler.Wrapper {
     final Queue<String> notModified = new ConcurrentLinkedQueue<>();
 
     private final Map<String, UnaryOperator<Answer>> edits = new ConcurrentHashMap<>();
+    private final Map<String, UnaryOperator<Question>> requestEdits = new ConcurrentHashMap<>();
     private final Map<String, byte[]> published = new ConcurrentHashMap<>();
     private volatile CompletableFuture<Void> followUps = CompletableFuture.completedFuture(null);
 
@@ -58,6 +85,10 @@ final class Wire extends Handler.Wrapper {
 
     void edit(String path, UnaryOperator<Answer> edit) {
         edits.put(path, edit);
+    }
+
+    void editRequest(String path, UnaryOperator<Question> edit) {
+        requestEdits.put(path, edit);
     }
 
     /** Answers a path in the server's place. */
@@ -74,6 +105,7 @@ final class Wire extends Handler.Wrapper {
     void reset() {
         followUps.complete(null);
         edits.clear();
+        requestEdits.clear();
         requests.clear();
         notModified.clear();
     }
@@ -100,7 +132,29 @@ final class Wire extends Handler.Wrapper {
             }
         });
         UnaryOperator<Answer> edit = edits.get(path);
-        return super.handle(request, edit == null ? response : new Edited(request, response, edit), callback);
+        Request passed = requestEdits.containsKey(path) ? edited(request, requestEdits.get(path)) : request;
+        return super.handle(passed, edit == null ? response : new Edited(passed, response, edit), callback);
+    }
+
+    private static Request edited(Request request, UnaryOperator<Question> edit) {
+        Question question = edit.apply(new Question(request.getHeaders(), UnaryOperator.identity()));
+        return new Request.Wrapper(request) {
+            @Override
+            public HttpFields getHeaders() {
+                return question.headers();
+            }
+
+            @Override
+            public Content.Chunk read() {
+                Content.Chunk chunk = super.read();
+                if (chunk == null || !chunk.hasRemaining()) {
+                    return chunk;
+                }
+                String text = question.body().apply(UTF_8.decode(chunk.getByteBuffer()).toString());
+                chunk.release();
+                return Content.Chunk.from(UTF_8.encode(text), chunk.isLast());
+            }
+        };
     }
 
     private static final class Edited extends Response.Wrapper {
@@ -130,7 +184,12 @@ final class Wire extends Handler.Wrapper {
                 setStatus(answer.status());
             }
             getHeaders().clear();
-            answer.headers().forEach(getHeaders()::put);
+            // Date and Server outlast clear().
+            answer.headers().forEach(field -> {
+                if (!getHeaders().contains(field)) {
+                    getHeaders().add(field);
+                }
+            });
             getHeaders().put("Content-Length", body.length);
             super.write(true, ByteBuffer.wrap(body), callback);
         }

@@ -1,0 +1,53 @@
+// What the extension makes of Firefox's view of a body, and which fields it lets through.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { importExtension } from './support/extension.js';
+
+const { bodyOf } = await importExtension('background/uploads.js');
+const { onlyCovered } = await importExtension('background/covered-fields.js');
+
+/**
+ * @param {string} sent
+ * @param {object | undefined} shown
+ */
+function known(sent, shown, type = 'main_frame') {
+  const requestHeaders = [
+    { name: 'Content-Type', value: 'application/x-www-form-urlencoded' },
+    { name: 'Content-Length', value: String(sent.length) },
+  ];
+  const body = bodyOf({ method: 'POST', type, originUrl: 'https://shop.example/', requestHeaders }, shown);
+  return body && Buffer.from(body).toString();
+}
+
+test('a form is known if only one text decodes to it', () => {
+  assert.equal(known('a=x+%2F&b=1&b=2', { formData: { a: ['x /'], b: ['1', '2'] } }), 'a=x+%2F&b=1&b=2');
+  assert.equal(known('a=1&b=', { formData: { a: ['1'], b: [''] } }, 'xmlhttprequest'), 'a=1&b=');
+
+  assert.equal(known('a=1&b=2&a=3', { formData: { a: ['1', '3'], b: ['2'] } }), undefined);
+  assert.equal(known('a=1&7=2', { formData: { a: ['1'], 7: ['2'] } }), undefined);
+  assert.equal(known('a=1&__proto__=2', { formData: { a: ['1'] } }), undefined);
+  assert.equal(known('a=%2f', { formData: { a: ['/'] } }, 'xmlhttprequest'), undefined);
+  assert.equal(known('a=x y', { formData: { a: ['x y'] } }, 'xmlhttprequest'), undefined);
+});
+
+test('raw bytes are known only if they are all there', () => {
+  const bytes = new TextEncoder().encode('ab').buffer;
+  assert.equal(known('abab', { raw: [{ bytes }, { bytes }] }), 'abab');
+
+  assert.equal(known('abab', { raw: [{ bytes }, { file: '<file>' }] }), undefined);
+  assert.equal(known('abab', { raw: [{ bytes, truncated: true }] }), undefined);
+  assert.equal(known('abab', undefined), undefined);
+});
+
+test('a proxy may tighten a page, and neither loosen it nor override the application', () => {
+  const passed = (/** @type {string} */ name, /** @type {string} */ value, /** @type {string[][]} */ lines = []) =>
+    onlyCovered([{ name, value }], lines).map((/** @type {{value: string}} */ line) => line.value);
+
+  assert.deepEqual(passed('Referrer-Policy', 'no-referrer'), ['no-referrer']);
+  assert.deepEqual(passed('Referrer-Policy', 'unsafe-url'), []);
+  assert.deepEqual(passed('Referrer-Policy', 'same-origin', [['referrer-policy', 'no-referrer']]), ['no-referrer']);
+  assert.deepEqual(passed('Strict-Transport-Security', 'max-age=0'), []);
+  assert.deepEqual(passed('Clear-Site-Data', '"*"'), []);
+  assert.deepEqual(passed('Signature', 'added=1, sporf=:AA==:'), ['sporf=:AA==:']);
+});
