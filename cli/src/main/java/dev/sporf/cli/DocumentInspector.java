@@ -1,10 +1,13 @@
 package dev.sporf.cli;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.attest.internal.check.EvidenceFile;
+import dev.sporf.attest.internal.check.SavedRequest;
+import dev.sporf.attest.internal.exchange.RequestCommitment;
 import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
@@ -17,6 +20,8 @@ import dev.sporf.prover.internal.policy.UnverifiedDocuments;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -71,10 +76,31 @@ final class DocumentInspector implements Inspector {
         }
     }
 
+    private static void describe(SavedRequest request, Map<String, String> shown, ObjectNode json) {
+        ObjectNode headers = json.putObject("headers");
+        shown.forEach((name, value) -> headers.put(name, Printable.of(value)));
+        ArrayNode withheld = json.putArray("withheld");
+        Objects.requireNonNullElse(request.commitment().entries().fields(), Map.<String, String>of())
+                .forEach((name, entry) -> {
+                    boolean wasSent =
+                            !entry.equals(RequestCommitment.ABSENT) && !entry.equals(RequestCommitment.UNKNOWN);
+                    if (wasSent && !shown.containsKey(name)) {
+                        withheld.add(name);
+                    }
+                });
+        byte[] body = request.body();
+        if (body != null) {
+            json.put("bodyBytes", body.length).put("body", Printable.of(new String(body, UTF_8)));
+        }
+    }
+
     private static void describe(EvidenceFile evidence, ObjectNode json) {
-        json.put("method", evidence.response().request().method())
-                .put("url", Printable.of(evidence.url()))
-                .put("status", evidence.response().status());
+        json.put("method", evidence.response().request().method()).put("url", Printable.of(evidence.url()));
+        SavedRequest request = evidence.request();
+        if (request != null) {
+            describe(request, evidence.requestFields(), json.putObject("request"));
+        }
+        json.put("status", evidence.response().status());
         ObjectNode headers = json.putObject("headers");
         evidence.coveredFields().forEach((name, value) -> headers.put(name, Printable.of(value)));
         json.put("bodyBytes", evidence.body().length)

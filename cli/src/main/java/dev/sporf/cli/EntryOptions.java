@@ -1,6 +1,7 @@
 package dev.sporf.cli;
 
 import dev.sporf.VerifyingKey;
+import dev.sporf.attest.internal.exchange.FieldSyntax;
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.policy.ApprovedSoftware;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -49,6 +51,18 @@ final class EntryOptions {
 
     @Option(names = "--own-clock", description = "The web server needs no time server.")
     boolean ownClock;
+
+    @Option(
+            names = "--covered-field",
+            paramLabel = "NAME",
+            description = "A request field that no relay may add or change; may repeat.")
+    List<String> coveredFields = new ArrayList<>();
+
+    @Option(
+            names = "--rewritten-field",
+            paramLabel = "NAME",
+            description = "A request field that the site's proxies change; may repeat.")
+    List<String> rewrittenFields = new ArrayList<>();
 
     @Option(names = "--ima", description = "Require the kernel's list. Implied by a source that is one.")
     boolean ima;
@@ -90,8 +104,9 @@ final class EntryOptions {
     }
 
     ServerEntry extend(ServerEntry base, Software software) throws IOException {
-        if (base.role() == Role.TIME && (!origins.isEmpty() || endpoint != null || ownClock)) {
-            throw new IllegalArgumentException("a time server takes no --origin, --endpoint or --own-clock");
+        boolean namesFields = !coveredFields.isEmpty() || !rewrittenFields.isEmpty();
+        if (base.role() == Role.TIME && (!origins.isEmpty() || endpoint != null || ownClock || namesFields)) {
+            throw new IllegalArgumentException("a time server takes no --origin, --endpoint, --own-clock or field");
         }
         Set<WebOrigin> allOrigins = new LinkedHashSet<>(base.origins());
         origins.forEach(origin -> allOrigins.add(WebOrigin.parse(origin)));
@@ -114,7 +129,9 @@ final class EntryOptions {
                 base.role(),
                 List.copyOf(allOrigins),
                 Objects.requireNonNullElse(endpoint, base.endpoint()),
-                base.requestFields(),
+                new FieldRules(
+                        names(base.requestFields().covered(), coveredFields),
+                        names(base.requestFields().rewritten(), rewrittenFields)),
                 isSoftware || base.software(),
                 keys,
                 List.copyOf(enrolmentKeys),
@@ -122,6 +139,12 @@ final class EntryOptions {
                 bootStates(base, software),
                 logs(base, software),
                 files(base, software));
+    }
+
+    private static List<String> names(List<String> old, List<String> added) {
+        return Stream.concat(old.stream(), added.stream().map(FieldSyntax::lowerCase))
+                .distinct()
+                .toList();
     }
 
     private List<BootState> bootStates(ServerEntry base, Software software) {

@@ -4,7 +4,9 @@ import dev.sporf.attest.Evidence;
 import dev.sporf.attest.Policy;
 import dev.sporf.attest.RejectedException;
 import dev.sporf.internal.codec.Printable;
+import dev.sporf.internal.files.WholeFiles;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,13 +27,26 @@ final class EvidenceOptions {
     @Option(names = "--body", description = "Print the saved body, and the verdict on standard error.")
     boolean printsBody;
 
+    @Option(
+            names = "--request-body",
+            paramLabel = "FILE",
+            description = "Also check that the server received this body, which the evidence need not hold.")
+    @Nullable
+    Path requestBody;
+
     /** Judges every file, and returns the worst status. */
     int verify(CommandLine command, List<Path> files) throws IOException {
         Policy policy = PolicyFiles.trusted(policyFile, releaseKey);
         int status = 0;
         for (Path file : files) {
             try {
-                print(command, file, Evidence.verify(file, policy));
+                Evidence evidence = Evidence.verify(file, policy);
+                if (requestBody != null) {
+                    try (InputStream body = WholeFiles.open(requestBody)) {
+                        evidence.verifyRequestBody(body);
+                    }
+                }
+                print(command, file, evidence);
             } catch (RejectedException e) {
                 status = Math.max(status, Failures.report(command, new Rejected(file + ": " + e.getMessage(), e)));
             } catch (IOException e) {
@@ -44,7 +59,8 @@ final class EvidenceOptions {
     private void print(CommandLine command, Path file, Evidence evidence) throws IOException {
         String request = Printable.of(file + ": " + evidence.method() + " " + evidence.uri());
         (printsBody ? command.getErr() : command.getOut())
-                .println(request + ", status " + evidence.statusCode() + ": " + evidence.verdict());
+                .println(request + ", status " + evidence.statusCode() + ": " + evidence.verdict()
+                        + (requestBody == null ? "" : ". The request's body was " + requestBody));
         if (printsBody) {
             PrintStream out = Sporf.stdout(command.getCommandSpec());
             out.writeBytes(evidence.body());

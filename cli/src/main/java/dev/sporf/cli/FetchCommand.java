@@ -1,10 +1,14 @@
 package dev.sporf.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.sporf.VerifyingKey;
+import dev.sporf.attest.Disclosure;
 import dev.sporf.attest.FetchedPolicy;
 import dev.sporf.attest.Level;
 import dev.sporf.attest.RejectedException;
 import dev.sporf.attest.SporfClient;
+import dev.sporf.attest.StepOutcome;
 import dev.sporf.attest.VerifiedResponse;
 import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
@@ -13,25 +17,29 @@ import dev.sporf.internal.codec.Printable;
 import dev.sporf.internal.files.WholeFiles;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.io.PrintWriter;
 import java.net.ConnectException;
 import java.net.URI;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "fetch", sortOptions = false, description = "GET a URL, and print the body only once it has verified.")
+@Command(
+        name = "fetch",
+        sortOptions = false,
+        description = "Request a URL, and print the body only once it has verified.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class FetchCommand implements Callable<Integer> {
     @Spec
@@ -75,19 +83,23 @@ final class FetchCommand implements Callable<Integer> {
     @Option(names = "--level", paramLabel = "LEVEL", description = "signed, or attested (default).")
     Level level = Level.ATTESTED;
 
-    @Option(names = "--save", paramLabel = "FILE", description = "Keep the evidence, for 'sporf verify --policy'.")
-    @Nullable
-    Path evidenceFile;
+    @Mixin
+    RequestOptions request;
+
+    @Mixin
+    SaveOptions save;
 
     @Option(names = "--out", paramLabel = "FILE", description = "Write the body here, not to standard output.")
     @Nullable
     Path out;
 
     @Option(
-            names = {"-H", "--header"},
-            paramLabel = "'NAME: VALUE'",
-            description = "A request header; may repeat.")
-    List<String> headers = new ArrayList<>();
+            names = {"-i", "--include"},
+            description = "First print the header lines that the proof covers.")
+    boolean printsHeaders;
+
+    @Option(names = "--explain", description = "Show each step of the check, on standard error.")
+    boolean explains;
 
     @Option(names = "--timeout", paramLabel = "SECONDS", description = "The longest wait for the server. Default: 60.")
     int timeoutSeconds = 60;
@@ -98,23 +110,29 @@ final class FetchCommand implements Callable<Integer> {
     @Option(names = "--report-only", description = "Deliver the body even if it is rejected. The status is still 1.")
     boolean reportOnly;
 
+    private String explained = "";
+
     @Override
     public Integer call() throws IOException, InterruptedException, Rejected {
         if (maxMebibytes < 1) {
             throw new IllegalArgumentException("--max-mib must be positive");
         }
-        HttpRequest request = request();
+        HttpRequest outgoing = request.to(url);
+        Disclosure disclosure = save.disclosure();
         SporfClient.Builder client = client().timeout(Duration.ofSeconds(timeoutSeconds));
+        if (explains) {
+            client.observer(this::explain);
+        }
         SporfClient built = (reportOnly ? client.reportOnly() : client).build();
         if (out != null) {
-            fetch(built, request, out);
+            fetch(built, outgoing, disclosure, out);
             return 0;
         }
         // The body waits on disk until it has verified, in a folder that only this user can read.
         Path folder = Files.createTempDirectory("sporf");
         Path body = folder.resolve("body");
         try {
-            fetch(built, request, body);
+            fetch(built, outgoing, disclosure, body);
         } finally {
             Files.deleteIfExists(body);
             Files.delete(folder);
@@ -132,44 +150,51 @@ final class FetchCommand implements Callable<Integer> {
                 : new IOException(url + ": " + Printable.of(cause), failure);
     }
 
-    private void fetch(SporfClient client, HttpRequest request, Path file)
+    private void fetch(SporfClient client, HttpRequest outgoing, Disclosure disclosure, Path file)
             throws IOException, InterruptedException, Rejected {
         VerifiedResponse<Path> response;
         try {
-            response = client.download(request, level, file, (long) maxMebibytes << 20);
-            if (evidenceFile != null && response.verdict().level() != Level.FAILED) {
+            response = client.download(outgoing, level, file, (long) maxMebibytes << 20);
+            if (save.file != null && response.verdict().level() != Level.FAILED) {
                 if (Files.size(file) > EvidenceFile.MAX_BODY_BYTES) {
                     throw new IOException("an evidence file holds a body of at most 64 MiB");
                 }
-                WholeFiles.replace(evidenceFile, response.evidence());
+                WholeFiles.replace(save.file, response.evidence(disclosure));
             }
         } catch (RejectedException e) {
             throw new Rejected(String.valueOf(e.getMessage()), e);
         } catch (IOException e) {
             throw failureAt(url, e);
         }
-        if (out == null) {
-            PrintStream stdout = Sporf.stdout(spec);
-            Files.copy(file, stdout);
-            Sporf.requireWritten(stdout);
+        PrintStream stdout = Sporf.stdout(spec);
+        if (printsHeaders) {
+            print(response.headers(), stdout);
         }
+        if (out == null) {
+            Files.copy(file, stdout);
+        }
+        Sporf.requireWritten(stdout);
         if (response.verdict().failure().isPresent()) {
             throw new Rejected(String.valueOf(response.verdict().failure().get().getMessage()));
         }
         spec.commandLine().getErr().println("status " + response.statusCode() + ": " + response.verdict());
     }
 
-    private HttpRequest request() {
-        WebOrigin.of(url);
-        HttpRequest.Builder request = HttpRequest.newBuilder(url);
-        for (String header : headers) {
-            String[] parts = header.split(":", 2);
-            if (parts.length < 2) {
-                throw new IllegalArgumentException("--header takes 'NAME: VALUE'");
-            }
-            request.header(parts[0].strip(), parts[1].strip());
+    private static void print(HttpHeaders headers, PrintStream stdout) {
+        headers.map()
+                .forEach((name, lines) ->
+                        lines.forEach(line -> stdout.writeBytes((name + ": " + line + "\n").getBytes(ISO_8859_1))));
+        stdout.write('\n');
+    }
+
+    /** Names the request again whenever it changes, as after a redirect. */
+    private synchronized void explain(StepOutcome step) {
+        PrintWriter err = spec.commandLine().getErr();
+        if (!step.request().equals(explained)) {
+            explained = step.request();
+            err.println(Printable.of(explained));
         }
-        return request.build();
+        err.printf("  %2d %-6s %s%n", step.number(), step.failure().isEmpty() ? "ok" : "FAILED", step.check());
     }
 
     private SporfClient.Builder client() throws IOException {

@@ -1,11 +1,11 @@
 package dev.sporf.cli;
 
-import dev.sporf.attest.internal.check.Conditions;
 import static dev.sporf.attest.Cause.MALFORMED;
 import static dev.sporf.attest.Cause.PROOF_UNAVAILABLE;
 import static dev.sporf.attest.Cause.UNKNOWN_SERVER;
 import static dev.sporf.attest.internal.check.Rejection.require;
 
+import dev.sporf.attest.internal.check.Conditions;
 import dev.sporf.attest.internal.check.NodeRecords.LogName;
 import dev.sporf.attest.internal.check.ReceivedProof;
 import dev.sporf.attest.internal.check.ReceivedResponse;

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -77,6 +78,106 @@ class FetchTest {
         Run reported = fetch("/tampered", "--policy", policy, "--report-only");
         assertThat(reported.status()).isEqualTo(1);
         assertThat(reported.out()).isEqualTo("order 8\n");
+    }
+
+    @Test
+    void sendsAMethodHeadersAndABodyAsCurlDoes() throws IOException {
+        Path file = Files.writeString(folder.resolve("form"), "b=2\r\n");
+        assertThat(fetch("/echo", "--policy", policy, "-d", "a=1", "-d", "@" + file, "--data-raw", "@c")
+                        .out())
+                .isEqualTo("POST [application/x-www-form-urlencoded] a=1&b=2&@c");
+        assertThat(fetch(
+                                "/echo",
+                                "--policy",
+                                policy,
+                                "-X",
+                                "PUT",
+                                "-H",
+                                "content-type: text/plain",
+                                "--data-binary",
+                                "@" + file)
+                        .out())
+                .isEqualTo("PUT [text/plain] b=2\r\n");
+        assertThat(fetch("/echo", "--policy", policy, "-H", "Content-Type:", "-d", "x")
+                        .out())
+                .isEqualTo("POST [] x");
+        assertThat(fetch("/echo", "--policy", policy, "-X", "DELETE").out()).isEqualTo("DELETE [] ");
+
+        Run missing = fetch("/echo", "--policy", policy, "--data-binary", "@" + folder.resolve("none"));
+        assertThat(missing.status()).isEqualTo(2);
+        assertThat(missing.err()).contains("none: no such file");
+    }
+
+    @Test
+    void namesWhatARelayChangedAndShowsOnlyCoveredLines() {
+        Map.of("body", "request's body", "tenant", "x-tenant", "link", "link").forEach((change, named) -> {
+            Run run = fetch("/echo?relay=" + change, "--policy", policy, "-H", "X-Tenant: good", "-d", "to=good");
+            assertThat(run.status()).as(run.err()).isEqualTo(1);
+            assertThat(run.out()).isEmpty();
+            assertThat(run.err()).contains(named);
+        });
+        assertThat(fetch("/order", "--policy", policy, "-i").out()).isEqualTo("link: </next>\n\n" + Shop.BODY);
+    }
+
+    @Test
+    void aPolicyNamesTheFieldsThatProxiesMayAndMayNotChange() {
+        Path strict = folder.resolve("strict.json");
+        sporf("policy", "create", "--from", policy, "--covered-field", "X-Tenant", "--out", strict);
+        assertThat(fetch("/?relay=tenant", "--policy", policy).status()).isZero();
+        assertThat(fetch("/?relay=tenant", "--policy", strict).err()).contains("wrong request", "x-tenant");
+
+        Path lenient = folder.resolve("lenient.json");
+        sporf("policy", "create", "--from", policy, "--rewritten-field", "X-Tenant", "--out", lenient);
+        assertThat(fetch("/?relay=tenant", "--policy", lenient, "-H", "X-Tenant: good")
+                        .err())
+                .contains("ATTESTED", "not covered: request field x-tenant");
+    }
+
+    @Test
+    void explainsEachStepUpToTheOneThatFails() {
+        assertThat(fetch("/order", "--policy", policy, "--explain").err())
+                .startsWith("GET " + shop.origin() + "/order")
+                .contains(" 1 ok", "16 ok")
+                .doesNotContain("FAILED");
+        assertThat(fetch("/tampered", "--policy", policy, "--explain").err())
+                .contains(" 5 ok", " 6 FAILED", "body changed")
+                .doesNotContain(" 7 ");
+    }
+
+    @Test
+    void evidenceShowsTheRequestAndNoCredential() throws IOException {
+        Path evidence = folder.resolve("order.json");
+        Path body = Files.writeString(folder.resolve("body"), "to=good");
+        Run saved = fetch(
+                "/order",
+                "--policy",
+                policy,
+                "--save",
+                evidence,
+                "-d",
+                "@" + body,
+                "--withhold",
+                "X-Email",
+                "-H",
+                "Authorization: Bearer sesame",
+                "-H",
+                "X-Email: ann@shop.example",
+                "-H",
+                "X-Tenant: good");
+        assertThat(saved.status()).as(saved.err()).isZero();
+        assertThat(evidence).content().doesNotContain("sesame", "ann@");
+        JsonNode request = inspect(evidence).get("request");
+        assertThat(request.get("body").asText()).isEqualTo("to=good");
+        assertThat(request.at("/headers/x-tenant").asText()).isEqualTo("good");
+        assertThat(request.get("withheld").toString()).isEqualTo("[\"authorization\",\"x-email\"]");
+
+        assertThat(sporf("verify", "--policy", policy, "--request-body", body, evidence)
+                        .status())
+                .isZero();
+        Files.writeString(body, "to=EVIL");
+        assertThat(sporf("verify", "--policy", policy, "--request-body", body, evidence)
+                        .status())
+                .isEqualTo(1);
     }
 
     @Test

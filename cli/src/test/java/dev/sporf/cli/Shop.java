@@ -2,32 +2,34 @@ package dev.sporf.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.internal.keys.Pem;
-import dev.sporf.prover.internal.attester.Attester;
-import dev.sporf.prover.internal.attester.AttesterSettings;
-import dev.sporf.prover.internal.http.CoveredFields;
-import dev.sporf.prover.internal.node.EndpointReply;
-import dev.sporf.prover.internal.node.Routes;
-import dev.sporf.prover.internal.server.ProverSettings;
-import dev.sporf.prover.internal.server.RequestHints;
-import dev.sporf.prover.internal.server.ResponseProver;
-import dev.sporf.prover.internal.server.ServedSite;
+import dev.sporf.prover.EndpointCall;
+import dev.sporf.prover.PendingProof;
+import dev.sporf.prover.Prover;
+import dev.sporf.prover.Reply;
+import dev.sporf.prover.RequestHead;
+import dev.sporf.prover.ResponseHead;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
+import java.security.PublicKey;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** The real prover and the software attester, on loopback. /tampered is changed on its way, and ?gone gives 404. */
+/**
+ * The real prover and the software attester, on loopback. /echo describes its request, and ?gone gives 404. On the way,
+ * /tampered has its body changed, and the query "relay=" changes a request's "body" or "tenant", or a response's "link".
+ */
 final class Shop implements AutoCloseable {
     static final String BODY = "order 7\n";
 
@@ -36,22 +38,24 @@ final class Shop implements AutoCloseable {
     /** Served as the signed policy. */
     final Path signedPolicy;
 
-    private final Attester attester;
-    private final ResponseProver prover;
+    private final Prover prover;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
     Shop(Path folder) throws IOException {
         lib = Files.createDirectory(folder.resolve("lib"));
         signedPolicy = folder.resolve("signed.json");
-        attester = Attester.open(AttesterSettings.parse(
-                Map.of("tpm", "software", "state-dir", folder.resolve("node").toString())::get));
-        keyFile = Files.writeString(
-                folder.resolve("node.pem"),
-                Pem.encode("PUBLIC KEY", attester.attestationKey().getEncoded()));
+        prover = Prover.start(
+                Map.of("tpm", "software", "state-dir", folder.resolve("node").toString()));
+        PublicKey key = PolicyFile.parse(prover.matchingPolicy())
+                .servers()
+                .get(0)
+                .keys()
+                .values()
+                .iterator()
+                .next();
+        keyFile = Files.writeString(folder.resolve("node.pem"), Pem.encode("PUBLIC KEY", key.getEncoded()));
         load("shop.jar");
-        prover = ResponseProver.start(
-                attester, ProverSettings.parse(name -> null), new ServedSite(null, "", name -> null));
         server.createContext("/", this::answer);
         server.setExecutor(threads);
         server.start();
@@ -62,7 +66,7 @@ final class Shop implements AutoCloseable {
     }
 
     void load(String name) throws IOException {
-        attester.measure(List.of(Files.writeString(lib.resolve(name), name)));
+        prover.measure(Files.writeString(lib.resolve(name), name));
     }
 
     @Override
@@ -70,51 +74,71 @@ final class Shop implements AutoCloseable {
         server.stop(0);
         threads.shutdownNow();
         prover.close();
-        attester.close();
     }
 
     private void answer(HttpExchange http) throws IOException {
-        try (http) {
-            EndpointReply reply = replyTo(http);
-            boolean isHead = http.getRequestMethod().equals("HEAD");
-            reply.headers().forEach(http.getResponseHeaders()::set);
-            http.sendResponseHeaders(reply.status(), isHead ? -1 : reply.body().length);
-            if (!isHead) {
-                http.getResponseBody().write(reply.body());
+        URI url = http.getRequestURI();
+        String query = String.valueOf(url.getQuery());
+        Headers headers = new Headers();
+        headers.putAll(http.getRequestHeaders());
+        if (query.equals("relay=tenant")) {
+            headers.set("X-Tenant", "evil");
+        }
+        byte[] posted = http.getRequestBody().readAllBytes();
+        if (query.equals("relay=body")) {
+            posted[0]++;
+        }
+        RequestHead request = new RequestHead(
+                http.getRequestMethod(),
+                "http",
+                headers.getFirst("Host"),
+                url.getRawPath(),
+                url.getRawQuery(),
+                headers::get);
+        if (url.getPath().equals(EndpointCall.BASE + "policy")) {
+            send(http, 200, Files.readAllBytes(signedPolicy));
+        } else if (prover.isEndpoint(request)) {
+            try (Reply reply = prover.serve(new EndpointCall(request, posted)).join()) {
+                reply.headers().forEach(http.getResponseHeaders()::set);
+                send(http, reply.status(), reply.body());
             }
+        } else {
+            prove(http, request, posted);
         }
     }
 
-    private EndpointReply replyTo(HttpExchange http) throws IOException {
-        URI url = http.getRequestURI();
-        String method = http.getRequestMethod();
-        if (url.getPath().equals(Routes.BASE + "policy")) {
-            return EndpointReply.binary(Files.readAllBytes(signedPolicy));
+    private void prove(HttpExchange http, RequestHead request, byte[] posted) throws IOException {
+        PendingProof proof = prover.begin(request);
+        String text;
+        try (InputStream in = proof.watch(new ByteArrayInputStream(posted))) {
+            text = request.method() + " " + request.lines("Content-Type") + " " + new String(in.readAllBytes(), UTF_8);
         }
-        if (url.getPath().startsWith(Routes.BASE)) {
-            String path = url.getPath().substring(Routes.BASE.length());
-            return prover.endpoints()
-                    .answer(method, path, url.getQuery(), http.getRequestBody().readAllBytes(), true)
-                    .join();
+        Headers headers = http.getResponseHeaders();
+        headers.set("Link", "</next>");
+        int status = "gone".equals(request.query()) ? 404 : 200;
+        byte[] body = (request.path().equals("/echo") ? text : BODY).getBytes(UTF_8);
+        try (Reply refusal = proof.refusal().orElse(null)) {
+            if (refusal != null) {
+                refusal.headers().forEach(headers::set);
+                status = refusal.status();
+                body = refusal.body();
+            }
         }
-        int status = "gone".equals(url.getQuery()) ? 404 : 200;
-        var headers = http.getRequestHeaders();
-        Map<String, String> proof = prover.prove(
-                new Exchange(
-                        method,
-                        "http",
-                        headers.getFirst("Host"),
-                        url.getRawPath(),
-                        url.getRawQuery(),
-                        headers.getFirst("Sporf-Request"),
-                        null,
-                        status,
-                        null,
-                        ""),
-                CoveredFields.none(),
-                Bytes.sha256(BODY.getBytes(UTF_8)),
-                new RequestHints(headers.getFirst("Sporf-Nonce"), headers.getFirst("Sporf-Have"), false, true));
-        return new EndpointReply(
-                status, proof, (url.getPath().equals("/tampered") ? "order 8\n" : BODY).getBytes(UTF_8));
+        proof.whole(ResponseHead.of(status, headers), body, body.length).join();
+        headers.add("Set-Cookie", "balancer=1");
+        if ("relay=link".equals(request.query())) {
+            headers.set("Link", "</evil>");
+        }
+        send(http, status, request.path().equals("/tampered") ? "order 8\n".getBytes(UTF_8) : body);
+    }
+
+    private static void send(HttpExchange http, int status, byte[] body) throws IOException {
+        try (http) {
+            boolean isHead = http.getRequestMethod().equals("HEAD");
+            http.sendResponseHeaders(status, isHead ? -1 : body.length);
+            if (!isHead) {
+                http.getResponseBody().write(body);
+            }
+        }
     }
 }
