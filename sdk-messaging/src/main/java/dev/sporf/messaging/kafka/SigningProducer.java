@@ -58,7 +58,12 @@ import org.jspecify.annotations.Nullable;
  * signature if it goes unchanged to another topic, and is otherwise signed anew. A rejected one is
  * never signed.
  *
- * <p>Thread-safe. A callback may send and close, but not flush, commit or abort.
+ * <p>Unlike Kafka's own producer, this leaves a record's headers writable after {@code send}, and shows
+ * plug-ins a {@code client.id} only if one is set. Kafka's {@code record-error} metrics leave out a record
+ * that was not signed. An abort, or a {@code close} that times out, fails the records that wait for the key.
+ *
+ * <p>Thread-safe, with two daemon threads of its own. A callback may send and close, but not flush,
+ * commit or abort. That of a record which never reached Kafka may run at the same time as another.
  */
 public final class SigningProducer<K, V> implements Producer<K, V> {
     /** 1.5 times Kafka's default, which keeps as many 1 KB records in a request once they have signatures. */
@@ -309,7 +314,11 @@ public final class SigningProducer<K, V> implements Producer<K, V> {
             rotation = new Rotation(key);
         }
 
-        /** Sets the scheme. The default is {@link Scheme#MERKLE}. */
+        /**
+         * Sets the scheme. The default is {@link Scheme#MERKLE}. A {@link Scheme#SPLICED} record points to
+         * its producer's previous batch for the partition, so the newest in a poll vouches for the rest.
+         * Compaction, an abort, a new key and a new tree (every 44,000 to 65,536 records) each end such a chain.
+         */
         public Builder scheme(Scheme scheme) {
             this.scheme = Objects.requireNonNull(scheme, "scheme");
             return this;

@@ -34,7 +34,7 @@ class ClientTest extends BrokerTest {
                 .replace("\"orders\"", '"' + topic + '"')
                 .replace("\"shop\"", '"' + topic + '"')
                 .replace("System.out.println(record.value())", "args[0] = record.value()");
-        Path file = Files.writeString(dir.resolve("Orders.java"), source);
+        Path file = Files.writeString(dir.resolve("SignedOrders.java"), source);
         String path = System.getProperty("java.class.path");
         assertThat(ToolProvider.getSystemJavaCompiler()
                         .run(null, null, null, "-proc:none", "-cp", path, file.toString()))
@@ -43,7 +43,7 @@ class ClientTest extends BrokerTest {
         String[] printed = new String[1];
         try (var loader =
                 new URLClassLoader(new URL[] {dir.toUri().toURL()}, getClass().getClassLoader())) {
-            loader.loadClass("Orders").getMethod("main", String[].class).invoke(null, (Object) printed);
+            loader.loadClass("SignedOrders").getMethod("main", String[].class).invoke(null, (Object) printed);
         }
         assertThat(printed).containsExactly("2 kg of tea");
     }
