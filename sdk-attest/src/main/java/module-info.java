@@ -17,6 +17,8 @@ module dev.sporf.attest {
             dev.sporf.prover;
     exports dev.sporf.attest.internal.policy to
             dev.sporf.prover;
+    exports dev.sporf.attest.internal.stream to
+            dev.sporf.prover;
     exports dev.sporf.attest.internal.tpm to
             dev.sporf.prover;
     exports dev.sporf.attest.internal.wire to

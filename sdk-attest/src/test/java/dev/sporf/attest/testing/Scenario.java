@@ -225,7 +225,7 @@ public final class Scenario {
         Map<String, String> entries = Commitment.of(method, lines, Set.of(), FieldRules.NONE, secret, null)
                 .entries()
                 .fields();
-        return new RequestCommitment(requestBody != null, requestFields == null ? null : entries).toString();
+        return new RequestCommitment(requestBody != null, requestFields == null ? null : entries, null).toString();
     }
 
     /** Null if the server finds no body. */

@@ -32,7 +32,7 @@ public record Commitment(
         List<FieldLine> fields,
         @Nullable SentBody body) {
     /** Of a client that says only which version it speaks. */
-    public static final Commitment NOTHING = of(new RequestCommitment(false, null), List.of(), null);
+    public static final Commitment NOTHING = of(new RequestCommitment(false, null, null), List.of(), null);
 
     /**
      * Commits to a request that is about to be sent.
@@ -73,7 +73,7 @@ public record Commitment(
                 entries.put(name, ABSENT);
             }
         }
-        return of(new RequestCommitment(body != null, entries), fields, body);
+        return of(new RequestCommitment(body != null, entries, null), fields, body);
     }
 
     private static Commitment of(RequestCommitment entries, List<FieldLine> fields, @Nullable SentBody body) {

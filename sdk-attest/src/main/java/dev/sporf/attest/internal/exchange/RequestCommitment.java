@@ -1,14 +1,18 @@
 package dev.sporf.attest.internal.exchange;
 
+import dev.sporf.attest.internal.stream.KeyShare;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.internal.codec.FormatException;
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import org.greenbytes.http.sfv.ByteSequenceItem;
 import org.greenbytes.http.sfv.ListElement;
 import org.greenbytes.http.sfv.Parser;
 import org.greenbytes.http.sfv.StringItem;
@@ -18,9 +22,10 @@ import org.jspecify.annotations.Nullable;
  * The value of {@code Sporf-Request}: what a client vouches for.
  *
  * @param fields for each name {@link #ABSENT}, {@link #UNKNOWN} or an {@link #entry}; null if it vouches for none
+ * @param stream the client's {@link KeyShare#publicKey}, if it asks for a stream
  */
 public record RequestCommitment(
-        boolean coversBody, @Nullable Map<String, String> fields) {
+        boolean coversBody, @Nullable Map<String, String> fields, @Nullable String stream) {
     public static final int MAX_LENGTH = 6144;
     public static final String ABSENT = "";
     public static final String UNKNOWN = "?";
@@ -54,22 +59,32 @@ public record RequestCommitment(
             throw new FormatException("Sporf-Request's fields is not a string");
         }
         return new RequestCommitment(
-                members.containsKey("body"), fields instanceof StringItem list ? entries(list.get()) : null);
+                members.containsKey("body"),
+                fields instanceof StringItem list ? entries(list.get()) : null,
+                members.containsKey("stream") ? key(members.get("stream")) : null);
+    }
+
+    private static String key(@Nullable ListElement<?> member) {
+        if (!(member instanceof ByteSequenceItem item) || item.get().remaining() != KeyShare.LENGTH) {
+            throw new FormatException("Sporf-Request's stream is not a key of " + KeyShare.LENGTH + " bytes");
+        }
+        ByteBuffer key = ByteBuffer.allocate(KeyShare.LENGTH).put(item.get().duplicate());
+        return Base64.getEncoder().encodeToString(key.array());
     }
 
     /**
-     * Reads what {@link #toString} writes, far more quickly than the general parser; null for any other spelling. A valid
+     * Reads what {@link #toString} writes for no stream, far more quickly than the general parser; null for any other spelling. A valid
      * list has no character that a string would escape, so the two cannot disagree.
      */
     private static @Nullable RequestCommitment parseUsual(String header) {
         boolean coversBody = header.startsWith(BODY, VERSION.length());
         int at = VERSION.length() + (coversBody ? BODY.length() : 0);
         if (at == header.length()) {
-            return new RequestCommitment(coversBody, null);
+            return new RequestCommitment(coversBody, null, null);
         }
         int start = at + FIELDS.length();
         return header.startsWith(FIELDS, at) && header.indexOf('"', start) == header.length() - 1
-                ? new RequestCommitment(coversBody, entries(header.substring(start, header.length() - 1)))
+                ? new RequestCommitment(coversBody, entries(header.substring(start, header.length() - 1)), null)
                 : null;
     }
 
@@ -100,10 +115,11 @@ public record RequestCommitment(
     @Override
     public String toString() {
         String start = coversBody ? VERSION + BODY : VERSION;
+        String end = stream == null ? "" : ", stream=:" + stream + ":";
         if (fields == null) {
-            return start;
+            return start + end;
         }
-        StringJoiner list = new StringJoiner(" ", start + FIELDS, "\"");
+        StringJoiner list = new StringJoiner(" ", start + FIELDS, "\"" + end);
         fields.forEach((name, entry) -> list.add(name + "=" + entry));
         return list.toString();
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param query likewise, without its "?"
  * @param request the value of {@code Sporf-Request}; null if there was none, or the response is public
  * @param received the value of {@code Sporf-Received}, or {@link #LATE}; null if the body is not covered
- * @param digest the value of {@code Sporf-Digest}; null for HEAD, and until it is known
+ * @param digest the value of {@code Sporf-Digest}, or for a stream of {@code Sporf-Stream}; null for HEAD, and until it is known
  * @param fields the value of {@code Sporf-Fields}
  */
 public record Exchange(
@@ -57,6 +57,15 @@ public record Exchange(
                 ? this
                 : new Exchange(
                         method, scheme, authority, path, query, request, received, status, digestValue(sha256), fields);
+    }
+
+    /** This exchange as the head of a stream, with that value of {@code Sporf-Stream}. */
+    public Exchange withStream(String value) {
+        return new Exchange(method, scheme, authority, path, query, request, received, status, value, fields);
+    }
+
+    public boolean isStream() {
+        return digest != null && digest.startsWith("key=");
     }
 
     public Exchange withReceived(@Nullable String value) {

@@ -7,6 +7,7 @@ public final class HeaderNames {
     public static final String REQUEST = "Sporf-Request";
     public static final String SALT = "Sporf-Salt";
     public static final String DIGEST = "Sporf-Digest";
+    public static final String STREAM = "Sporf-Stream";
     public static final String RECEIVED = "Sporf-Received";
     public static final String REFUSED = "Sporf-Refused";
     public static final String FIELDS = "Sporf-Fields";

@@ -11,6 +11,7 @@ public final class Leaves {
 
     private static final byte[] KEY = prefix("sporf/key");
     private static final byte[] RESPONSE = prefix("sporf/response");
+    private static final byte[] STREAM = prefix("sporf/stream");
     private static final byte[] FILE = prefix("sporf/file");
     private static final byte[] FILE_OF_VERSION_1 = prefix("sporf/static");
     private static final byte[] NONCE = prefix("sporf/nonce");
@@ -23,6 +24,15 @@ public final class Leaves {
 
     public static byte[] response(byte[] salt, byte[] signatureBase) {
         return Bytes.sha256(RESPONSE, salt, signatureBase);
+    }
+
+    /** {@code head} is the SHA-256 of the signature base; {@code received} is the latest that a frame had, or empty. */
+    public static byte[] stream(byte[] salt, byte[] head, long size, byte[] root, String received) {
+        return Bytes.sha256(
+                STREAM,
+                salt,
+                head,
+                new ByteWriter().u64(size).bytes(root).text(received).toBytes());
     }
 
     /** {@code fields} is the value of {@code Sporf-Fields}. */

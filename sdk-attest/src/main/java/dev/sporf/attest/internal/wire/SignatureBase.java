@@ -38,7 +38,7 @@ public final class SignatureBase {
             out.append(" \"sporf-received\"");
         }
         if (!exchange.isHead()) {
-            out.append(" \"sporf-digest\"");
+            out.append(exchange.isStream() ? " \"sporf-stream\"" : " \"sporf-digest\"");
         }
         return withParameters(out.append(" \"sporf-fields\""), parameters);
     }
@@ -73,7 +73,8 @@ public final class SignatureBase {
             line(out, "\"sporf-received\": ", exchange.received());
         }
         if (!exchange.isHead()) {
-            line(out, "\"sporf-digest\": ", Objects.requireNonNull(exchange.digest(), "digest"));
+            String start = exchange.isStream() ? "\"sporf-stream\": " : "\"sporf-digest\": ";
+            line(out, start, Objects.requireNonNull(exchange.digest(), "digest"));
         }
         line(out, "\"sporf-fields\": ", exchange.fields());
         return withLastLine(out, input);

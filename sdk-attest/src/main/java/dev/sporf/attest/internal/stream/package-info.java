@@ -1,0 +1,2 @@
+/** The keys, frames and tree of docs/formats/streams.md, as server and client share them. */
+package dev.sporf.attest.internal.stream;
