@@ -12,7 +12,7 @@ import dev.sporf.attest.internal.live.HttpCall;
 import dev.sporf.attest.internal.live.HttpCall.Limits;
 import dev.sporf.attest.internal.live.RecordedBody;
 import dev.sporf.attest.internal.live.Slice;
-import dev.sporf.attest.internal.live.Upload;
+import dev.sporf.attest.internal.live.BodyTap;
 import dev.sporf.attest.internal.wire.Bytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -35,7 +35,7 @@ record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits,
     }
 
     /** Gives a rejection as a failed verdict. {@code upload} is the request's body, if it has one. */
-    Head send(HttpRequest bare, @Nullable Upload upload) throws IOException, InterruptedException {
+    Head send(HttpRequest bare, @Nullable BodyTap upload) throws IOException, InterruptedException {
         HttpRequest request = jar.addTo(bare);
         Head head = commitAndSend(request, upload);
         if (upload == null && head.failure().filter(RejectedException::isCut).isPresent()) {
@@ -47,7 +47,7 @@ record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits,
         return head;
     }
 
-    private Head commitAndSend(HttpRequest request, @Nullable Upload upload) throws IOException, InterruptedException {
+    private Head commitAndSend(HttpRequest request, @Nullable BodyTap upload) throws IOException, InterruptedException {
         byte[] secret = Bytes.random(SaltedHash.SECRET_LENGTH);
         RecordedBody body = upload == null ? RecordedBody.of(secret, new byte[0]) : upload.newRecord(secret);
         PreparedRequest prepared = verifier.prepare(

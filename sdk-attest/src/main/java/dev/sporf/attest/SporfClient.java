@@ -7,7 +7,7 @@ import dev.sporf.attest.VerifiedResponse.Head;
 import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.live.HttpCall;
 import dev.sporf.attest.internal.live.HttpCall.Limits;
-import dev.sporf.attest.internal.live.Upload;
+import dev.sporf.attest.internal.live.BodyTap;
 import dev.sporf.internal.files.WholeFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -123,9 +123,9 @@ public final class SporfClient {
             throws IOException, InterruptedException {
         PreparedRequest.requireReachable(level);
         Hop hop = new Hop(verifier, jar, level, limits, sink);
-        Upload upload = first.bodyPublisher()
+        BodyTap upload = first.bodyPublisher()
                 .filter(body -> body.contentLength() != 0)
-                .map(body -> new Upload(body, limits.timeout()))
+                .map(body -> new BodyTap(body, limits.timeout()))
                 .orElse(null);
         HttpRequest request = first;
         ResponseProof earlier = null;

@@ -12,12 +12,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /** A caller's body, which may be sent several times: after a redirect, a 401 or a connection that had closed. */
-public final class Upload {
+public final class BodyTap {
     private final BodyPublisher source;
     private final Duration timeout;
     private final AtomicLong mostSent = new AtomicLong();
 
-    public Upload(BodyPublisher source, Duration timeout) {
+    public BodyTap(BodyPublisher source, Duration timeout) {
         this.source = source;
         this.timeout = timeout;
     }
@@ -37,7 +37,7 @@ public final class Upload {
 
             @Override
             public void subscribe(Subscriber<? super ByteBuffer> client) {
-                source.subscribe(new Tap(client, record));
+                source.subscribe(new Round(client, record));
             }
         };
     }
@@ -45,18 +45,18 @@ public final class Upload {
     private InputStream readAgain() throws IOException {
         TimedBody body = new TimedBody(timeout::toNanos, Long.MAX_VALUE);
         try {
-            source.subscribe(new Relay<>(body, List::of));
+            source.subscribe(new Adapter<>(body, List::of));
         } catch (RuntimeException e) {
             throw new IOException(e);
         }
         return body;
     }
 
-    private static class Relay<T> implements Subscriber<ByteBuffer> {
+    private static class Adapter<T> implements Subscriber<ByteBuffer> {
         private final Subscriber<? super T> next;
         private final Function<ByteBuffer, T> convert;
 
-        Relay(Subscriber<? super T> next, Function<ByteBuffer, T> convert) {
+        Adapter(Subscriber<? super T> next, Function<ByteBuffer, T> convert) {
             this.next = next;
             this.convert = convert;
         }
@@ -83,12 +83,12 @@ public final class Upload {
     }
 
     /** Records before it passes anything on, so the record is never behind the server. */
-    private final class Tap extends Relay<ByteBuffer> {
+    private final class Round extends Adapter<ByteBuffer> {
         private final RecordedBody record;
         private final int round;
         private long sent;
 
-        Tap(Subscriber<? super ByteBuffer> client, RecordedBody record) {
+        Round(Subscriber<? super ByteBuffer> client, RecordedBody record) {
             super(client, bytes -> bytes);
             this.record = record;
             this.round = record.restart();
