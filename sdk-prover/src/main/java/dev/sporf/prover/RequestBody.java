@@ -113,17 +113,21 @@ public final class RequestBody {
         try {
             while (isOpen() && length < limit && System.nanoTime() - start < MAX_READ_ON_NANOS) {
                 int count = rest.poll(this::skip);
-                if (count < 0 || length == declared) {
+                if (count < 0) {
                     end();
                 } else if (count == 0) {
                     if (!waits || Thread.currentThread().isInterrupted()) {
-                        return;
+                        break;
                     }
                     LockSupport.parkNanos(PAUSE_NANOS);
                 }
             }
         } catch (IOException unseenByTheApplication) {
             // What it did see is intact.
+        }
+        // Not sooner: a server resets an HTTP/2 stream whose last, empty frame it has not read.
+        if (length == declared) {
+            end();
         }
     }
 

@@ -67,7 +67,8 @@ final class UploadCases {
                 json("not at all, with a redirect", c -> c.response().sendRedirect("/elsewhere")),
                 json("after the response's last byte", c -> {
                     withLength(c, "accepted");
-                    c.note(sum(input(c)));
+                    // Tomcat 11 has closed the request by now.
+                    c.note(Container.hasServlet61() ? "" : sum(input(c)));
                 }),
                 json("unwrapped", c -> c.write(sum(unwrapped(c).getInputStream()))),
                 json("over a forward", c -> {

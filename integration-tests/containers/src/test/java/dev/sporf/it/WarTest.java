@@ -2,11 +2,15 @@ package dev.sporf.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sporf.attest.Cause;
+import dev.sporf.attest.Policy;
+import dev.sporf.attest.SporfClient;
 import dev.sporf.it.Case.Proof;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.URI;
+import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -46,6 +50,7 @@ class WarTest {
             assertThat(Client.plain("GET", root.resolve(".well-known/sporf/js/sporf.js"))
                             .statusCode())
                     .isEqualTo(200);
+            assertCoversAForm(policy, root.resolve("index.jsp"));
             assertThat(Leaks.sporfThreads()).isNotEmpty();
 
             // The container's threads live on, so anything left in one of their ThreadLocals would keep the loader.
@@ -59,6 +64,21 @@ class WarTest {
         } finally {
             System.getProperties().remove(LOADER);
             container.stop();
+        }
+    }
+
+    /** The page asks for a parameter, so the container parses the form. Jetty hides its classes from a WAR. */
+    private static void assertCoversAForm(Path policy, URI page) throws Exception {
+        SporfClient client = SporfClient.builder(Policy.read(policy))
+                .httpClient(Client.HTTP)
+                .build();
+        HttpRequest.Builder form = HttpRequest.newBuilder(page)
+                .header("Content-Type", "application/x-www-form-urlencoded")
+                .POST(HttpRequest.BodyPublishers.ofString("to=" + UploadCases.MARK));
+        assertThat(client.send(form.build()).verdict().uncovered()).isEmpty();
+        try (TamperingRelay relay = new TamperingRelay(page.getPort())) {
+            Rejections.assertRejected(
+                    Cause.WRONG_REQUEST, () -> client.send(form.uri(relay.to(page)).build()));
         }
     }
 

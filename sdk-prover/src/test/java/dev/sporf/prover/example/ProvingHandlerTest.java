@@ -18,6 +18,7 @@ import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.VerifiedResponse;
 import dev.sporf.prover.EndpointCall;
 import dev.sporf.prover.Prover;
+import java.io.ByteArrayInputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -60,6 +61,9 @@ class ProvingHandlerTest {
         server.createContext("/tampered", handler)
                 .getFilters()
                 .add(Filter.beforeHandler("", ProvingHandlerTest::tamper));
+        server.createContext("/swapped", handler).getFilters().add(Filter.beforeHandler("", http -> {
+            http.setStreams(new ByteArrayInputStream("to=EVIL".getBytes(UTF_8)), null);
+        }));
         server.setExecutor(threads);
         server.start();
         client = SporfClient.builder(Policy.parse(Files.readAllBytes(state.resolve("policy.json"))))
@@ -102,6 +106,18 @@ class ProvingHandlerTest {
         assertThatExceptionOfType(RejectedException.class)
                 .isThrownBy(() -> attest("GET", "/tampered"))
                 .satisfies(e -> assertThat(e.reason()).isEqualTo(Cause.BODY_CHANGED));
+    }
+
+    @Test
+    void aRequestsBodyIsCoveredThoughTheApplicationIgnoresIt() throws Exception {
+        HttpRequest.BodyPublisher body = BodyPublishers.ofString("to=good");
+        assertThat(client.send(request("POST", "/orders").POST(body).build())
+                        .verdict()
+                        .uncovered())
+                .isEmpty();
+        assertThatExceptionOfType(RejectedException.class)
+                .isThrownBy(() -> client.send(request("POST", "/swapped").POST(body).build()))
+                .satisfies(e -> assertThat(e.reason()).isEqualTo(Cause.WRONG_REQUEST));
     }
 
     @Test
