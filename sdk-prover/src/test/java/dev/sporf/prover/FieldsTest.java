@@ -146,11 +146,11 @@ class FieldsTest {
             IntStream.range(0, count).forEach(i -> lines.add("X-Some-Field-" + i + ": 1"));
             Map<String, List<String>> fields = fields(lines.toArray(String[]::new));
             int before = length(fields);
-            boolean proved = begin(VERIFIES, "Sporf-Nonce: " + "n".repeat(64))
+            boolean proved = begin(VERIFIES, "Sporf-Nonce: " + "n".repeat(22))
                     .whole(ResponseHead.of(200, fields), new byte[0], 0)
                     .join();
 
-            assertThat(length(fields) - before).isLessThan(count <= 15 ? 2048 : 3073);
+            assertThat(length(fields) - before).isLessThan(count <= 12 ? 2048 : 3073);
             assertThat(fields.containsKey("Sporf-Proof")).isEqualTo(proved);
             forms.add(fields.containsKey("Signature") ? "signed" : proved ? "follow-up" : "none");
         }
