@@ -21,7 +21,7 @@ async function fetchOverHttp2(input, init) {
   const { pathname, search } = new URL(request.url);
   const stream = session.request(
     { ':method': request.method, ':path': pathname + search, ...Object.fromEntries(request.headers) },
-    { endStream: !request.body },
+    { endStream: !request.body, signal: request.signal },
   );
   if (request.body) stream.end(await buffer(request.body));
   const [{ ':status': status }, , raw] = await once(stream, 'response');
@@ -32,7 +32,7 @@ async function fetchOverHttp2(input, init) {
 }
 
 const policy = Policy.parse(readFileSync(policyFile, 'utf8'));
-const client = new Client({ policy, fetch: session ? fetchOverHttp2 : fetch });
+const client = new Client({ policy, timeoutMillis: 4000, fetch: session ? fetchOverHttp2 : fetch });
 for (const [method, url] of requests) {
   try {
     const response = await client.fetch(url, { method });

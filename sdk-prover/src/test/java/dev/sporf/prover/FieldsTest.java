@@ -109,6 +109,11 @@ class FieldsTest {
     }
 
     @Test
+    void aValueThatServersWouldRespellIsRewrittenFirst() {
+        assertThat(prove(begin(), 200, "X-A: a\u007fb\r\n世c ", "X-A: d\te").lines("X-A")).containsExactly("a b   c", "d\te");
+    }
+
+    @Test
     void aResponseThatSetsACookieIsNotPublic() {
         String shared = "Cache-Control: public";
         assertThat(prove(begin(VERIFIES), 200, shared).lines("Signature-Input").get(0))

@@ -1,5 +1,8 @@
 package dev.sporf.servlet;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.nio.charset.Charset;
+import java.lang.reflect.Method;
 import static jakarta.servlet.http.HttpServletResponse.SC_RESET_CONTENT;
 
 import jakarta.servlet.ServletRequest;
@@ -11,14 +14,14 @@ import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Enumeration;
 import java.util.List;
 
-/** Tomcat's getters do not show what it sends: they merge equal lines, and lack the fields that it writes last. */
+/** Tomcat's getters do not show what it sends: they merge equal lines, hide a line's charset, and lack the fields that it writes last. */
 final class TomcatHead extends ContainerHead {
     private static final String TYPE = "Content-Type";
     private static final String LANGUAGE = "Content-Language";
+    private static final char LAST_ASCII = 0x7F;
+    private static final char LAST_BYTE = 0xFF;
 
     /** On the request, since an error page keeps the locale of the response that it replaces. */
     private static final String HAS_LOCALE = TomcatHead.class.getName();
@@ -63,7 +66,8 @@ final class TomcatHead extends ContainerHead {
             return dropsBody() ? List.of() : List.of(response.getLocale().toLanguageTag());
         }
         List<String> distinct = super.lines(name);
-        return sendable(!distinct.isEmpty() && count(name) > distinct.size() ? withRepeats(name, distinct) : distinct);
+        boolean mayBeUtf8 = name.equalsIgnoreCase("Set-Cookie") && !isUpTo(LAST_ASCII, String.join("", distinct));
+        return sendable(mayBeUtf8 || count(name) > distinct.size() ? exactLines(name, distinct) : distinct);
     }
 
     private int count(String name) {
@@ -77,16 +81,16 @@ final class TomcatHead extends ContainerHead {
     /** Tomcat drops a line that has a character past ISO-8859-1. */
     private static List<String> sendable(List<String> lines) {
         for (String line : lines) {
-            if (!isBytes(line)) {
-                return lines.stream().filter(TomcatHead::isBytes).toList();
+            if (!isUpTo(LAST_BYTE, line)) {
+                return lines.stream().filter(each -> isUpTo(LAST_BYTE, each)).toList();
             }
         }
         return lines;
     }
 
-    private static boolean isBytes(String line) {
+    private static boolean isUpTo(char last, String line) {
         for (int i = 0; i < line.length(); i++) {
-            if (line.charAt(i) > 0xFF) {
+            if (line.charAt(i) > last) {
                 return false;
             }
         }
@@ -94,22 +98,45 @@ final class TomcatHead extends ContainerHead {
     }
 
     /** Order counts, as when a cookie is set, changed and set back, and only Tomcat's own list has it. */
-    private List<String> withRepeats(String name, List<String> distinct) {
+    private List<String> exactLines(String name, List<String> distinct) {
+        List<String> lines = new ArrayList<>();
+        try {
+            Object headers = call(call(connectorResponse(), "getCoyoteResponse"), "getMimeHeaders");
+            Method nameAt = headers.getClass().getMethod("getName", int.class);
+            Method valueAt = headers.getClass().getMethod("getValue", int.class);
+            for (int i = 0, size = (Integer) call(headers, "size"); i < size; i++) {
+                if (name.equalsIgnoreCase(nameAt.invoke(headers, i).toString())) {
+                    lines.add(asBytes(valueAt.invoke(headers, i)));
+                }
+            }
+            return lines;
+        } catch (ReflectiveOperationException | InaccessibleObjectException e) {
+            // As on the module path. Repeats are then like lines that a proxy added.
+            Services.LOG.log(Level.DEBUG, "Sporf: Tomcat's own list of headers cannot be read", e);
+            return distinct;
+        }
+    }
+
+    /** HTTP/1 sends a cookie in UTF-8. It is encoded here instead, so that the same bytes leave if it is set again. */
+    private String asBytes(Object value) throws ReflectiveOperationException {
+        String text = value.toString();
+        if (!request.getProtocol().startsWith("HTTP/1") || call(value, "getCharset").equals(ISO_8859_1)) {
+            return text;
+        }
+        String bytes = new String(text.getBytes((Charset) call(value, "getCharset")), ISO_8859_1);
+        value.getClass().getMethod("setCharset", Charset.class).invoke(value, ISO_8859_1);
+        value.getClass().getMethod("setString", String.class).invoke(value, bytes);
+        return bytes;
+    }
+
+    private Object connectorResponse() throws ReflectiveOperationException {
         ServletResponse facade = response;
         while (facade instanceof ServletResponseWrapper wrapper) {
             facade = wrapper.getResponse();
         }
-        try {
-            Field field = facade.getClass().getDeclaredField("response");
-            field.setAccessible(true);
-            Object headers = call(call(field.get(facade), "getCoyoteResponse"), "getMimeHeaders");
-            Object values = headers.getClass().getMethod("values", String.class).invoke(headers, name);
-            return Collections.list((Enumeration<?>) values).stream().map(String::valueOf).toList();
-        } catch (ReflectiveOperationException | InaccessibleObjectException e) {
-            // As on the module path. The repeats are then like lines that a proxy added.
-            Services.LOG.log(Level.DEBUG, "Sporf: a repeated line is covered once", e);
-            return distinct;
-        }
+        Field field = facade.getClass().getDeclaredField("response");
+        field.setAccessible(true);
+        return field.get(facade);
     }
 
     private static Object call(Object target, String getter) throws ReflectiveOperationException {

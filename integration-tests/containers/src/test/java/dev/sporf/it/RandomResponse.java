@@ -36,7 +36,7 @@ final class RandomResponse implements Case.Handler {
             "\u00a0not white space\u0085",
             "attachment; filename=世界.txt",
             "line\r\nbreak",
-            "bell\u0007 and delete\u007f",
+            "bell\u0007",
             "keyId=\"k\",algorithm=\"rsa-sha256\",signature=\"YQ==\"",
             "Thu, 01 Jan 1970 00:00:00 GMT",
             "long".repeat(60));
@@ -89,7 +89,7 @@ final class RandomResponse implements Case.Handler {
                 add("locale " + locale, c -> c.response().setLocale(locale));
             }
             case 11, 12 -> {
-                Cookie cookie = new Cookie("flavour", pick(List.of("plain", "salt")));
+                Cookie cookie = new Cookie("flavour", pick(Container.isJetty() ? List.of("plain", "salt") : List.of("plain", "salt", "crème")));
                 cookie.setAttribute("SameSite", "Lax");
                 add("cookie " + cookie.getValue(), c -> c.response().addCookie(cookie));
             }

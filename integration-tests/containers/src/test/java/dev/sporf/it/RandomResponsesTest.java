@@ -131,6 +131,8 @@ class RandomResponsesTest {
                 name.toLowerCase(Locale.ROOT),
                 lines.stream()
                         .map(line -> line.replaceAll("\\p{Cntrl}", " ").trim())
+                        // Tomcat sends a cookie in UTF-8 over HTTP/1.1 alone.
+                        .map(line -> line.replace("Ã¨", "è").replace("Ã©", "é").replace("Â", ""))
                         .map(line -> line.replaceFirst("JSESSIONID=[^;]*", "JSESSIONID="))
                         .toList()));
         kept.keySet().removeIf(name -> name.matches(NOT_THE_APPLICATIONS));
