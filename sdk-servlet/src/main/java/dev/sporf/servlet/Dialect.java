@@ -19,6 +19,14 @@ enum Dialect {
         return server.contains("jetty") ? JETTY : server.contains("tomcat") ? TOMCAT : OTHER;
     }
 
+    /**
+     * Whether a request's line may be replaced by one of the same connection that differs only in case. The client's
+     * next try must then take a new connection.
+     */
+    boolean cachesRequestLines() {
+        return this == JETTY;
+    }
+
     boolean dropsBody(int status) {
         return status == SC_NO_CONTENT || (status == SC_RESET_CONTENT && this == TOMCAT);
     }

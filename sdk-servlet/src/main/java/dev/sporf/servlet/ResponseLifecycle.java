@@ -137,7 +137,7 @@ final class ResponseLifecycle {
         try {
             Optional<Reply> refusal = proof.refusal();
             if (refusal.isPresent()) {
-                EndpointHandler.write(refusal.get(), response);
+                refuse(refusal.get());
             } else if (!body.isBroken()) {
                 passedOn = ProvingRequest.wrap(this, given);
                 chain.doFilter(passedOn, wrap(givenResponse));
@@ -158,6 +158,13 @@ final class ResponseLifecycle {
         } else {
             body.finish();
         }
+    }
+
+    private void refuse(Reply refusal) throws IOException {
+        if (dialect().cachesRequestLines()) {
+            response.setHeader("Connection", "close");
+        }
+        EndpointHandler.write(refusal, response);
     }
 
     /** Returns whether the response ends with this dispatch. */

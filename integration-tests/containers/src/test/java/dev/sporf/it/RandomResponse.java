@@ -56,7 +56,7 @@ final class RandomResponse implements Case.Handler {
 
     RandomResponse(long seed) {
         random = new Random(new Random(seed).nextLong());
-        method = pick(List.of("GET", "GET", "GET", "HEAD", "DELETE"));
+        method = pick(List.of("GET", "GET", "GET", "HEAD", "POST"));
         // Few names and values for each response, so that lines often repeat.
         List<String> names = List.of(pick(NAMES), pick(NAMES), pick(NAMES));
         List<String> values = List.of(pick(VALUES), pick(VALUES), pick(VALUES));
@@ -65,7 +65,7 @@ final class RandomResponse implements Case.Handler {
         }
         int status = pick(STATUSES);
         add("status " + status, c -> c.response().setStatus(status));
-        addEnding();
+        addEnding(status != 204 && status != 205);
     }
 
     String method() {
@@ -99,8 +99,8 @@ final class RandomResponse implements Case.Handler {
         }
     }
 
-    private void addEnding() {
-        switch (random.nextInt(12)) {
+    private void addEnding(boolean mayHaveBody) {
+        switch (mayHaveBody ? random.nextInt(12) : pick(List.of(0, 0, 4, 6, 7))) {
             case 0 -> add("no body", c -> {});
             case 1, 2, 3 -> add("print", c -> c.print("body"));
             case 4 -> add("error page", c -> c.response().sendError(409));

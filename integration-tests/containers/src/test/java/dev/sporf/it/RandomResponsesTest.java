@@ -74,7 +74,7 @@ class RandomResponsesTest {
                 .isEqualTo(version);
         SporfClient client = SporfClient.builder(Policy.read(filtered.policy()))
                 .httpClient(http)
-                .followRedirects(false)
+                .followRedirects(false).timeout(java.time.Duration.ofSeconds(4))
                 .build();
         SoftAssertions each = new SoftAssertions();
         for (Sample sample : samples(version)) {

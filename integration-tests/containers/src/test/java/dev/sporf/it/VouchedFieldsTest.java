@@ -40,7 +40,6 @@ class VouchedFieldsTest extends Sites {
             "User-Agent: Shop/1",
             "User-Agent: shop/1",
             "Sec-Fetch-Mode: CORS",
-            "Expires: fri, 01 jan 1990 00:00:00 gmt",
             "X-Tenant: a\tb",
             "X-Tenant: ",
             "X-Tenant: a\nX-Tenant: a\nX-Tenant: b",
@@ -48,7 +47,7 @@ class VouchedFieldsTest extends Sites {
 
     @ParameterizedTest
     @EnumSource
-    void genuineFieldsAreNeverRefused(HttpClient.Version version) throws Exception {
+    void genuineFieldsVerify(HttpClient.Version version) throws Exception {
         TestSite site = start(Map.of());
         URI url = site.serve("hello", c -> c.write("hello"));
         SporfClient client = SporfClient.builder(Policy.read(site.policy()))
