@@ -32,7 +32,7 @@ async function fetchOverHttp2(input, init) {
 }
 
 const policy = Policy.parse(readFileSync(policyFile, 'utf8'));
-const client = new Client({ policy, timeoutMillis: 4000, fetch: session ? fetchOverHttp2 : fetch });
+const client = new Client({ policy, fetch: session ? fetchOverHttp2 : fetch });
 for (const [method, url] of requests) {
   try {
     const response = await client.fetch(url, { method });

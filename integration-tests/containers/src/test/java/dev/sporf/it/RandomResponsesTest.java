@@ -74,7 +74,7 @@ class RandomResponsesTest {
                 .isEqualTo(version);
         SporfClient client = SporfClient.builder(Policy.read(filtered.policy()))
                 .httpClient(http)
-                .followRedirects(false).timeout(java.time.Duration.ofSeconds(4))
+                .followRedirects(false)
                 .build();
         SoftAssertions each = new SoftAssertions();
         for (Sample sample : samples(version)) {
@@ -117,11 +117,11 @@ class RandomResponsesTest {
         each.assertAll();
     }
 
-    /** Over HTTP/2, Tomcat cannot send a character past ISO-8859-1 with or without the filter. */
+    /** Over HTTP/2, with or without the filter, Tomcat cannot send a character past ISO-8859-1, and Tomcat 11 never ends an async HEAD. */
     private static List<Sample> samples(HttpClient.Version version) {
-        boolean needsBytes = version == HttpClient.Version.HTTP_2 && !Container.isJetty();
+        boolean isLimited = version == HttpClient.Version.HTTP_2 && !Container.isJetty();
         return SAMPLES.stream()
-                .filter(sample -> !needsBytes || ISO_8859_1.newEncoder().canEncode(sample.response.toString()))
+                .filter(sample -> !isLimited || (ISO_8859_1.newEncoder().canEncode(sample.response.toString()) && !sample.response.toString().matches("(?s)HEAD.*async")))
                 .toList();
     }
 
