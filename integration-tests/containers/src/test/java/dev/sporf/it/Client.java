@@ -17,7 +17,6 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
@@ -26,6 +25,8 @@ import java.util.zip.InflaterInputStream;
 record Client(ResponseVerifier verifier, UnaryOperator<URI> proxy) {
     static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    private static final String POSTED = "posted";
 
     Client(Path policy) throws IOException {
         this(ResponseVerifier.builder(Policy.read(policy)).build(), url -> url);
@@ -55,7 +56,7 @@ record Client(ResponseVerifier verifier, UnaryOperator<URI> proxy) {
                 .method(
                         method,
                         method.equals("POST")
-                                ? HttpRequest.BodyPublishers.ofString("posted")
+                                ? HttpRequest.BodyPublishers.ofString(POSTED)
                                 : HttpRequest.BodyPublishers.noBody());
         return headers.length == 0 ? request : request.headers(headers);
     }
@@ -78,9 +79,9 @@ record Client(ResponseVerifier verifier, UnaryOperator<URI> proxy) {
 
     /** Returns as soon as the headers have arrived. */
     Opened open(HttpClient http, String method, URI url, String... headers) throws Exception {
-        PreparedRequest prepared =
-                List.of(headers).contains("Range") ? verifier.prepareRange(method, url) : verifier.prepare(method, url);
         HttpRequest.Builder request = request(method, proxy.apply(url), headers);
+        byte[] body = (method.equals("POST") ? POSTED : "").getBytes(UTF_8);
+        PreparedRequest prepared = verifier.prepare(method, url, request.build().headers().map(), body);
         prepared.headers().forEach(request::header);
         return new Opened(prepared, http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream()));
     }

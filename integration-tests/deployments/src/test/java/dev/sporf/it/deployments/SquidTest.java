@@ -38,7 +38,7 @@ class SquidTest extends Deployments {
         Files.writeString(scratch.resolve("squid.conf"), """
                 visible_hostname cache.test
                 http_port 127.0.0.1:%d accel
-                cache_peer 127.0.0.1 parent %d 0 originserver no-query no-digest no-netdb-exchange
+                cache_peer 127.0.0.1 parent %d 0 originserver no-query no-digest no-netdb-exchange login=PASSTHRU
                 never_direct allow all
                 http_access allow localhost
                 http_access deny all

@@ -75,6 +75,11 @@ public final class Cors {
         }
     }
 
+    /** Whether {@link #extend} wrote this line. An error page finds that of the response which it replaces. */
+    static boolean isOurLine(String line) {
+        return line.equals(EXPOSED) || line.equals(EXPOSED_UNSIGNED) || line.equals(ALLOWED);
+    }
+
     /** Whether the application has signatures that it keeps from other origins, in the fields that ours would share. */
     public static boolean hidesSignature(SentFields sent) {
         return allowsOrigin(sent)
@@ -89,11 +94,8 @@ public final class Cors {
         }
         Set<String> names = new HashSet<>(ALWAYS_EXPOSED);
         for (String line : sent.lines(EXPOSE_NAME)) {
-            // An error page finds the line that was added to the response which it replaces.
-            if (!line.startsWith(EXPOSED_UNSIGNED)) {
-                for (String name : FieldSyntax.lowerCase(line).split(",", -1)) {
-                    names.add(FieldSyntax.trim(name));
-                }
+            for (String name : FieldSyntax.lowerCase(line).split(",", -1)) {
+                names.add(FieldSyntax.trim(name));
             }
         }
         return names.contains("*") && !sent.has("access-control-allow-credentials") ? name -> true : names::contains;

@@ -26,6 +26,7 @@ public record SentFields(SortedMap<String, List<String>> byName) {
             String name = FieldSyntax.lowerCase(given);
             if (!isLeftOut(name) && !byName.containsKey(name)) {
                 List<String> lines = plainLines(head, given);
+                lines.removeIf(Cors::isOurLine);
                 if (!lines.isEmpty()) {
                     byName.put(name, lines);
                 }
@@ -69,7 +70,7 @@ public record SentFields(SortedMap<String, List<String>> byName) {
         head.set(name, plain.get(0));
         plain.stream().skip(1).forEach(line -> head.add(name, line));
         // A server may respell what it is given, as it does a content type.
-        return head.lines(name).stream().map(FieldSyntax::trim).toList();
+        return new ArrayList<>(head.lines(name).stream().map(FieldSyntax::trim).toList());
     }
 
     /**
