@@ -59,6 +59,8 @@ const DIGEST = new RegExp(`^sha-256=${HASH_ITEM}$`);
  */
 export async function parseReceivedProof(exchange) {
   const { method, status, fields, sight, saved } = exchange;
+  // A cache that makes a 304 passes on the proof of its stored response.
+  if (status === 304) fail('no proof', 'a response with status 304 has none', { status });
   for (const name of ['Sporf-Proof', 'X-Attest-URL']) {
     if (!fields.has(name.toLowerCase())) fail('no proof', `the response (status ${status}) has no ${name}`, { status });
   }

@@ -169,7 +169,8 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         response.begin(Step.PRESENT);
         String url = response.field(HeaderNames.ATTEST_URL);
         String header = response.field(HeaderNames.PROOF);
-        if (url == null || header == null) {
+        // A cache that makes a 304 passes on the proof of its stored response.
+        if (url == null || header == null || response.status() == 304) {
             throw new Rejection(NO_PROOF, "status " + response.status());
         }
         response.begin(Step.SYNTAX);
