@@ -117,7 +117,8 @@ public final class FirstCheck {
             String commitment = http.getRequestHeaders().getFirst("Sporf-Request");
             Exchange exchange = new Exchange("GET", "http", authority, "/", null, commitment, null, 200, null, "");
             RequestHints hints = new RequestHints(http.getRequestHeaders().getFirst("Sporf-Nonce"), null, false, true);
-            reply = new EndpointReply(200, prover.prove(exchange, CoveredFields.none(), Bytes.sha256(body), hints), body);
+            reply = new EndpointReply(
+                    200, prover.prove(exchange, CoveredFields.none(), Bytes.sha256(body), hints), body);
         }
         try (http) {
             reply.headers().forEach(http.getResponseHeaders()::set);

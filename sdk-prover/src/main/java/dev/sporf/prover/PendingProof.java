@@ -1,29 +1,29 @@
 package dev.sporf.prover;
 
-import dev.sporf.prover.internal.server.WebSettings;
-import dev.sporf.prover.internal.node.ReplyBudget;
-import dev.sporf.prover.internal.node.EndpointReply;
-import dev.sporf.prover.internal.http.SentFields;
-import dev.sporf.prover.internal.http.CheckedRequest;
 import dev.sporf.attest.internal.exchange.FieldGroup;
-import java.util.Optional;
-import java.util.Set;
 import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.http.BodyDigest;
 import dev.sporf.prover.internal.http.Caching;
+import dev.sporf.prover.internal.http.CheckedRequest;
 import dev.sporf.prover.internal.http.Cors;
 import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.prover.internal.http.PublicAddress;
+import dev.sporf.prover.internal.http.SentFields;
 import dev.sporf.prover.internal.http.Warnings;
+import dev.sporf.prover.internal.node.EndpointReply;
+import dev.sporf.prover.internal.node.ReplyBudget;
 import dev.sporf.prover.internal.server.OpenProof;
 import dev.sporf.prover.internal.server.RequestHints;
 import dev.sporf.prover.internal.server.ResponseProver;
+import dev.sporf.prover.internal.server.WebSettings;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -77,7 +77,12 @@ public final class PendingProof {
     private @Nullable OpenProof promised;
 
     /** The request's headers are read here, since the thread that ends the response may not touch them. */
-    PendingProof(ResponseProver prover, Warnings warnings, WebSettings settings, RequestHead request, @Nullable PendingProof replaced) {
+    PendingProof(
+            ResponseProver prover,
+            Warnings warnings,
+            WebSettings settings,
+            RequestHead request,
+            @Nullable PendingProof replaced) {
         this.prover = prover;
         this.warnings = warnings;
         this.request = request;
@@ -91,7 +96,8 @@ public final class PendingProof {
         this.isPreflight = Cors.isPreflight(request);
         this.replacedHeaders = Cors.replacements(request);
         byte[] secret = checked.bodySecret();
-        this.requestBody = replaced != null ? replaced.requestBody : secret == null ? null : new RequestBody(secret, request);
+        this.requestBody =
+                replaced != null ? replaced.requestBody : secret == null ? null : new RequestBody(secret, request);
         this.announcesBody = requestBody == null && RequestBody.isAnnounced(request);
         this.bodyShown = replaced != null && replaced.bodyShown;
     }

@@ -89,7 +89,13 @@ class FieldsTest {
             """)
     void aListHasOnlyTheLinesThatItsReadersSee(String exposes, String more, String exposed) {
         ResponseHead head = prove(
-                begin(VERIFIES), 200, "Content-Type: a/b", "X-Total: 1", "Set-Cookie: a=1", EXPOSES + ": " + exposes, more);
+                begin(VERIFIES),
+                200,
+                "Content-Type: a/b",
+                "X-Total: 1",
+                "Set-Cookie: a=1",
+                EXPOSES + ": " + exposes,
+                more);
 
         assertThat(covered(FieldGroup.EXPOSED, head)).containsExactly(exposed.split(" "));
         assertThat(covered(FieldGroup.COOKIES, head)).containsExactly("set-cookie");
@@ -97,8 +103,14 @@ class FieldsTest {
 
     @Test
     void theLinesOfAHopAndThoseOfTheSettingAreNotCovered() {
-        ResponseHead head =
-                prove(begin(), 200, "X-Hidden: 1", "X-Accel-Buffering: no", "Via: a", "Unencoded-Digest: mine", "Set-Cookie: a=1");
+        ResponseHead head = prove(
+                begin(),
+                200,
+                "X-Hidden: 1",
+                "X-Accel-Buffering: no",
+                "Via: a",
+                "Unencoded-Digest: mine",
+                "Set-Cookie: a=1");
 
         assertThat(covered(FieldGroup.UNEXPOSED, head)).containsExactly("unencoded-digest");
         assertThat(head.lines("Unencoded-Digest")).containsExactly("mine");
@@ -110,7 +122,8 @@ class FieldsTest {
 
     @Test
     void aValueThatServersWouldRespellIsRewrittenFirst() {
-        assertThat(prove(begin(), 200, "X-A: a\u007fb\r\n世c ", "X-A: d\te").lines("X-A")).containsExactly("a b   c", "d\te");
+        assertThat(prove(begin(), 200, "X-A: a\u007fb\r\n世c ", "X-A: d\te").lines("X-A"))
+                .containsExactly("a b   c", "d\te");
     }
 
     @Test
@@ -119,7 +132,9 @@ class FieldsTest {
         assertThat(prove(begin(VERIFIES), 200, shared).lines("Signature-Input").get(0))
                 .contains("sporf-public")
                 .doesNotContain("sporf-request");
-        assertThat(prove(begin(VERIFIES), 200, shared, "Set-Cookie: a=1").lines("Signature-Input").get(0))
+        assertThat(prove(begin(VERIFIES), 200, shared, "Set-Cookie: a=1")
+                        .lines("Signature-Input")
+                        .get(0))
                 .contains("sporf-request")
                 .doesNotContain("sporf-public");
     }
@@ -133,14 +148,16 @@ class FieldsTest {
         ResponseHead hidden = prove(begin(VERIFIES), 200, draft, ALLOWS);
         assertThat(hidden.lines(EXPOSES).get(0)).doesNotContain("Signature");
         assertThat(hidden.lines("Sporf-Proof").get(0)).startsWith("v=2, input=");
-        assertThat(prove(begin(VERIFIES), 200, draft, ALLOWS, EXPOSES + ": signature").lines("Signature"))
+        assertThat(prove(begin(VERIFIES), 200, draft, ALLOWS, EXPOSES + ": signature")
+                        .lines("Signature"))
                 .hasSize(2);
     }
 
     @Test
     void a304LeavesTheCachedListOfExposedFieldsAlone() {
         assertThat(prove(begin(), 304, ALLOWS).lines(EXPOSES)).isEmpty();
-        assertThat(prove(begin(), 304, ALLOWS, EXPOSES + ": X-Total").lines(EXPOSES)).hasSize(2);
+        assertThat(prove(begin(), 304, ALLOWS, EXPOSES + ": X-Total").lines(EXPOSES))
+                .hasSize(2);
     }
 
     @Test
@@ -171,7 +188,9 @@ class FieldsTest {
 
     private static List<String> covered(FieldGroup group, ResponseHead head) {
         String list = group.listIn(head.lines(group.header()));
-        return list == null ? List.of() : FieldList.parse(list).stream().map(FieldList.Clue::name).toList();
+        return list == null
+                ? List.of()
+                : FieldList.parse(list).stream().map(FieldList.Clue::name).toList();
     }
 
     private static PendingProof begin(String... lines) {

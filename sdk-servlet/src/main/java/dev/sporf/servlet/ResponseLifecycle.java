@@ -56,7 +56,9 @@ final class ResponseLifecycle {
         this.request = request;
         this.passedOn = request;
         this.head = head;
-        this.proof = replaced == null ? services.prover().begin(head) : services.prover().begin(head, replaced.proof);
+        this.proof = replaced == null
+                ? services.prover().begin(head)
+                : services.prover().begin(head, replaced.proof);
         this.upload = replaced == null ? Upload.open(services, request, proof.requestBody()) : replaced.upload;
         ContainerHead responseHead = ContainerHead.of(request, container, services.dialect());
         this.body = new HeldBody(services, responseHead, proof, upload, head.method());

@@ -1,9 +1,7 @@
 package dev.sporf.servlet;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.nio.charset.Charset;
-import java.lang.reflect.Method;
 import static jakarta.servlet.http.HttpServletResponse.SC_RESET_CONTENT;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
@@ -12,6 +10,8 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
+import java.lang.reflect.Method;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -120,7 +120,8 @@ final class TomcatHead extends ContainerHead {
     /** HTTP/1 sends a cookie in UTF-8. It is encoded here instead, so that the same bytes leave if it is set again. */
     private String asBytes(Object value) throws ReflectiveOperationException {
         String text = value.toString();
-        if (!request.getProtocol().startsWith("HTTP/1") || call(value, "getCharset").equals(ISO_8859_1)) {
+        if (!request.getProtocol().startsWith("HTTP/1")
+                || call(value, "getCharset").equals(ISO_8859_1)) {
             return text;
         }
         String bytes = new String(text.getBytes((Charset) call(value, "getCharset")), ISO_8859_1);

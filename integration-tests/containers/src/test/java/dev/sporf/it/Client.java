@@ -81,7 +81,8 @@ record Client(ResponseVerifier verifier, UnaryOperator<URI> proxy) {
     Opened open(HttpClient http, String method, URI url, String... headers) throws Exception {
         HttpRequest.Builder request = request(method, proxy.apply(url), headers);
         byte[] body = (method.equals("POST") ? POSTED : "").getBytes(UTF_8);
-        PreparedRequest prepared = verifier.prepare(method, url, request.build().headers().map(), body);
+        PreparedRequest prepared =
+                verifier.prepare(method, url, request.build().headers().map(), body);
         prepared.headers().forEach(request::header);
         return new Opened(prepared, http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream()));
     }

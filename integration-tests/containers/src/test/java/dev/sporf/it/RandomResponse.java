@@ -89,7 +89,9 @@ final class RandomResponse implements Case.Handler {
                 add("locale " + locale, c -> c.response().setLocale(locale));
             }
             case 11, 12 -> {
-                Cookie cookie = new Cookie("flavour", pick(Container.isJetty() ? List.of("plain", "salt") : List.of("plain", "salt", "crème")));
+                Cookie cookie = new Cookie(
+                        "flavour",
+                        pick(Container.isJetty() ? List.of("plain", "salt") : List.of("plain", "salt", "crème")));
                 cookie.setAttribute("SameSite", "Lax");
                 add("cookie " + cookie.getValue(), c -> c.response().addCookie(cookie));
             }

@@ -51,7 +51,8 @@ class RandomResponsesTest {
                 RandomResponse response = new RandomResponse(seed);
                 HttpResponse<byte[]> plain = Client.plain(response.method(), bare.serve("r" + seed, response));
                 URI url = filtered.serve("r" + seed, response);
-                SAMPLES.add(new Sample(response, url, plain.statusCode(), plain.headers().map()));
+                SAMPLES.add(new Sample(
+                        response, url, plain.statusCode(), plain.headers().map()));
             }
         } finally {
             bare.stop();
@@ -97,7 +98,9 @@ class RandomResponsesTest {
         List<Sample> samples = samples(version);
         Path requests = Files.write(
                 folder.resolve("requests"),
-                samples.stream().map(each -> each.response.method() + " " + each.url).toList());
+                samples.stream()
+                        .map(each -> each.response.method() + " " + each.url)
+                        .toList());
         Path scripts = Path.of(System.getProperty("sporf.root"), "integration-tests/containers/src/test/js");
         List<String> outcomes = Programs.run(
                         scripts, "node", "--no-warnings", "fields.js", filtered.policy(), version, requests)
@@ -121,7 +124,9 @@ class RandomResponsesTest {
     private static List<Sample> samples(HttpClient.Version version) {
         boolean isLimited = version == HttpClient.Version.HTTP_2 && !Container.isJetty();
         return SAMPLES.stream()
-                .filter(sample -> !isLimited || (ISO_8859_1.newEncoder().canEncode(sample.response.toString()) && !sample.response.toString().matches("(?s)HEAD.*async")))
+                .filter(sample -> !isLimited
+                        || (ISO_8859_1.newEncoder().canEncode(sample.response.toString())
+                                && !sample.response.toString().matches("(?s)HEAD.*async")))
                 .toList();
     }
 
@@ -146,7 +151,8 @@ class RandomResponsesTest {
     /** JavaScript's {@code Headers} joins a field's lines. */
     private static String joined(Map<String, List<String>> fields) {
         Map<String, String> values = new TreeMap<>();
-        fields.forEach((name, lines) -> values.put(name, String.join(", ", lines).trim()));
+        fields.forEach(
+                (name, lines) -> values.put(name, String.join(", ", lines).trim()));
         return values.toString();
     }
 

@@ -90,9 +90,13 @@ class TransparencyTest {
 
     static Map<String, List<String>> headers(HttpResponse<?> response) {
         Map<String, List<String>> headers = new TreeMap<>();
-        response.headers().map().forEach((name, lines) -> headers.put(
-                name.toLowerCase(Locale.ROOT),
-                lines.stream().filter(line -> !line.startsWith("sporf-cookies=")).toList()));
+        response.headers()
+                .map()
+                .forEach((name, lines) -> headers.put(
+                        name.toLowerCase(Locale.ROOT),
+                        lines.stream()
+                                .filter(line -> !line.startsWith("sporf-cookies="))
+                                .toList()));
         headers.keySet().removeIf(name -> name.matches("date|sporf-.*|x-attest-url|signature|signature-input"));
         return headers;
     }

@@ -56,7 +56,8 @@ class VouchedFieldsTest extends Sites {
         assertThat(LINES).allSatisfy(lines -> {
             // A container fills its cache from the second request on.
             for (int round = 0; round < 3; round++) {
-                HttpRequest request = Client.request("GET", url, lines.split(": |\n", -1)).build();
+                HttpRequest request =
+                        Client.request("GET", url, lines.split(": |\n", -1)).build();
                 assertThat(client.send(request).verdict().level()).isEqualTo(Level.SIGNED);
             }
         });

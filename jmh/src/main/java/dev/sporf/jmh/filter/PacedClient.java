@@ -21,8 +21,8 @@ final class PacedClient implements AutoCloseable {
         socket = new Socket(url.getHost(), url.getPort());
         socket.setTcpNoDelay(true);
         socket.setSoTimeout(10_000);
-        request = ("GET " + url.getPath() + " HTTP/1.1\r\nHost: " + url.getAuthority() + "\r\n" + String.join("\r\n", Wrk.HEADERS)
-                        + "\r\n\r\n")
+        request = ("GET " + url.getPath() + " HTTP/1.1\r\nHost: " + url.getAuthority() + "\r\n"
+                        + String.join("\r\n", Wrk.HEADERS) + "\r\n\r\n")
                 .getBytes(ISO_8859_1);
     }
 

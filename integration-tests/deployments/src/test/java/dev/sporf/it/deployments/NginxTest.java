@@ -142,14 +142,18 @@ class NginxTest extends Deployments {
                 """);
         SporfClient client = newClient();
 
-        VerifiedResponse<byte[]> account = client.send(HttpRequest.newBuilder(local(port).resolve("/shop/account"))
-                .headers("Accept-Encoding", "gzip", "Authorization", "Bearer sample", "Cookie", "route=1")
-                .POST(BodyPublishers.ofString("one"))
-                .build());
+        VerifiedResponse<byte[]> account =
+                client.send(HttpRequest.newBuilder(local(port).resolve("/shop/account"))
+                        .headers("Accept-Encoding", "gzip", "Authorization", "Bearer sample", "Cookie", "route=1")
+                        .POST(BodyPublishers.ofString("one"))
+                        .build());
 
         signedThenAttested(account);
-        assertThat(account.headers().map()).containsAllEntriesOf(Shop.ACCOUNT).doesNotContainKeys("expires", "strict-transport-security");
-        assertThat(client.send(get(local(port).resolve("/shop/empty"))).statusCode()).isEqualTo(204);
+        assertThat(account.headers().map())
+                .containsAllEntriesOf(Shop.ACCOUNT)
+                .doesNotContainKeys("expires", "strict-transport-security");
+        assertThat(client.send(get(local(port).resolve("/shop/empty"))).statusCode())
+                .isEqualTo(204);
     }
 
     @Test
@@ -158,7 +162,8 @@ class NginxTest extends Deployments {
                 web(Map.of("origin", local(port).toString(), "uncovered-fields", "Set-Cookie, link")),
                 "proxy_hide_header Link; proxy_cookie_flags ~ secure;");
 
-        HttpHeaders shown = newClient().send(get(local(port).resolve("/shop/account"))).headers();
+        HttpHeaders shown =
+                newClient().send(get(local(port).resolve("/shop/account"))).headers();
 
         assertThat(shown.map()).containsKey("content-security-policy").doesNotContainKeys("link", "set-cookie");
     }
@@ -177,15 +182,17 @@ class NginxTest extends Deployments {
         SporfClient client = newClient();
         assertThat(signedThenAttested(client.send(get(url)))).isEqualTo(Shop.CATALOGUE);
 
-        VerifiedResponse<byte[]> range =
-                client.send(HttpRequest.newBuilder(url).header("Range", "bytes=2-6").build());
+        VerifiedResponse<byte[]> range = client.send(
+                HttpRequest.newBuilder(url).header("Range", "bytes=2-6").build());
         assertThat(range.statusCode()).isEqualTo(206);
         assertThat(signedThenAttested(range)).isEqualTo("spork");
-        VerifiedResponse<byte[]> head = client.send(
-                HttpRequest.newBuilder(url).method("HEAD", BodyPublishers.noBody()).build());
+        VerifiedResponse<byte[]> head = client.send(HttpRequest.newBuilder(url)
+                .method("HEAD", BodyPublishers.noBody())
+                .build());
         assertThat(signedThenAttested(head)).isEmpty();
         assertThat(head.headers().allValues("ETag")).containsExactly("\"1\"");
-        HttpRequest conditional = HttpRequest.newBuilder(url).header("If-None-Match", "\"1\"").build();
+        HttpRequest conditional =
+                HttpRequest.newBuilder(url).header("If-None-Match", "\"1\"").build();
         assertRejected(Cause.NO_PROOF, () -> client.send(conditional)).hasMessageContaining("304");
         assertThat(web.count("/shop/leaflet")).isOne();
 
@@ -197,7 +204,8 @@ class NginxTest extends Deployments {
     void aServerThatIsNotToldItsOriginIsRejected() throws Exception {
         proxy(web(Map.of()), "");
         assertRejected(
-                Cause.BAD_SIGNATURE, () -> newClient().send(get(local(port).resolve("/shop/hello"))))
+                        Cause.BAD_SIGNATURE,
+                        () -> newClient().send(get(local(port).resolve("/shop/hello"))))
                 .hasMessageContaining("origin");
     }
 

@@ -1,12 +1,12 @@
 package dev.sporf.it.deployments;
 
-import java.util.Map;
-import java.util.List;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -65,7 +65,8 @@ final class Shop extends HttpServlet {
                 switch (path) {
                     case "/public" -> response.setHeader("Cache-Control", FOR_AN_HOUR);
                     case "/cacheable" -> response.setHeader("Cache-Control", "max-age=3600");
-                    case "/account" -> ACCOUNT.forEach((name, lines) -> lines.forEach(line -> response.addHeader(name, line)));
+                    case "/account" ->
+                        ACCOUNT.forEach((name, lines) -> lines.forEach(line -> response.addHeader(name, line)));
                     case "/cookie" ->
                         response.setHeader(
                                 "Set-Cookie", "basket=" + "x".repeat(Integer.parseInt(request.getParameter("bytes"))));

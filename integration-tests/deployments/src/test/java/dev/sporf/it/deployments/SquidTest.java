@@ -1,8 +1,5 @@
 package dev.sporf.it.deployments;
 
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpRequest;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,7 +15,10 @@ import dev.sporf.attest.VerifiedResponse;
 import dev.sporf.attest.testing.Ports;
 import dev.sporf.attest.testing.Programs;
 import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Objects;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -130,7 +130,9 @@ class SquidTest extends Deployments {
 
         Fetched cached = Fetched.from(newVerifier(), url);
         assertThat(cached.verify(Level.SIGNED)).isEqualTo(Level.ATTESTED);
-        assertThat(web.count("site.css")).as("the request that teaches the new run").isOne();
+        assertThat(web.count("site.css"))
+                .as("the request that teaches the new run")
+                .isOne();
 
         Files.writeString(assets().resolve("site.css"), "p { color: plum }");
         eventually().until(() -> plain(web.url(cached.header("X-Attest-URL"))).statusCode() == 404);

@@ -1,8 +1,5 @@
 package dev.sporf.it.boot;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import java.net.http.HttpHeaders;
-import dev.sporf.attest.SporfClient;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -13,8 +10,10 @@ import dev.sporf.attest.PreparedRequest;
 import dev.sporf.attest.RejectedException;
 import dev.sporf.attest.ResponseProof;
 import dev.sporf.attest.ResponseVerifier;
+import dev.sporf.attest.SporfClient;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
@@ -28,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -160,8 +160,7 @@ class SpringBootTest {
     private static Map<String, List<String>> headers(HttpResponse<?> response) {
         Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         headers.putAll(response.headers().map());
-        headers.keySet()
-                .removeIf(name -> name.matches("(?i)date|sporf-.*|x-attest-url|signature.*"));
+        headers.keySet().removeIf(name -> name.matches("(?i)date|sporf-.*|x-attest-url|signature.*"));
         String port = ":" + response.uri().getPort();
         headers.computeIfPresent(
                 "Location", (name, lines) -> List.of(lines.get(0).replace(port, ":PORT")));

@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param refused the value of {@code Sporf-Refused}; null if all is as the client says
  */
 public record CheckedRequest(
-        @Nullable String commitment, byte @Nullable [] bodySecret, @Nullable String refused) {
+        @Nullable String commitment,
+        byte @Nullable [] bodySecret,
+        @Nullable String refused) {
     private static final CheckedRequest UNCOMMITTED = new CheckedRequest(null, null, null);
     private static final int MAX_NAMES = 8;
 
@@ -46,7 +48,8 @@ public record CheckedRequest(
         List<String> wrong = vouched.mismatches(request.method(), secret, request::lines);
         return wrong.isEmpty()
                 ? new CheckedRequest(header, vouched.coversBody() ? secret : null, null)
-                : new CheckedRequest(header, null, String.join(", ", wrong.subList(0, Math.min(wrong.size(), MAX_NAMES))));
+                : new CheckedRequest(
+                        header, null, String.join(", ", wrong.subList(0, Math.min(wrong.size(), MAX_NAMES))));
     }
 
     /** The answer that takes the application's place, if the request is refused. */
@@ -54,7 +57,8 @@ public record CheckedRequest(
         if (refused == null) {
             return null;
         }
-        EndpointReply reply = EndpointReply.error(400, "these fields did not arrive as the client sent them: " + refused);
+        EndpointReply reply =
+                EndpointReply.error(400, "these fields did not arrive as the client sent them: " + refused);
         return Cors.readableRefusal(reply, request);
     }
 

@@ -42,7 +42,14 @@ public final class Cors {
     private static final String EXPOSED =
             String.join(", ", EXPOSED_UNSIGNED, HeaderNames.SIGNATURE_INPUT, HeaderNames.SIGNATURE);
     private static final Set<String> ALWAYS_EXPOSED = Set.of(
-            "cache-control", "content-language", "content-length", "content-type", "expires", "last-modified", "pragma", "sporf-refused");
+            "cache-control",
+            "content-language",
+            "content-length",
+            "content-type",
+            "expires",
+            "last-modified",
+            "pragma",
+            "sporf-refused");
 
     /** The most bytes that {@link #extend} adds to a head. */
     public static final int MAX_LENGTH = (EXPOSE_HEADERS + ": " + EXPOSED + "\r\n").length();
@@ -109,8 +116,7 @@ public final class Cors {
         String origin = request.header("Origin");
         return origin == null
                 ? refusal
-                : refusal.with(ALLOW_ORIGIN, SentFields.plain(origin))
-                        .with(ALLOW_CREDENTIALS, "true");
+                : refusal.with(ALLOW_ORIGIN, SentFields.plain(origin)).with(ALLOW_CREDENTIALS, "true");
     }
 
     private static boolean allowsOrigin(SentFields sent) {

@@ -77,7 +77,9 @@ public final class PublicAddress {
     }
 
     private static Host host(URI url) {
-        return host(url.getScheme().toLowerCase(Locale.ROOT), url.getHost() + (url.getPort() <= 0 ? "" : ":" + url.getPort()));
+        return host(
+                url.getScheme().toLowerCase(Locale.ROOT),
+                url.getHost() + (url.getPort() <= 0 ? "" : ":" + url.getPort()));
     }
 
     /** In its one spelling, or as it is if it is no host at all. */
@@ -135,7 +137,8 @@ public final class PublicAddress {
         if (!configured.name().equals(named.name())) {
             return 0;
         }
-        boolean samePort = configured.authority().equals(named.authority()) || configured.port().equals(named.port());
+        boolean samePort = configured.authority().equals(named.authority())
+                || configured.port().equals(named.port());
         return configured.equals(named) ? 3 : samePort ? 2 : 1;
     }
 

@@ -157,7 +157,8 @@ final class ProofWriter {
         byte[] salt = Salts.next();
         Position.Stream stream = ledger.openStream();
         Finish finish = (digest, received) -> {
-            byte[] leaf = Leaves.response(salt, SignatureBase.of(exchange.withDigest(digest).withReceived(received), input));
+            byte[] leaf = Leaves.response(
+                    salt, SignatureBase.of(exchange.withDigest(digest).withReceived(received), input));
             if (!ledger.endStream(stream, leaf, salt)) {
                 return false;
             }
@@ -167,7 +168,8 @@ final class ProofWriter {
         };
         return new Open(
                 head.headers(FOLLOW_UP + input, attestUrl(stream, salt)),
- false, finish,
+                false,
+                finish,
                 () -> ledger.abandonStream(stream));
     }
 

@@ -16,9 +16,16 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** All of a web server's settings, checked before anything starts. docs/guides/filter.md describes each. */
-public record WebSettings(AttesterSettings attester, ProverSettings prover, PublicAddress address, List<Path> measure, List<String> uncoveredFields) {
+public record WebSettings(
+        AttesterSettings attester,
+        ProverSettings prover,
+        PublicAddress address,
+        List<Path> measure,
+        List<String> uncoveredFields) {
     public static final List<String> NAMES = Stream.of(
-                    List.of("origin", "public-path", "measure", "uncovered-fields"), AttesterSettings.NAMES, ProverSettings.NAMES)
+                    List.of("origin", "public-path", "measure", "uncovered-fields"),
+                    AttesterSettings.NAMES,
+                    ProverSettings.NAMES)
             .flatMap(List::stream)
             .sorted()
             .toList();

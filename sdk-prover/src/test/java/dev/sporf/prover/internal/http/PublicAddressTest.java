@@ -25,7 +25,8 @@ class PublicAddressTest {
                                                           | [nonsense         | http://[nonsense
             """)
     void aRequestGetsTheOriginThatItsHostNames(String origins, String host, String expected) {
-        PublicAddress address = PublicAddress.parse(origins == null ? List.of() : List.of(origins.split(" ")), null, "");
+        PublicAddress address =
+                PublicAddress.parse(origins == null ? List.of() : List.of(origins.split(" ")), null, "");
         RequestHead request = new RequestHead("GET", "http", host, "/", null, name -> null);
 
         assertThat(address.host(request).origin()).isEqualTo(expected);

@@ -1,8 +1,5 @@
 package dev.sporf.prover.internal.server;
 
-import dev.sporf.prover.internal.http.CoveredFields;
-import dev.sporf.prover.internal.http.SentFields;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -21,6 +18,8 @@ import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
+import dev.sporf.prover.internal.http.CoveredFields;
+import dev.sporf.prover.internal.http.SentFields;
 import dev.sporf.prover.internal.node.Routes;
 import dev.sporf.prover.internal.policy.PolicyWriter;
 import java.io.IOException;
@@ -31,6 +30,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -90,7 +90,10 @@ final class WebNode implements AutoCloseable, Transport {
 
     Sent answer(ResponseVerifier client, String path, String body) throws IOException {
         PreparedRequest request = client.prepare("GET", URI.create(ORIGIN + path));
-        return sent(request, prover.prove(exchange(path, request), fields(), Bytes.sha256(body.getBytes(UTF_8)), hints(request)), body);
+        return sent(
+                request,
+                prover.prove(exchange(path, request), fields(), Bytes.sha256(body.getBytes(UTF_8)), hints(request)),
+                body);
     }
 
     static Sent sent(PreparedRequest request, Map<String, String> proof, String body) {
