@@ -63,6 +63,6 @@ public record CheckedRequest(
     }
 
     private static String joined(List<String> lines) {
-        return FieldSyntax.trim(lines.size() == 1 ? lines.get(0) : String.join(", ", lines));
+        return lines.isEmpty() ? "" : FieldSyntax.trim(lines.size() == 1 ? lines.get(0) : String.join(", ", lines));
     }
 }

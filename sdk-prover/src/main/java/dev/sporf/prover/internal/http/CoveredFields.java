@@ -1,5 +1,7 @@
 package dev.sporf.prover.internal.http;
 
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.Objects;
 import dev.sporf.attest.internal.exchange.FieldGroup;
 import dev.sporf.attest.internal.exchange.FieldLine;
 import dev.sporf.attest.internal.exchange.FieldList;
@@ -9,8 +11,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -19,9 +20,14 @@ import org.jspecify.annotations.Nullable;
 /** The lines of one response that its proof covers, and the commitment to them. */
 public final class CoveredFields {
     /** Browsers show these to no page. */
-    private static final Set<String> LIKE_COOKIES = Set.of("clear-site-data", "set-cookie", "set-cookie2");
+    private static final List<String> LIKE_COOKIES = List.of("clear-site-data", "set-cookie", "set-cookie2");
 
-    private final SortedMap<String, List<String>> byName;
+    /** Commitments to a content type alone, by its hash. A later one may take a place. */
+    private static final AtomicReferenceArray<@Nullable TypeAlone> TYPES_ALONE = new AtomicReferenceArray<>(64);
+
+    private record TypeAlone(String type, Sealed sealed) {}
+
+    private final NavigableMap<String, List<String>> byName;
     private final Predicate<String> isExposed;
     private final boolean mayBeFile;
 
@@ -33,7 +39,7 @@ public final class CoveredFields {
      */
     public record Sealed(String roots, Map<FieldGroup, String> lists) {}
 
-    private CoveredFields(SortedMap<String, List<String>> byName, Predicate<String> isExposed, boolean mayBeFile) {
+    private CoveredFields(NavigableMap<String, List<String>> byName, Predicate<String> isExposed, boolean mayBeFile) {
         this.byName = byName;
         this.isExposed = isExposed;
         this.mayBeFile = mayBeFile;
@@ -48,7 +54,7 @@ public final class CoveredFields {
      */
     public static CoveredFields of(
             SentFields sent, int status, List<String> uncovered, boolean coversCookies, long headLength) {
-        SortedMap<String, List<String>> byName = new TreeMap<>(sent.byName());
+        NavigableMap<String, List<String>> byName = new TreeMap<>(sent.byName());
         byName.remove("content-encoding");
         if (status == 204) {
             byName.remove("content-type");
@@ -56,12 +62,15 @@ public final class CoveredFields {
         } else if (headLength >= 0) {
             byName.put("content-length", List.of(Long.toString(headLength)));
         }
-        if (!coversCookies) {
+        boolean setsCookies = false;
+        for (String name : LIKE_COOKIES) {
+            setsCookies |= sent.has(name);
+        }
+        if (setsCookies && !coversCookies) {
             LIKE_COOKIES.forEach(byName::remove);
         }
         uncovered.forEach(byName::remove);
-        return new CoveredFields(
-                byName, Cors.exposed(sent), LIKE_COOKIES.stream().noneMatch(sent::has));
+        return new CoveredFields(byName, Cors.exposed(sent), !setsCookies);
     }
 
     /** For a response with no field of its own. */
@@ -69,9 +78,21 @@ public final class CoveredFields {
         return new CoveredFields(new TreeMap<>(), name -> true, true);
     }
 
-    /** The commitment under new secrets. Null if a group has more lines than a list may. */
+    /** The commitment under random secrets. Null if a group has more lines than a list may. */
     public @Nullable Sealed seal() {
-        return seal(Salts::next, "");
+        List<String> types = byName.size() == 1 ? byName.get("content-type") : null;
+        return types != null && types.size() == 1 ? sealTypeAlone(types.get(0)) : seal(Salts::next, "");
+    }
+
+    /** The commonest case. No reader is kept from a content type, so its secret need not be new. */
+    private Sealed sealTypeAlone(String type) {
+        int place = Math.floorMod(type.hashCode(), TYPES_ALONE.length());
+        TypeAlone known = TYPES_ALONE.get(place);
+        if (known == null || !known.type.equals(type)) {
+            known = new TypeAlone(type, Objects.requireNonNull(seal(Salts::next, "")));
+            TYPES_ALONE.set(place, known);
+        }
+        return known.sealed;
     }
 
     /** The commitment that every node makes if this response is a static file. Null if it cannot be one. */

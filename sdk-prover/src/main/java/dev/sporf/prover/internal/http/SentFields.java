@@ -5,22 +5,22 @@ import dev.sporf.prover.ResponseHead;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Map;
+import java.util.HashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A response's lines as every client will see them, by name in lower case. Those of a hop, and Sporf's own, are left
  * out.
  */
-public record SentFields(SortedMap<String, List<String>> byName) {
+public record SentFields(Map<String, List<String>> byName) {
     private static final Set<String> OF_A_HOP = Set.of(("age alt-svc connection content-length date keep-alive server"
                     + " status trailer transfer-encoding upgrade via x-attest-url")
             .split(" "));
 
     /** Reads the head, and rewrites in it each value that servers and clients would spell in different ways. */
     public static SentFields read(ResponseHead head) {
-        SortedMap<String, List<String>> byName = new TreeMap<>();
+        Map<String, List<String>> byName = new HashMap<>();
         // A copy, since a rewrite may change the names.
         for (String given : head.names().toArray(new String[0])) {
             String name = FieldSyntax.lowerCase(given);
