@@ -1,7 +1,5 @@
 package dev.sporf.prover.internal.http;
 
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.Objects;
 import dev.sporf.attest.internal.exchange.FieldGroup;
 import dev.sporf.attest.internal.exchange.FieldLine;
 import dev.sporf.attest.internal.exchange.FieldList;
@@ -12,7 +10,9 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

@@ -3,10 +3,10 @@ package dev.sporf.prover.internal.http;
 import dev.sporf.attest.internal.exchange.FieldSyntax;
 import dev.sporf.prover.ResponseHead;
 import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
-import java.util.Map;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
