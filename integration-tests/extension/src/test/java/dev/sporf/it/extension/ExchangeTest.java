@@ -52,15 +52,18 @@ class ExchangeTest extends InFirefox {
     @EnumSource
     void theApplicationsFieldsWorkAndOfAProxysOnlyRestrictions(Mode mode) throws Exception {
         Site site = site(mode);
-        site.wire.editRequest("/account", question -> question.with("X-Forwarded-For", "192.0.2.1")
-                .with("User-Agent", "proxy"));
-        site.wire.edit("/account", answer -> answer.plus("Set-Cookie", "added=EVIL")
-                .plus("Link", "<data:text/css,h1%7Bdisplay:none!important%7D>; rel=stylesheet")
-                .plus("X-Balance", "EVIL")
-                .plus("X-Added", "EVIL")
-                .plus("X-Frame-Options", "DENY")
-                .plus("Strict-Transport-Security", "max-age=60")
-                .plus("Content-Security-Policy", "object-src 'none'"));
+        site.wire.editRequest(
+                "/account",
+                question -> question.with("X-Forwarded-For", "192.0.2.1").with("User-Agent", "proxy"));
+        site.wire.edit(
+                "/account",
+                answer -> answer.plus("Set-Cookie", "added=EVIL")
+                        .plus("Link", "<data:text/css,h1%7Bdisplay:none!important%7D>; rel=stylesheet")
+                        .plus("X-Balance", "EVIL")
+                        .plus("X-Added", "EVIL")
+                        .plus("X-Frame-Options", "DENY")
+                        .plus("Strict-Transport-Security", "max-age=60")
+                        .plus("Content-Security-Policy", "object-src 'none'"));
         firefox.open(site.url("/account"));
 
         assertThat(firefox.run(DISPLAY)).isEqualTo("flex");
@@ -208,10 +211,13 @@ class ExchangeTest extends InFirefox {
                 whole -> !isRange.get()
                         ? whole
                         : new Answer(206, whole.headers(), part.get())
-                                .with("Content-Range", "bytes 0-3/" + whole.body().length()));
+                                .with(
+                                        "Content-Range",
+                                        "bytes 0-3/" + whole.body().length()));
         String range = "const answer = fetch('/assets/2.js?cut', { headers: { Range: 'bytes=0-3' } });";
         firefox.open(site.url("/about"));
-        assertThat(firefox.run(range + "return answer.then((cut) => cut.text())")).isEqualTo("/*xx");
+        assertThat(firefox.run(range + "return answer.then((cut) => cut.text())"))
+                .isEqualTo("/*xx");
         extension.shows("attested");
 
         part.set("EVIL");

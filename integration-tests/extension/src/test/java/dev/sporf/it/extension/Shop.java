@@ -105,7 +105,10 @@ final class Shop extends HttpServlet {
                     <input name="to" value="good"><input name="note" value="a b&amp;é~*@/"></form>
                     """);
             case "/echo", "/staff/echo" ->
-                page("Echo", request.getHeader("Cookie") + new String(request.getInputStream().readAllBytes(), UTF_8));
+                page(
+                        "Echo",
+                        request.getHeader("Cookie")
+                                + new String(request.getInputStream().readAllBytes(), UTF_8));
             case "/order" -> page("Ordered", "");
             case "/receipt" -> "One spork.";
             case "/framed" -> page("Framed", "<iframe src='" + request.getParameter("frame") + "'></iframe>");

@@ -14,6 +14,7 @@ import java.util.function.UnaryOperator;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.HttpStream;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.BufferUtil;
@@ -38,7 +39,8 @@ final class Wire extends Handler.Wrapper {
 
         Answer replaceInFields(String old, String replacement) {
             HttpFields.Mutable changed = HttpFields.build();
-            headers.forEach(field -> changed.add(field.getName(), field.getValue().replace(old, replacement)));
+            headers.forEach(
+                    field -> changed.add(field.getName(), field.getValue().replace(old, replacement)));
             return new Answer(status, changed, body);
         }
 
@@ -138,21 +140,23 @@ final class Wire extends Handler.Wrapper {
 
     private static Request edited(Request request, UnaryOperator<Question> edit) {
         Question question = edit.apply(new Question(request.getHeaders(), UnaryOperator.identity()));
-        return new Request.Wrapper(request) {
-            @Override
-            public HttpFields getHeaders() {
-                return question.headers();
-            }
-
+        // The filter hashes a body from the stream, below any request's wrapper.
+        request.addHttpStreamWrapper(stream -> new HttpStream.Wrapper(stream) {
             @Override
             public Content.Chunk read() {
                 Content.Chunk chunk = super.read();
                 if (chunk == null || !chunk.hasRemaining()) {
                     return chunk;
                 }
-                String text = question.body().apply(UTF_8.decode(chunk.getByteBuffer()).toString());
+                String text = UTF_8.decode(chunk.getByteBuffer()).toString();
                 chunk.release();
-                return Content.Chunk.from(UTF_8.encode(text), chunk.isLast());
+                return Content.Chunk.from(UTF_8.encode(question.body().apply(text)), chunk.isLast());
+            }
+        });
+        return new Request.Wrapper(request) {
+            @Override
+            public HttpFields getHeaders() {
+                return question.headers();
             }
         };
     }
