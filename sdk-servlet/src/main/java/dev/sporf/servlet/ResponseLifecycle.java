@@ -227,7 +227,8 @@ final class ResponseLifecycle {
 
     /** The container is done with the response, and is about to recycle it. */
     void completed() {
-        if (dispatchAwaited && body.isHeld()) {
+        // A container that cannot dispatch, as into an application that has stopped, answers with an error itself.
+        if (dispatchAwaited && body.isHeld() && response.getStatus() < 400) {
             warnUnmapped();
         }
         body.abandon();
