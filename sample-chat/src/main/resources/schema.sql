@@ -1,4 +1,5 @@
 -- H2 commits each CREATE by itself, so every statement here is safe to repeat, and the version comes last.
+-- Each version only adds to the one before, so this script also upgrades a database.
 
 CREATE TABLE IF NOT EXISTS room (
   name VARCHAR PRIMARY KEY,
@@ -20,6 +21,12 @@ CREATE TABLE IF NOT EXISTS history (
 );
 CREATE INDEX IF NOT EXISTS newest_history ON history (room, id DESC);
 
+-- The id that a client gave its message, by which a retry is known.
+CREATE TABLE IF NOT EXISTS post (
+  id VARCHAR PRIMARY KEY,
+  entry BIGINT NOT NULL REFERENCES history
+);
+
 -- Envelopes from other servers, for rooms that nobody has opened since. Even the room is only a claim.
 CREATE TABLE IF NOT EXISTS unverified (
   id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -34,4 +41,4 @@ CREATE TABLE IF NOT EXISTS outgoing (
   envelope VARBINARY NOT NULL
 );
 
-INSERT INTO schema_version VALUES (1);
+INSERT INTO schema_version VALUES (2);

@@ -37,16 +37,13 @@ export class Refusal extends Error {
 export class Connection {
   /** @type {Observer[]} */
   observers = [];
-  gate;
+  #gate = new Gate({ onKept: (error) => this.#withdrawWrites(error) });
+  #waitingWrites = new AbortController();
+  #policy = '';
   /** @type {Client | undefined} */
   #client;
-  /** @type {Response | undefined} */
+  /** @type {Response | undefined} none at first, or after a failure */
   #newest;
-
-  /** @param {() => void} onKept called when a request waits for a proof that cannot be fetched */
-  constructor(onKept) {
-    this.gate = new Gate({ onKept });
-  }
 
   /**
    * Gives a response's JSON once it is SIGNED, with a promise that it is ATTESTED.
@@ -63,17 +60,17 @@ export class Connection {
     };
     let response;
     try {
-      // A server cannot vouch for itself. Outside a sample, the policy comes from somewhere else.
-      this.#client ??= new Client({ policy: Policy.parse(await (await fetch('/policy.json')).text()) });
+      this.#client ??= new Client({ policy: Policy.parse((this.#policy = await fetchPolicy())) });
       response = await this.#client.fetch(url, { ...options, ...post });
-    } catch (error) {
-      if (options.signal?.aborted) throw error;
+    } catch (cause) {
+      if (options.signal?.aborted) throw cause;
+      const error = isOutage(cause) ? new Error('The server did not answer.', { cause }) : cause;
       // The response is withheld, but a server that failed a check should get no replies either.
-      if (error instanceof VerificationError) this.gate.saw({ attest: () => Promise.reject(error) });
+      if (error instanceof VerificationError) this.#gate.saw({ attest: () => Promise.reject(error) });
       this.#fail(/** @type {Error} */ (error));
       throw error;
     }
-    this.gate.saw(response);
+    this.#gate.saw(response);
     this.#newest = response;
     const tell = (/** @type {Verdict} */ verdict) => {
       if (this.#newest === response) this.observers.forEach((observer) => observer.verdict(verdict));
@@ -86,9 +83,61 @@ export class Connection {
     return { body, attested: response.attested };
   }
 
+  /**
+   * Posts once all that the user has seen is attested. Rejects, with nothing sent, if that cannot be done.
+   *
+   * @param {string} url
+   * @param {object} json
+   * @param {() => void} onLeave called just before the request leaves
+   */
+  write(url, json, onLeave) {
+    this.#gate.retry();
+    // A gate that has seen nothing lets everything pass.
+    if (!this.#newest) this.#gate.saw({ attest: () => this.ask('/api/server', { level: 'ATTESTED' }) });
+    const post = () => {
+      onLeave();
+      return this.ask(url, { json });
+    };
+    return this.#gate.send(post, { signal: this.#waitingWrites.signal });
+  }
+
+  /** Forgets what the user has seen. Writes that were waiting for its proof are not sent. */
+  reset() {
+    this.#withdrawWrites(new Error('What you saw was not attested.'));
+    this.#gate.reset();
+  }
+
+  /** Whether a reload would judge by another policy. Only the user may decide on that. */
+  async hasNewPolicy() {
+    return (await fetchPolicy().catch(() => this.#policy)) !== this.#policy;
+  }
+
+  /** @param {Error} reason */
+  #withdrawWrites(reason) {
+    this.#waitingWrites.abort(reason);
+    this.#waitingWrites = new AbortController();
+  }
+
   /** @param {Error} error */
   #fail(error) {
     this.#newest = undefined;
     this.observers.forEach((observer) => observer.failure(error));
   }
+}
+
+/** A server cannot vouch for itself. Outside a sample, the policy comes from somewhere else. */
+async function fetchPolicy() {
+  const response = await fetch('/policy.json');
+  if (!response.ok) throw new Error(`the policy's status is ${response.status}`);
+  return response.text();
+}
+
+/**
+ * Nothing came, or only a proxy's word that the server is down.
+ *
+ * @param {unknown} error
+ */
+function isOutage(error) {
+  if (!(error instanceof VerificationError)) return true;
+  return error.cause === 'no proof' && [502, 503, 504].includes(error.status ?? 0);
 }

@@ -2,17 +2,16 @@ import { MessageVerifier, keyIdOf } from '/.well-known/sporf/js/sporf.js';
 
 /** @import { Member } from './chat.js' */
 
-/** @typedef {{id: number, envelope?: string, note?: string, warning?: string}} Entry a row of a room's history */
+/** @typedef {{id: number, envelope?: string, post?: string, note?: string, warning?: string}} Entry a row of history */
 /** @typedef {{user: string, server: string, time: Date, text: string} | {note: string} | {warning: string}} Line */
 
 /** Turns one room's history into lines. All that a message's line says is read from its signed bytes. */
 export class Reader {
-  /** How many messages were genuine. */
-  messages = 0;
   #room;
   #members;
   #verifier;
-  #seen = new Set();
+  /** @type {Map<string, number>} each genuine message's entry, which may be read again */
+  #seen = new Map();
 
   /**
    * @param {string} room
@@ -22,6 +21,11 @@ export class Reader {
     this.#room = room;
     this.#members = members;
     this.#verifier = new MessageVerifier({ keys: members.map(({ key }) => key), context: 'sporf/channel/chat' });
+  }
+
+  /** How many messages were genuine. */
+  get messages() {
+    return this.#seen.size;
   }
 
   get signatureChecks() {
@@ -39,7 +43,7 @@ export class Reader {
     const results = await this.#verifier.verifyAll(envelopes.filter((envelope) => envelope !== undefined));
     let next = 0;
 
-    return entries.map(({ note, warning }, position) => {
+    return entries.map(({ id, note, warning }, position) => {
       if (note) return { note };
       if (warning) return { warning };
       const envelope = envelopes[position];
@@ -52,9 +56,8 @@ export class Reader {
       if (!sender.endsWith(`@${server}`)) return refusal(`${server} signed it for another server’s user`);
       if (channel !== this.#room) return refusal('it was signed for another room');
       const name = `${run} ${sequence} ${sender}`;
-      if (this.#seen.has(name)) return refusal('it is a replay');
-      this.#seen.add(name);
-      this.messages++;
+      if ((this.#seen.get(name) ?? id) !== id) return refusal('it is a replay');
+      this.#seen.set(name, id);
       return { user: sender.slice(0, -server.length - 1), server, time, text };
     });
   }

@@ -7,7 +7,7 @@ import { button, byId, element } from './dom.js';
 
 /** From the least serious to the most. */
 const TROUBLES = {
-  offline: { badge: 'Offline', title: 'The server did not answer', advice: 'Trying again…' },
+  offline: { badge: 'Offline', title: 'The server is not available', advice: 'Trying again. Your replies are kept.' },
   unavailable: {
     badge: 'Proof unavailable',
     title: 'A proof could not be fetched',
@@ -16,7 +16,7 @@ const TROUBLES = {
   rejected: {
     badge: 'Server rejected',
     title: 'Your browser rejected a response',
-    advice: 'Nothing more is shown or sent until the server is attested again.',
+    advice: 'No message is shown or sent until the server is attested again.',
   },
 };
 
@@ -29,25 +29,25 @@ export function showVerdict({ level, attester }) {
   byId('pretend').hidden = attester !== 'software';
 }
 
-/** @param {Error} error */
+/**
+ * The badge follows the latest failure, and the warning the most serious.
+ *
+ * @param {Error} error
+ */
 export function showFailure(error) {
   const trouble = troubleOf(error);
-  const rank = Object.keys(TROUBLES).indexOf(trouble);
-  if (worst && (worst.rank > rank || worst.message === error.message)) return;
-  const words = TROUBLES[trouble];
-  worst = { rank, message: error.message, advice: element('small', {}, words.advice) };
-  const title = element('h2', { class: 'badge' }, words.title);
-  const warning = element(
-    'div',
-    { class: 'warning', 'data-state': trouble },
-    element('div', {}, title, element('p', {}, error.message), worst.advice),
-    button('Dismiss', () => {
-      warning.remove();
-      byId('text').focus();
-    }),
-  );
-  byId('warning').replaceChildren(warning);
-  setBadge(trouble, words.badge);
+  const { badge, title, advice } = TROUBLES[trouble];
+  setBadge(trouble, badge);
+  warn(Object.keys(TROUBLES).indexOf(trouble), trouble, title, error.message, advice);
+}
+
+/** The server stays rejected, since only a reload changes the policy. */
+export function showNewPolicy() {
+  const message =
+    'Its keys or software differ from those that this page trusts, as they do after its state is deleted.';
+  const advice = 'If you expected that, reload the page to accept them. Your replies are kept.';
+  const reload = button('Reload', () => location.reload());
+  warn(Infinity, 'rejected', 'The server has a new policy', message, advice, ' ', reload);
 }
 
 /** The warning stays, so that it can still be read. */
@@ -55,6 +55,30 @@ export function showRecovery() {
   const words = 'Since then the server has been attested again, and the room reloaded.';
   worst?.advice.replaceChildren(element('span', { class: 'badge', 'data-state': 'attested' }, words));
   worst = undefined;
+}
+
+/**
+ * @param {number} rank
+ * @param {string} state
+ * @param {string} title
+ * @param {string} message
+ * @param {...(Node | string)} advice
+ */
+function warn(rank, state, title, message, ...advice) {
+  if (worst && (worst.rank > rank || worst.message === message)) return;
+  worst = { rank, message, advice: element('small', {}, ...advice) };
+  const parts = [
+    element('h2', { class: 'badge' }, title),
+    element('p', {}, message),
+    worst.advice,
+    button('Dismiss', dismiss),
+  ];
+  byId('warning').replaceChildren(element('div', { class: 'warning', 'data-state': state }, ...parts));
+}
+
+function dismiss() {
+  byId('warning').replaceChildren();
+  byId('text').focus();
 }
 
 /**

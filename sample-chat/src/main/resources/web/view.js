@@ -5,7 +5,6 @@ import { byId, count, element } from './dom.js';
 /** @import { Member, Room } from './chat.js' */
 /** @import { Line } from './reader.js' */
 
-const MAX_LINES = 1000;
 const LABELS = {
   signed: 'Signed, not yet attested',
   attested: 'Attested',
@@ -16,23 +15,31 @@ const LABELS = {
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 
 /**
- * @param {Room} room
+ * Shows a room, with no messages yet.
+ *
+ * @param {string} room
+ * @param {Room[]} rooms
+ */
+export function enter(room, rooms) {
+  byId('title').textContent = `# ${room}`;
+  byId('topic').textContent = rooms.find(({ name }) => name === room)?.topic ?? '';
+  byId('text').setAttribute('placeholder', `Message #${room}`);
+  byId('messages').replaceChildren();
+  byId('checks').replaceChildren();
+  showRooms(rooms, room);
+}
+
+/**
+ * @param {string} room
  * @param {Member} self
  * @param {Member[]} peers
  */
-export function enter(room, self, peers) {
-  document.title = `#${room.name} on ${self.name} · Sporf Chat`;
-  byId('title').textContent = `# ${room.name}`;
-  byId('topic').textContent = room.topic;
-  byId('text').setAttribute('placeholder', `Message #${room.name}`);
+export function showServers(room, self, peers) {
+  document.title = `#${room} on ${self.name} · Sporf Chat`;
   byId('home').textContent = `@${self.name}`;
   byId('peers').replaceChildren(
-    ...peers.map(({ name, url }) =>
-      element('a', { href: `${url}#${room.name}`, target: '_blank' }, `Join from ${name} ↗`),
-    ),
+    ...peers.map(({ name, url }) => element('a', { href: `${url}#${room}`, target: '_blank' }, `Join from ${name} ↗`)),
   );
-  byId('messages').replaceChildren();
-  byId('checks').replaceChildren();
 }
 
 /**
@@ -54,23 +61,13 @@ export function showRooms(rooms, current) {
 }
 
 /**
- * Adds the lines of one response, as signed.
+ * Says how far the messages among these rows are proved.
  *
- * @param {Line[]} lines
- * @param {string} home this server's name
- * @returns {(state: keyof typeof LABELS) => void} changes their state
+ * @param {HTMLElement[]} rows
+ * @param {keyof typeof LABELS} state
  */
-export function append(lines, home) {
-  const list = byId('messages');
-  const rows = lines.map((line) => row(line, home));
-  const mark = (/** @type {keyof typeof LABELS} */ state) => {
-    for (const made of rows.filter(({ classList }) => classList.contains('message')))
-      setState(made, state, LABELS[state]);
-  };
-  mark('signed');
-  list.append(...rows);
-  while (list.childElementCount > MAX_LINES) list.firstElementChild?.remove();
-  return mark;
+export function mark(rows, state) {
+  for (const made of rows) if (made.classList.contains('message')) setState(made, state, LABELS[state]);
 }
 
 /**
@@ -115,9 +112,20 @@ export function setState(message, state, label) {
 
 /**
  * @param {Line} line
+ * @param {number} entry its id in the history
+ * @param {string} home this server's name
+ */
+export function row(line, entry, home) {
+  const made = draw(line, home);
+  made.dataset.entry = String(entry);
+  return made;
+}
+
+/**
+ * @param {Line} line
  * @param {string} home
  */
-function row(line, home) {
+function draw(line, home) {
   if ('note' in line) return element('li', { class: 'note' }, line.note);
   if ('warning' in line) return element('li', { class: 'note badge', 'data-state': 'rejected' }, line.warning);
   const { user, server, time, text } = line;

@@ -8,8 +8,20 @@ import { chat } from '../main.js';
 
 const steps = element('ol', { class: 'steps' });
 const outcome = element('p', { id: 'outcome', role: 'status' });
+const paused = element(
+  'p',
+  { id: 'paused', hidden: '' },
+  'The dashed buttons wait until the server is attested again.',
+);
+/** @type {HTMLButtonElement[]} */
+const needTrust = [];
 let signedAt = 0;
 chat.connection.observers.push({ verdict: showVerdict, failure: showFailure });
+
+// No script can check the page that brought it, so a tampered address is fetched again.
+if (new URLSearchParams(location.search).has('tamper')) {
+  chat.connection.ask(location.href).catch(() => {}); // The chat shows the failure.
+}
 
 // Not verified, since the panel must be there to reboot a server that is rejected.
 /** @type {{peer: string, canReboot: boolean, fetchCommand: string}} */
@@ -31,6 +43,7 @@ function showVerdict({ level, time, ownClock, attester, filesMeasured }) {
   const clock = `${time.toLocaleTimeString()} by ${ownClock ? 'its own clock' : 'the time server'}`;
   const wait = signedAt ? `${((performance.now() - signedAt) / 1000).toFixed(1)} s later` : 'Then';
   signedAt = level === 'SIGNED' ? performance.now() : 0;
+  pauseIfFailed();
   steps.replaceChildren(
     step(
       'attested',
@@ -50,8 +63,14 @@ function showVerdict({ level, time, ownClock, attester, filesMeasured }) {
 /** @param {Error} error */
 function showFailure(error) {
   signedAt = 0;
+  pauseIfFailed();
   const trouble = troubleOf(error);
   steps.replaceChildren(step(trouble, trouble === 'rejected' ? 'Rejected' : 'No proof', error.message));
+}
+
+function pauseIfFailed() {
+  paused.hidden = !chat.failed;
+  for (const made of needTrust) made.disabled = chat.failed;
 }
 
 /**
@@ -62,11 +81,18 @@ function order(action, room = chat.room) {
   return chat.connection.ask(`/demo/api/${action}`, { json: { room } });
 }
 
+/** Never the lobby, where people talk. */
 async function burst() {
-  const room = chat.rooms.find(({ name }) => name !== chat.room)?.name;
+  const room = chat.room === 'builds' ? 'random' : 'builds';
   const { body } = await order('burst', room);
   const link = element('a', { href: `#${room}` }, `Open #${room}`);
+  link.addEventListener('click', showChat);
   outcome.replaceChildren(`${peer} signed ${count(body.sent, 'message')}. `, link, ' to see what checking them costs.');
+}
+
+/** Where the panel is below the chat, a result would be out of sight. */
+function showChat() {
+  scrollTo({ top: 0 });
 }
 
 /**
@@ -84,11 +110,11 @@ function action(id, label, words, run) {
     } catch (error) {
       if (error instanceof Refusal) outcome.replaceChildren(error.message); // The chat shows any other failure.
     }
-    // Where the panel is below the chat, the result would be out of sight.
-    if (!outcome.hasChildNodes()) scrollTo({ top: 0 });
+    if (!outcome.hasChildNodes()) showChat();
   });
   made.append(element('small', {}, words));
   Object.assign(made, { id, disabled: !run });
+  if (id !== 'reboot') needTrust.push(made);
   return element('li', {}, made);
 }
 
@@ -111,12 +137,13 @@ const actions = [
       ),
 ];
 
+pauseIfFailed();
 document.body.append(
   element(
     'aside',
     { class: 'panel', 'aria-label': 'Demo' },
     element('section', {}, element('h2', {}, 'The proof'), steps),
-    element('section', {}, element('h2', {}, 'Try it'), element('ul', { class: 'actions' }, ...actions)),
+    element('section', {}, element('h2', {}, 'Try it'), paused, element('ul', { class: 'actions' }, ...actions)),
     element(
       'section',
       {},

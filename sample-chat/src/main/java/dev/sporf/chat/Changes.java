@@ -28,6 +28,12 @@ final class Changes {
         waiting.add(poll);
     }
 
+    /** Wakes none of those that wait, ever. */
+    synchronized void abandon() {
+        waiting.forEach(poll -> poll.cancel(false));
+        waiting.clear();
+    }
+
     synchronized void announce() {
         version++;
         waiting.forEach(poll -> poll.complete(true));

@@ -11,8 +11,11 @@ import dev.sporf.messaging.SenderTrust;
 import dev.sporf.messaging.Watch;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One server's messages, with each room as a channel. It signs what its own users say, and leaves what other servers
@@ -36,6 +39,9 @@ public final class Chat implements AutoCloseable {
     private final Inbox inbox;
     private final Findings findings;
     private final List<Courier> couriers;
+
+    /** A retry waits for the attempt before it, which has the same lock. */
+    private final Object[] postLocks = Stream.generate(Object::new).limit(64).toArray();
 
     private final Object numbering = new Object();
     /** Completes when the posts numbered last are stored, or have failed. Guarded by {@link #numbering}. */
@@ -62,14 +68,38 @@ public final class Chat implements AutoCloseable {
      * stored in the order of their numbers, since a peer takes a skipped number for a lost message.
      */
     public void say(String room, List<Post> posts) throws SQLException {
+        say(room, posts, null);
+    }
+
+    /** Stores a post unless its id is known, so that a client whose answer was lost can send it again. */
+    void sayOnce(String room, Post post, String id) throws SQLException {
+        if (!id.matches("[\\w-]{1,64}")) {
+            throw new Refusal(400, "an id has 1 to 64 letters, digits, hyphens or underscores");
+        }
+        synchronized (postLocks[Math.floorMod(id.hashCode(), postLocks.length)]) {
+            Envelope earlier = store.posted(id).orElse(null);
+            if (earlier == null) {
+                say(room, List.of(post), id);
+            } else if (!earlier.channel().equals(room)
+                    || !earlier.sender().equals(sender(post))
+                    || !Arrays.equals(earlier.payload(), post.text().getBytes(UTF_8))) {
+                throw new Refusal(409, "another message has this id");
+            }
+        }
+    }
+
+    private String sender(Post post) {
+        return post.user() + "@" + self.name();
+    }
+
+    private void say(String room, List<Post> posts, @Nullable String id) throws SQLException {
         store.requireRoom(room);
         List<CompletableFuture<Envelope>> signing;
         CompletableFuture<Boolean> previousTurn;
         CompletableFuture<Boolean> turn = new CompletableFuture<>();
         synchronized (numbering) {
             signing = posts.stream()
-                    .map(post -> outbox.send(
-                            post.user() + "@" + self.name(), room, post.text().getBytes(UTF_8)))
+                    .map(post -> outbox.send(sender(post), room, post.text().getBytes(UTF_8)))
                     .toList();
             previousTurn = lastTurn;
             lastTurn = turn;
@@ -79,7 +109,7 @@ public final class Chat implements AutoCloseable {
             List<Envelope> signed =
                     signing.stream().map(CompletableFuture::join).toList();
             synchronized (this) {
-                store.addHistory(signed, peers);
+                store.addHistory(signed, peers, id);
             }
         } finally {
             turn.complete(true);
@@ -109,7 +139,13 @@ public final class Chat implements AutoCloseable {
     synchronized Store.Page read(String room, long after) throws SQLException {
         store.requireRoom(room);
         verify(room, after == 0);
-        return store.history(room, after);
+        return store.history(room, after, Long.MAX_VALUE);
+    }
+
+    /** Returns entries that an earlier page left out. */
+    Store.Page readBetween(String room, long after, long before) throws SQLException {
+        store.requireRoom(room);
+        return store.history(room, after, before);
     }
 
     /** The inbox moves each genuine message into the history, in the transaction that uses up its number. */

@@ -13,6 +13,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The requests under {@code /api}. Nothing here knows of proofs: the filter adds them. Thread-safe. */
 final class ChatApi extends JsonServlet {
@@ -32,12 +33,10 @@ final class ChatApi extends JsonServlet {
     @Override
     protected Object answer(String route, HttpServletRequest request) throws IOException, SQLException {
         if (route.startsWith(READ)) {
-            return chat.read(route.substring(READ.length()), number(request, "after"));
+            return read(route.substring(READ.length()), number(request, "after"), number(request, "before"));
         }
         if (route.startsWith(SAY)) {
-            JsonNode post = body(request, MAX_POST_BYTES);
-            chat.say(route.substring(SAY.length()), List.of(new Post(text(post, "user"), text(post, "text"))));
-            return Map.of("stored", 1);
+            return say(route.substring(SAY.length()), body(request, MAX_POST_BYTES));
         }
         return switch (route) {
             case "GET /server" ->
@@ -49,6 +48,20 @@ final class ChatApi extends JsonServlet {
             case "POST /federation" -> receive(body(request, MAX_DELIVERY_BYTES).path("envelopes"));
             default -> throw new Refusal(404, "there is no such request");
         };
+    }
+
+    private Object read(String room, long after, long before) throws SQLException {
+        return before == 0 ? chat.read(room, after) : chat.readBetween(room, after, before);
+    }
+
+    private Object say(String room, JsonNode json) throws SQLException {
+        Post post = new Post(text(json, "user"), text(json, "text"));
+        if (json.has("id")) {
+            chat.sayOnce(room, post, text(json, "id"));
+        } else {
+            chat.say(room, List.of(post));
+        }
+        return Map.of("stored", 1);
     }
 
     /**
@@ -63,6 +76,12 @@ final class ChatApi extends JsonServlet {
         AsyncContext waiting = request.startAsync();
         chat.changes.after(version, waiting::dispatch);
         return LATER;
+    }
+
+    /** A poll must not be dispatched into an application that has stopped. */
+    @Override
+    public void destroy() {
+        chat.changes.abandon();
     }
 
     /** Anyone may deliver: an envelope earns trust by its signature alone. */
@@ -82,10 +101,14 @@ final class ChatApi extends JsonServlet {
         return Map.of("stored", envelopes.size());
     }
 
-    /** The value of a query that is {@code name=NUMBER}, or 0 if it is about something else. */
+    /** The value of {@code name=NUMBER} in the query, or 0 if it has none. */
     private static long number(HttpServletRequest request, String name) {
         String query = Objects.requireNonNullElse(request.getQueryString(), "");
-        String value = query.startsWith(name + "=") ? query.substring(name.length() + 1) : "0";
+        String value = Stream.of(query.split("&"))
+                .filter(part -> part.startsWith(name + "="))
+                .map(part -> part.substring(name.length() + 1))
+                .findFirst()
+                .orElse("0");
         if (!value.matches("[0-9]{1,18}")) {
             throw new Refusal(400, name + " must be a whole number");
         }

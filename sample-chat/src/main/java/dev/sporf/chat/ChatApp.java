@@ -44,7 +44,11 @@ public final class ChatApp {
         protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
             response.setContentType("application/json");
             response.setHeader("Cache-Control", "no-store");
-            Files.copy(file, response.getOutputStream());
+            if (Files.exists(file)) {
+                Files.copy(file, response.getOutputStream());
+            } else {
+                response.setStatus(503); // It is written once the servers have started.
+            }
         }
     }
 }

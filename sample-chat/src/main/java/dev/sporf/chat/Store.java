@@ -8,20 +8,23 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.h2.api.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /** One server's H2 database, as {@code schema.sql} describes it. A write returns once it is on disk. Thread-safe. */
 public final class Store implements AutoCloseable {
-    private static final int SCHEMA_VERSION = 1;
+    private static final int SCHEMA_VERSION = 2;
     private static final int PAGE_ENTRIES = 500;
 
     /** {@code latest} is the id of the newest entry in its history, or 0. */
     record Room(String name, String topic, long latest, int unverified) {}
 
+    /** {@code post} is the id that a client of this server gave the message. */
     record Entry(
             long id,
             byte @Nullable [] envelope,
+            @Nullable String post,
             @Nullable String note,
             @Nullable String warning) {}
 
@@ -64,11 +67,12 @@ public final class Store implements AutoCloseable {
 
     private static void checkSchema(Sql sql) throws SQLException {
         sql.run("CREATE TABLE IF NOT EXISTS schema_version (version INT NOT NULL)");
-        List<Integer> found = sql.list("SELECT version FROM schema_version", row -> row.getInt(1));
-        if (found.isEmpty()) {
+        int found = sql.list("SELECT MAX(version) FROM schema_version", row -> row.getInt(1))
+                .get(0);
+        if (found < SCHEMA_VERSION) {
             sql.run("RUNSCRIPT FROM 'classpath:/schema.sql'");
-        } else if (found.get(0) != SCHEMA_VERSION) {
-            throw new SQLException("the database has schema version " + found.get(0) + ", not " + SCHEMA_VERSION);
+        } else if (found > SCHEMA_VERSION) {
+            throw new SQLException("the database has schema version " + found + ", not " + SCHEMA_VERSION);
         }
     }
 
@@ -102,27 +106,45 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    /** The newest entries after an id. */
-    Page history(String room, long after) throws SQLException {
+    /** The newest entries between two ids. */
+    Page history(String room, long after, long before) throws SQLException {
         List<Entry> newest = list(
-                "SELECT id, envelope, note, warning FROM history WHERE room = ? AND id > ? ORDER BY room, id DESC LIMIT ?",
-                row -> new Entry(row.getLong(1), row.getBytes(2), row.getString(3), row.getString(4)),
+                """
+                SELECT id, envelope, (SELECT post.id FROM post WHERE entry = history.id), note, warning
+                FROM history WHERE room = ? AND id > ? AND id < ? ORDER BY room, id DESC LIMIT ?
+                """,
+                row -> new Entry(row.getLong(1), row.getBytes(2), row.getString(3), row.getString(4), row.getString(5)),
                 room,
                 after,
+                before,
                 PAGE_ENTRIES + 1);
         List<Entry> entries = newest.subList(0, Math.min(newest.size(), PAGE_ENTRIES));
         Collections.reverse(entries);
         return new Page(entries, newest.size() > PAGE_ENTRIES);
     }
 
+    /** The message that a client posted under this id. */
+    Optional<Envelope> posted(String id) throws SQLException {
+        String query = "SELECT envelope FROM post JOIN history ON entry = history.id WHERE post.id = ?";
+        return list(query, row -> parse(row.getBytes(1)), id).stream().findFirst();
+    }
+
     /** Adds envelopes to their rooms without checking them, and queues them for these peers. */
     public void addHistory(List<Envelope> envelopes, List<Member> peers) throws SQLException {
+        addHistory(envelopes, peers, null);
+    }
+
+    /** A client's id for the last envelope is stored in the same transaction. */
+    void addHistory(List<Envelope> envelopes, List<Member> peers, @Nullable String post) throws SQLException {
         write(sql -> {
             for (Envelope envelope : envelopes) {
                 insert(sql, envelope);
                 for (Member peer : peers) {
                     sql.run("INSERT INTO outgoing (peer, envelope) VALUES (?, ?)", peer.name(), envelope.toBytes());
                 }
+            }
+            if (post != null) {
+                sql.run("INSERT INTO post SELECT ?, MAX(id) FROM history", post);
             }
         });
     }

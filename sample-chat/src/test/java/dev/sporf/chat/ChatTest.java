@@ -82,19 +82,59 @@ class ChatTest {
             north.say("lobby", List.of(new Post("alice", "hello")));
             return true;
         };
-        ExecutorService threads = Executors.newFixedThreadPool(16);
-        try {
-            for (Future<Boolean> posted : threads.invokeAll(Collections.nCopies(200, post))) {
-                posted.get();
-            }
-        } finally {
-            threads.shutdown();
-        }
+        together(200, post);
 
         assertThat(lines())
                 .isEqualTo(IntStream.rangeClosed(1, 200)
                         .mapToObj(number -> "alice@north " + number)
                         .toList());
+    }
+
+    @Test
+    void aRetriedPostIsStoredOnceAndSkipsNoNumber() throws Exception {
+        north.close();
+        north = new Chat(north.self, northKey, List.of(), store);
+        Post hello = new Post("alice", "hello");
+        together(16, () -> {
+            north.sayOnce("lobby", hello, "first");
+            return true;
+        });
+        stop();
+        store = Store.open(folder);
+        north = new Chat(north.self, northKey, List.of(), store);
+        north.sayOnce("lobby", hello, "first");
+        north.sayOnce("lobby", hello, "second");
+
+        assertThat(lines()).containsExactly("alice@north 1", "alice@north 2");
+        assertThat(north.read("lobby", 0).entries())
+                .extracting(Store.Entry::post)
+                .containsExactly("first", "second");
+        for (Post other : List.of(new Post("alice", "bye"), new Post("bob", "hello"))) {
+            assertThatThrownBy(() -> north.sayOnce("lobby", other, "first")).hasMessage("another message has this id");
+        }
+        assertThatThrownBy(() -> north.sayOnce("builds", hello, "first")).hasMessage("another message has this id");
+    }
+
+    private static void together(int times, Callable<Boolean> work) throws Exception {
+        ExecutorService threads = Executors.newFixedThreadPool(16);
+        try {
+            for (Future<Boolean> done : threads.invokeAll(Collections.nCopies(times, work))) {
+                done.get();
+            }
+        } finally {
+            threads.shutdown();
+        }
+    }
+
+    @Test
+    void aStoppedApplicationWakesNoPoll() {
+        List<String> woken = new ArrayList<>();
+        north.changes.after(north.changes.version(), () -> woken.add("stopped"));
+        new ChatApi(north).destroy();
+        north.changes.after(north.changes.version(), () -> woken.add("running"));
+        north.changes.announce();
+
+        assertThat(woken).containsExactly("running");
     }
 
     @Test
@@ -149,7 +189,7 @@ class ChatTest {
     }
 
     @Test
-    void aFullRoomIsVerifiedUnopenedAndItsHistoryIsCut() throws Exception {
+    void aFullRoomIsVerifiedUnopenedAndItsHistoryComesInPages() throws Exception {
         north.receive(batch(south, "bob@south", 5_000));
         assertThat(lobby().unverified()).isEqualTo(5_000);
         north.receive(batch(south, "bob@south", 1));
@@ -160,6 +200,11 @@ class ChatTest {
                 .hasSize(500)
                 .endsWith("bob@south 5001", "north checked what was waiting: 5001 messages, 1 signature check");
         assertThat(north.read("lobby", lobby().latest() - 1).truncated()).isFalse();
+        assertThat(north.readBetween("lobby", 0, 502).truncated()).isTrue();
+        assertThat(north.readBetween("lobby", 0, 501).truncated()).isFalse();
+        assertThat(north.readBetween("lobby", 1, 4).entries())
+                .extracting(Store.Entry::id)
+                .containsExactly(2L, 3L);
     }
 
     @Test
@@ -177,9 +222,9 @@ class ChatTest {
     void aDatabaseOfAnotherVersionIsRefused() throws Exception {
         stop();
         try (Connection connection = DriverManager.getConnection("jdbc:h2:" + folder.resolve("chat"))) {
-            new Sql(connection).run("UPDATE schema_version SET version = 2");
+            new Sql(connection).run("UPDATE schema_version SET version = 3");
         }
-        assertThatThrownBy(() -> Store.open(folder)).hasMessageContaining("schema version 2, not 1");
+        assertThatThrownBy(() -> Store.open(folder)).hasMessageContaining("schema version 3, not 2");
     }
 
     private static Outbox outbox(SigningKey key) {

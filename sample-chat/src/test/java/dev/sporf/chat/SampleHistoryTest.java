@@ -31,7 +31,8 @@ class SampleHistoryTest {
                 assertThat(messages(chat, "builds")).containsExactly("bob@south 1 three");
             }
             try (Chat chat = new Chat(north, key, List.of(), store)) {
-                chat.say("lobby", List.of(new Post("alice", "again")));
+                chat.sayOnce("lobby", new Post("alice", "again"), "retried");
+                chat.sayOnce("lobby", new Post("alice", "again"), "retried");
                 assertThat(messages(chat, "lobby"))
                         .containsExactly("alice@north 1 one", "alice@north 2 two", "alice@north 3 again");
             }

@@ -12,7 +12,7 @@ import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.util.Callback;
 
 /**
- * An attacker between the filter and the client, who acts on a request whose query is {@code tamper}. It changes one
+ * An attacker between the filter and the client, who acts on a request with {@code tamper} in its query. It changes one
  * letter of the body and corrects the digest to match, as anyone could. Only the signature is beyond it. Thread-safe.
  */
 final class Tamperer extends Handler.Wrapper {
@@ -22,7 +22,8 @@ final class Tamperer extends Handler.Wrapper {
 
     @Override
     public boolean handle(Request request, Response response, Callback callback) throws Exception {
-        boolean tamper = "tamper".equals(request.getHttpURI().getQuery());
+        String query = request.getHttpURI().getQuery();
+        boolean tamper = query != null && query.matches("(.*&)?tamper([=&].*)?");
         return super.handle(request, tamper ? new Tampered(request, response) : response, callback);
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -32,7 +33,8 @@ final class Browser implements AutoCloseable {
                   const plain = fetch;
                   window.fetch = async (input, init) => {
                     if (String(input).endsWith('/proofs')) await window.proofHold?.promise;
-                    return plain(input, init);
+                    const send = () => plain(input, init);
+                    return window.network && input instanceof Request ? window.network(input, send) : send();
                   };
                 }
                 """));
@@ -47,8 +49,30 @@ final class Browser implements AutoCloseable {
         driver.executeScript("window.proofHold.resolve()");
     }
 
+    /** Has this page's verified requests answered by a script, which may use {@code request} and {@code send()}. */
+    void network(String script) {
+        driver.executeScript("window.network = async (request, send) => {" + script + "}");
+    }
+
+    void say(String text) {
+        driver.findElement(By.id("text")).sendKeys(text, Keys.ENTER);
+    }
+
+    String draft() {
+        return driver.findElement(By.id("text")).getDomProperty("value");
+    }
+
+    /** Presses a button of the first reply that has one with this label. */
+    void choose(String label) throws Exception {
+        await("#replies button", label);
+        driver.findElement(By.xpath("//*[@id='replies']//button[.='" + label + "']"))
+                .click();
+    }
+
     void click(String selector) throws Exception {
         await(selector, "");
+        // The driver takes what is above a reversed list's view for hidden.
+        driver.executeScript("document.querySelector(arguments[0]).scrollIntoView({block: 'nearest'})", selector);
         driver.findElement(By.cssSelector(selector)).click();
     }
 

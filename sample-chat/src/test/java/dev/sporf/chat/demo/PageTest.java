@@ -3,6 +3,8 @@ package dev.sporf.chat.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.SignQueue;
 import dev.sporf.SigningKey;
 import dev.sporf.chat.Chat;
@@ -11,10 +13,15 @@ import dev.sporf.internal.reserved.ReservedContexts;
 import dev.sporf.messaging.Envelope;
 import dev.sporf.messaging.Outbox;
 import dev.sporf.messaging.SequenceStore;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -29,6 +36,11 @@ import org.openqa.selenium.logging.LogEntry;
 /** The page in Chromium, against the demo. */
 class PageTest {
     private static final String ATTESTED = "#messages [data-state=attested]";
+    private static final String LOSE_ANSWERS = """
+            const response = await send();
+            if (request.method === 'POST') throw new TypeError('Failed to fetch');
+            return response;
+            """;
 
     private static Browser browser;
     private static Demo demo;
@@ -53,6 +65,8 @@ class PageTest {
     @AfterEach
     void noScriptFailedOrBrokeTheContentSecurityPolicy() {
         if (browser != null) {
+            browser.driver.executeScript("localStorage.clear(); sessionStorage.clear()");
+            browser.driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
             assertThat(browser.driver.manage().logs().get("browser").getAll())
                     .extracting(LogEntry::getMessage)
                     .noneMatch(line -> line.contains("Uncaught") || line.contains("Content Security Policy"));
@@ -93,10 +107,155 @@ class PageTest {
     @Test
     void aReplyThatTheServerRefusesIsNotSent() throws Exception {
         browser.driver.executeScript("document.getElementById('user').value = 'a@b'");
-        browser.driver.findElement(By.id("text")).sendKeys("hello", Keys.ENTER);
+        browser.say("hello");
 
         browser.await("#replies", "with no @");
         assertThat(browser.texts("#replies .badge")).containsExactly("Not sent");
+    }
+
+    @Test
+    void aReplyGoesToTheChosenRoomWhileTheServerIsSlow() throws Exception {
+        browser.network("return request.url.endsWith('/api/server') ? new Promise(() => {}) : send()");
+        browser.click("#room-random");
+        browser.say("meant for random");
+        browser.await("#replies li", List::isEmpty);
+
+        assertThat(browser.texts("#title")).containsExactly("# random");
+        assertThat(roomsWith("meant for random")).containsExactly("random");
+    }
+
+    @Test
+    void anOutageIsNoAttackAndItsRepliesOutliveAReloadInTheirRooms() throws Exception {
+        String text = "written in an outage";
+        browser.network("""
+                if (window.proxyKnows) return new Response('', {status: 502});
+                window.proxyKnows = true;
+                throw new TypeError('Failed to fetch');
+                """);
+        browser.click("#room-random");
+        browser.await("#warning [data-state=offline]", "The server did not answer.");
+        assertThat(browser.texts("#warning").get(0)).doesNotContain("changed", "rejected");
+        browser.say(text);
+        browser.await("#replies .badge", "Kept");
+        browser.click("#room-lobby");
+        browser.driver.findElement(By.id("text")).sendKeys("a draft");
+
+        browser.driver.navigate().refresh();
+        browser.choose("Edit");
+        browser.await("#title", "random");
+        browser.say("!");
+        browser.await(ATTESTED, text + "!");
+        assertThat(roomsWith(text + "!")).containsExactly("random");
+        assertThat(browser.texts("#replies .byline small, #replies .text")).containsExactly("to #lobby", "a draft");
+
+        browser.choose("Discard");
+        browser.driver.navigate().refresh();
+        browser.await(ATTESTED, text);
+        assertThat(browser.texts("#replies li")).isEmpty();
+    }
+
+    @Test
+    void aReplyWhoseAnswerWasLostShowsOnce() throws Exception {
+        browser.network(LOSE_ANSWERS);
+        browser.say("answer lost");
+
+        browser.await("#warning", "Since then");
+        browser.await(ATTESTED, "answer lost");
+        assertThat(browser.texts(".text")).containsOnlyOnce("answer lost");
+    }
+
+    @Test
+    void aRetryOfAStoredReplyPostsNothing() throws Exception {
+        browser.network("if (request.url.includes('?after=')) await new Promise(() => {});" + LOSE_ANSWERS);
+        browser.say("retried");
+        browser.await("#replies .badge", "Not confirmed");
+        assertThat(browser.texts("#replies button")).containsExactly("Retry", "Discard");
+        browser.click("#room-random");
+        browser.driver.navigate().refresh();
+
+        browser.choose("Retry");
+        browser.await("#replies li", List::isEmpty);
+        assertThat(roomsWith("retried")).containsExactly("lobby");
+    }
+
+    /** A room for each copy of a message that north has. */
+    private static List<String> roomsWith(String text) throws Exception {
+        Visitor north = new Visitor(demo.north);
+        List<String> rooms = new ArrayList<>();
+        for (String room : List.of("lobby", "random")) {
+            north.read(room).stream().filter(line -> line.endsWith(": " + text)).forEach(line -> rooms.add(room));
+        }
+        return rooms;
+    }
+
+    @Test
+    void aLongPasteStaysWholeAndUnsent() throws Exception {
+        browser.click("#text");
+        browser.driver.executeCdpCommand("Input.insertText", Map.of("text", "p".repeat(2001)));
+        browser.say("");
+        assertThat(browser.texts("#excess")).containsExactly("This message is too long by 1 character.");
+        assertThat(browser.draft()).hasSize(2001);
+
+        browser.say(Keys.BACK_SPACE.toString());
+        browser.await(ATTESTED, "p".repeat(2000));
+    }
+
+    @Test
+    void aLongHistoryIsReachedPageByPage() throws Exception {
+        plantInSouth(0, 510);
+        browser.driver.get(demo.south.url() + "#builds");
+        browser.await("#messages .text", "line 509");
+        // More than a page comes at once, and then so much that the oldest rows are dropped.
+        plantInSouth(510, 1020);
+        browser.await("#messages .text", "line 1019");
+        assertThat(browser.texts("#messages .text")).doesNotContain("line 10", "line 510");
+
+        while (!browser.texts(".gap").isEmpty()) {
+            browser.click(".gap button");
+            browser.await(".gap :disabled", List::isEmpty);
+        }
+        assertThat(browser.texts("#messages .text"))
+                .filteredOn(text -> text.startsWith("line"))
+                .isEqualTo(IntStream.range(0, 1020).mapToObj(i -> "line " + i).toList());
+    }
+
+    /** Adds to #builds on south alone, and tells its pages. */
+    private static void plantInSouth(int from, int to) throws Exception {
+        try (Outbox south = Outbox.builder(southKey(), Chat.CONTEXT, SequenceStore.inMemory())
+                .build()) {
+            var signing = IntStream.range(from, to)
+                    .mapToObj(i -> south.send("dave@south", "builds", ("line " + i).getBytes(UTF_8)))
+                    .toList();
+            demo.south.store.addHistory(
+                    signing.stream().map(CompletableFuture::join).toList(), List.of());
+        }
+        demo.south.chat().receive(List.of());
+    }
+
+    private static SigningKey southKey() throws IOException {
+        return SigningKey.fromPem(demo.south.settings.state().resolve("south/messages.key"));
+    }
+
+    @Test
+    void aPageWithAnOldPolicyStaysRejectedAndOffersAReload() throws Exception {
+        Path file = demo.north.settings.policy();
+        String policy = Files.readString(file);
+        JsonNode old = Visitor.JSON.readTree(policy);
+        // North had another key.
+        ((ObjectNode) old.at("/servers/2")).set("origins", old.at("/servers/1/origins"));
+        old.withArrayProperty("servers").remove(1);
+        try {
+            Files.writeString(file, old.toString());
+            browser.driver.navigate().refresh();
+            browser.await("#warning [data-state=rejected]", "unknown server");
+        } finally {
+            Files.writeString(file, policy);
+        }
+        browser.await("#warning", "The server has a new policy");
+        assertThat(browser.texts("#status, #messages li")).containsExactly("Server rejected");
+
+        browser.click("#warning small button");
+        browser.await(ATTESTED, "Welcome!");
     }
 
     @Test
@@ -113,13 +272,18 @@ class PageTest {
 
     @Test
     void openingARoomAfterABurstCostsOneCheckOnEachSide() throws Exception {
+        usePhone(390);
         browser.click("#burst");
         browser.await("#room-builds", "214 unverified");
         browser.click("#outcome a");
+        assertThat(browser.driver.executeScript("return scrollY")).isEqualTo(0L);
 
         browser.await("#messages .note", "214 messages, 1 signature check");
         browser.await("#checks", "214 messages with 1 signature check");
         browser.await(ATTESTED, texts -> texts.size() == 214);
+
+        browser.click("#burst");
+        browser.await("#outcome", "Open #random");
     }
 
     @Test
@@ -127,7 +291,10 @@ class PageTest {
         browser.click("#tamper");
 
         browser.await("#warning [data-state=rejected]", "bad signature");
-        browser.await("#warning", "attested again");
+        browser.await("#warning", "Since then");
+
+        browser.driver.get(demo.north.url() + "?tamper");
+        browser.await("#warning [data-state=rejected]", "bad signature");
     }
 
     @Test
@@ -141,7 +308,7 @@ class PageTest {
 
     @Test
     void theBrowserRefusesAReplayAndAnotherServersUser() throws Exception {
-        SigningKey southKey = SigningKey.fromPem(demo.south.settings.state().resolve("south/messages.key"));
+        SigningKey southKey = southKey();
         try (Outbox south =
                 Outbox.builder(southKey, Chat.CONTEXT, SequenceStore.inMemory()).build()) {
             Envelope genuine =
@@ -163,7 +330,10 @@ class PageTest {
 
         browser.await("#messages .note", "it is a replay");
         browser.await("#messages .note", "south signed it for another server’s user");
-        assertThat(browser.texts("#messages .text")).containsExactly("old", "once", "afresh");
+        assertThat(browser.texts("#messages .text"))
+                .containsSequence("old", "once", "afresh")
+                .containsOnlyOnce("once")
+                .doesNotContain("never");
     }
 
     /** The same message without its origin and run, as a history from release 1 has it. */
@@ -187,16 +357,28 @@ class PageTest {
 
     @Test
     void anUnapprovedFileDropsRepliesUntilTheMachineReboots() throws Exception {
+        usePhone(390);
         browser.replyOn("#warning [data-state=rejected]", "a secret");
         browser.click("#load");
         browser.await("#warning [data-state=rejected]", "unapproved-plugin.jar");
         browser.await("#replies [data-state=rejected]", "Not sent");
+        assertThat(browser.texts(".actions button:enabled"))
+                .singleElement()
+                .asString()
+                .startsWith("Reboot");
+        assertThat(browser.driver.findElement(By.id("scroller")).getSize().height)
+                .isGreaterThan(250);
+        assertNoSidewaysScrolling();
 
         browser.driver.navigate().refresh();
         browser.await("#warning [data-state=rejected]", "unapproved software");
+        browser.say("another secret");
+        browser.await("#replies [data-state=rejected]", "another secret");
+        browser.await("#greet:disabled", "");
         browser.click("#reboot");
         browser.await(ATTESTED, "Welcome!");
-        assertThat(browser.texts("#messages .text")).doesNotContain("a secret");
+        assertThat(browser.texts("#messages .text")).doesNotContain("a secret", "another secret");
+        assertThat(browser.texts(".actions button:disabled")).isEmpty();
     }
 
     @Test
@@ -204,11 +386,11 @@ class PageTest {
         browser.replyOn("#warning [data-state=unavailable]", "still there?");
         browser.click("#reboot");
         browser.await("#warning [data-state=unavailable]", "proof unavailable");
-        browser.await("#warning", "attested again");
+        browser.await("#warning", "Since then");
         browser.await("#replies", "Kept");
         assertThat(new Visitor(demo.north).read("lobby")).noneMatch(line -> line.contains("still there?"));
 
-        browser.click("#replies button");
+        browser.choose("Retry");
         browser.await(ATTESTED, "still there?");
         Visitor south = new Visitor(demo.south);
         Eventually.holds(
@@ -219,16 +401,20 @@ class PageTest {
     void aPhoneNeedsNoSidewaysScrolling() throws Exception {
         new Visitor(demo.north).say("lobby", "W".repeat(32), "W".repeat(300));
         browser.await("#messages .text", "WWW");
+        usePhone(360);
+        assertNoSidewaysScrolling();
+    }
+
+    private static void usePhone(int width) {
         browser.driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",
-                Map.of("width", 360, "height", 740, "deviceScaleFactor", 1, "mobile", false));
-        try {
-            assertThat(browser.driver.executeScript("""
-                    return [document.documentElement, document.getElementById('scroller')]
-                      .map((box) => box.scrollWidth - box.clientWidth)
-                    """)).isEqualTo(List.of(0L, 0L));
-        } finally {
-            browser.driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
-        }
+                Map.of("width", width, "height", 740, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    private static void assertNoSidewaysScrolling() {
+        assertThat(browser.driver.executeScript("""
+                return [document.documentElement, document.getElementById('scroller')]
+                  .map((box) => box.scrollWidth - box.clientWidth)
+                """)).isEqualTo(List.of(0L, 0L));
     }
 }

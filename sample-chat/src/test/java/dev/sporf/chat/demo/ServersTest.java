@@ -105,10 +105,11 @@ class ServersTest {
         assertThat(demo.north.member().key()).isEqualTo(key);
     }
 
-    @Test
-    void aTamperedResponseIsRejected() throws Exception {
-        north.attested("/api/server");
-        assertThatThrownBy(() -> north.attested("/api/server?tamper"))
+    @ParameterizedTest
+    @ValueSource(strings = {"/api/server?", "/?", "/api/rooms/lobby?after=0&"})
+    void aTamperedResponseIsRejected(String address) throws Exception {
+        north.attested(address + "untampered");
+        assertThatThrownBy(() -> north.attested(address + "tamper"))
                 .isInstanceOfSatisfying(
                         RejectedException.class, e -> assertThat(e.reason()).isEqualTo(Cause.BAD_SIGNATURE));
     }
@@ -146,6 +147,7 @@ class ServersTest {
             /api/rooms/lobby | {"user": 7, "text": "x"}       | 400 | needs the string
             /api/rooms/lobby | ''                             | 400 | needs the string
             /api/rooms/lobby | {"user":                       | 400 | not JSON
+            /api/rooms/lobby | {"user": "a", "text": "x", "id": ""} | 400 | an id has 1 to 64
             /api/rooms/attic | {"user": "a", "text": "x"}     | 404 | no such room
             /api/federation  | {"envelopes": ["AAAA"]}        | 400 | not an envelope
             /api/federation  | {"envelopes": ["?"]}           | 400 | not an envelope
