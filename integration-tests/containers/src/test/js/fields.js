@@ -21,7 +21,7 @@ async function fetchOverHttp2(input, init) {
   const { pathname, search } = new URL(request.url);
   const stream = session.request(
     { ':method': request.method, ':path': pathname + search, ...Object.fromEntries(request.headers) },
-    { endStream: !request.body },
+    { endStream: !request.body, signal: request.signal },
   );
   if (request.body) stream.end(await buffer(request.body));
   const [{ ':status': status }, , raw] = await once(stream, 'response');

@@ -56,7 +56,9 @@ final class ResponseLifecycle {
         this.request = request;
         this.passedOn = request;
         this.head = head;
-        this.proof = replaced == null ? services.prover().begin(head) : services.prover().begin(head, replaced.proof);
+        this.proof = replaced == null
+                ? services.prover().begin(head)
+                : services.prover().begin(head, replaced.proof);
         this.upload = replaced == null ? Upload.open(services, request, proof.requestBody()) : replaced.upload;
         ContainerHead responseHead = ContainerHead.of(request, container, services.dialect());
         this.body = new HeldBody(services, responseHead, proof, upload, head.method());
@@ -137,7 +139,7 @@ final class ResponseLifecycle {
         try {
             Optional<Reply> refusal = proof.refusal();
             if (refusal.isPresent()) {
-                EndpointHandler.write(refusal.get(), response);
+                refuse(refusal.get());
             } else if (!body.isBroken()) {
                 passedOn = ProvingRequest.wrap(this, given);
                 chain.doFilter(passedOn, wrap(givenResponse));
@@ -158,6 +160,13 @@ final class ResponseLifecycle {
         } else {
             body.finish();
         }
+    }
+
+    private void refuse(Reply refusal) throws IOException {
+        if (dialect().cachesRequestLines()) {
+            response.setHeader("Connection", "close");
+        }
+        EndpointHandler.write(refusal, response);
     }
 
     /** Returns whether the response ends with this dispatch. */
@@ -255,7 +264,8 @@ final class ResponseLifecycle {
 
     /** The container is done with the response, and is about to recycle it. */
     void completed() {
-        if (dispatchAwaited && body.isHeld()) {
+        // A container that cannot dispatch, as into an application that has stopped, answers with an error itself.
+        if (dispatchAwaited && body.isHeld() && response.getStatus() < 400) {
             warnUnmapped();
         }
         body.abandon();

@@ -51,7 +51,8 @@ class RandomResponsesTest {
                 RandomResponse response = new RandomResponse(seed);
                 HttpResponse<byte[]> plain = Client.plain(response.method(), bare.serve("r" + seed, response));
                 URI url = filtered.serve("r" + seed, response);
-                SAMPLES.add(new Sample(response, url, plain.statusCode(), plain.headers().map()));
+                SAMPLES.add(new Sample(
+                        response, url, plain.statusCode(), plain.headers().map()));
             }
         } finally {
             bare.stop();
@@ -97,7 +98,9 @@ class RandomResponsesTest {
         List<Sample> samples = samples(version);
         Path requests = Files.write(
                 folder.resolve("requests"),
-                samples.stream().map(each -> each.response.method() + " " + each.url).toList());
+                samples.stream()
+                        .map(each -> each.response.method() + " " + each.url)
+                        .toList());
         Path scripts = Path.of(System.getProperty("sporf.root"), "integration-tests/containers/src/test/js");
         List<String> outcomes = Programs.run(
                         scripts, "node", "--no-warnings", "fields.js", filtered.policy(), version, requests)
@@ -117,11 +120,13 @@ class RandomResponsesTest {
         each.assertAll();
     }
 
-    /** Over HTTP/2, Tomcat cannot send a character past ISO-8859-1 with or without the filter. */
+    /** Over HTTP/2, with or without the filter, Tomcat cannot send a character past ISO-8859-1, and Tomcat 11 never ends an async HEAD. */
     private static List<Sample> samples(HttpClient.Version version) {
-        boolean needsBytes = version == HttpClient.Version.HTTP_2 && !Container.isJetty();
+        boolean isLimited = version == HttpClient.Version.HTTP_2 && !Container.isJetty();
         return SAMPLES.stream()
-                .filter(sample -> !needsBytes || ISO_8859_1.newEncoder().canEncode(sample.response.toString()))
+                .filter(sample -> !isLimited
+                        || (ISO_8859_1.newEncoder().canEncode(sample.response.toString())
+                                && !sample.response.toString().matches("(?s)HEAD.*async")))
                 .toList();
     }
 
@@ -131,6 +136,8 @@ class RandomResponsesTest {
                 name.toLowerCase(Locale.ROOT),
                 lines.stream()
                         .map(line -> line.replaceAll("\\p{Cntrl}", " ").trim())
+                        // Tomcat sends a cookie in UTF-8 over HTTP/1.1 alone.
+                        .map(line -> line.replace("Ã¨", "è").replace("Ã©", "é").replace("Â", ""))
                         .map(line -> line.replaceFirst("JSESSIONID=[^;]*", "JSESSIONID="))
                         .toList()));
         kept.keySet().removeIf(name -> name.matches(NOT_THE_APPLICATIONS));
@@ -144,7 +151,8 @@ class RandomResponsesTest {
     /** JavaScript's {@code Headers} joins a field's lines. */
     private static String joined(Map<String, List<String>> fields) {
         Map<String, String> values = new TreeMap<>();
-        fields.forEach((name, lines) -> values.put(name, String.join(", ", lines).trim()));
+        fields.forEach(
+                (name, lines) -> values.put(name, String.join(", ", lines).trim()));
         return values.toString();
     }
 

@@ -42,7 +42,14 @@ public final class Cors {
     private static final String EXPOSED =
             String.join(", ", EXPOSED_UNSIGNED, HeaderNames.SIGNATURE_INPUT, HeaderNames.SIGNATURE);
     private static final Set<String> ALWAYS_EXPOSED = Set.of(
-            "cache-control", "content-language", "content-length", "content-type", "expires", "last-modified", "pragma", "sporf-refused");
+            "cache-control",
+            "content-language",
+            "content-length",
+            "content-type",
+            "expires",
+            "last-modified",
+            "pragma",
+            "sporf-refused");
 
     /** The most bytes that {@link #extend} adds to a head. */
     public static final int MAX_LENGTH = (EXPOSE_HEADERS + ": " + EXPOSED + "\r\n").length();
@@ -75,6 +82,11 @@ public final class Cors {
         }
     }
 
+    /** Whether {@link #extend} wrote this line. An error page finds that of the response which it replaces. */
+    static boolean isOurLine(String line) {
+        return line.equals(EXPOSED) || line.equals(EXPOSED_UNSIGNED) || line.equals(ALLOWED);
+    }
+
     /** Whether the application has signatures that it keeps from other origins, in the fields that ours would share. */
     public static boolean hidesSignature(SentFields sent) {
         return allowsOrigin(sent)
@@ -89,11 +101,8 @@ public final class Cors {
         }
         Set<String> names = new HashSet<>(ALWAYS_EXPOSED);
         for (String line : sent.lines(EXPOSE_NAME)) {
-            // An error page finds the line that was added to the response which it replaces.
-            if (!line.startsWith(EXPOSED_UNSIGNED)) {
-                for (String name : FieldSyntax.lowerCase(line).split(",", -1)) {
-                    names.add(FieldSyntax.trim(name));
-                }
+            for (String name : FieldSyntax.lowerCase(line).split(",", -1)) {
+                names.add(FieldSyntax.trim(name));
             }
         }
         return names.contains("*") && !sent.has("access-control-allow-credentials") ? name -> true : names::contains;
@@ -107,8 +116,7 @@ public final class Cors {
         String origin = request.header("Origin");
         return origin == null
                 ? refusal
-                : refusal.with(ALLOW_ORIGIN, SentFields.plain(origin))
-                        .with(ALLOW_CREDENTIALS, "true");
+                : refusal.with(ALLOW_ORIGIN, SentFields.plain(origin)).with(ALLOW_CREDENTIALS, "true");
     }
 
     private static boolean allowsOrigin(SentFields sent) {
