@@ -3,6 +3,7 @@ package dev.sporf.prover;
 import dev.sporf.attest.internal.exchange.FieldGroup;
 import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
+import dev.sporf.attest.internal.wire.SignatureBase;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.http.BodyDigest;
 import dev.sporf.prover.internal.http.Caching;
@@ -11,12 +12,14 @@ import dev.sporf.prover.internal.http.Cors;
 import dev.sporf.prover.internal.http.CoveredFields;
 import dev.sporf.prover.internal.http.PublicAddress;
 import dev.sporf.prover.internal.http.SentFields;
+import dev.sporf.prover.internal.http.StreamFields;
 import dev.sporf.prover.internal.http.Warnings;
 import dev.sporf.prover.internal.node.EndpointReply;
 import dev.sporf.prover.internal.node.ReplyBudget;
 import dev.sporf.prover.internal.server.OpenProof;
 import dev.sporf.prover.internal.server.RequestHints;
 import dev.sporf.prover.internal.server.ResponseProver;
+import dev.sporf.prover.internal.server.StreamHead;
 import dev.sporf.prover.internal.server.WebSettings;
 import java.io.InputStream;
 import java.util.List;
@@ -29,11 +32,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The proof of one response, from {@link Prover#begin} to the end of its body. The adapter calls the
- * application unless there is a {@link #refusal}, holds the response back, and then does one of three things:
+ * application unless there is a {@link #refusal}, holds the response back, and then does one of four things:
  *
  * <ul>
  *   <li>It calls {@link #whole} with all of the body. The response is signed, so a client can check it at once.
- *   <li>It calls {@link #stream}, {@link #write} for each piece and {@link #end}. That takes constant memory, and a
+ *   <li>It calls {@link #frames}, for a response that leaves before its end is known. If the client asked for them,
+ *       it can check each piece as it arrives.
+ *   <li>Failing that, it calls {@link #stream}, {@link #write} for each piece and {@link #end}. That takes constant memory, and a
  *       client can check the response one quote after its end.
  *   <li>It calls {@link #abandon}, which it may also do in the middle of a stream.
  * </ul>
@@ -170,6 +175,53 @@ public final class PendingProof {
         return CompletableFuture.completedFuture(sent != null && promise(head, sent, 0));
     }
 
+    /**
+     * Whether the client asked for {@link #frames} and the type is plainly that of a stream, such as NDJSON. There is no
+     * point in holding such a response back after a flush.
+     */
+    public boolean expectsFrames(ResponseHead head) {
+        return mayFrame(head) && StreamFields.hasStreamType(head);
+    }
+
+    /**
+     * Proves the head of a response that leaves before its end is known, by adding headers to it. Send the frames in
+     * place of its body.
+     *
+     * @return empty if the client did not ask for frames or the response can have none: call {@link #stream} then
+     * @throws IllegalStateException if this proof was used already
+     */
+    public Optional<Frames> frames(ResponseHead head) {
+        checkUnused();
+        if (!mayFrame(head)) {
+            return Optional.empty();
+        }
+        received = requestBody == null || requestBody.received() == null ? null : requestBody.receivedSoFar();
+        SentFields sent = SentFields.read(head);
+        RequestHints hints = new RequestHints(nonce, have, false, maySign(sent));
+        StreamHead proved;
+        try {
+            proved = prover.proveStream(
+                    exchange(head, hints), covered(head, sent, 0), Objects.requireNonNull(checked.streamKey()), hints);
+        } catch (FormatException e) {
+            // A key of low order, or a head that can have no proof, which stream() then reports.
+            return Optional.empty();
+        }
+        begun = true;
+        Cors.extend(isPreflight, sent, head);
+        put(proved.headers(), head);
+        StreamFields.instructProxies(head);
+        return Optional.of(new Frames(proved.tree(), StreamFields.isEventStream(head), requestBody, received));
+    }
+
+    private boolean mayFrame(ResponseHead head) {
+        return checked.streamKey() != null
+                && nonce != null
+                && SignatureBase.isNonce(nonce)
+                && (requestBody == null || bodyShown)
+                && !hasNoBody(head)
+                && StreamFields.allowsFrames(head);
+    }
+
     /** Takes the next bytes of a stream. Those past a declared length are ignored, as the server does not send them. */
     public void write(byte[] bytes, int offset, int length) {
         int sent = (int) Math.max(0, Math.min(length, limit - hashed));
@@ -228,9 +280,7 @@ public final class PendingProof {
 
     /** Reads the head, and chooses how the body is hashed. Returns null if the response can have no proof. */
     private @Nullable SentFields begin(ResponseHead head) {
-        if (begun) {
-            throw new IllegalStateException("a proof is for one response, and this one was used already");
-        }
+        checkUnused();
         begun = true;
         if (head.status() < 200) {
             prover.countUnproved();
@@ -249,6 +299,12 @@ public final class PendingProof {
         Cors.extend(isPreflight, sent, head);
         // The headers of a 304 would replace the proof that the cache holds.
         return head.status() != 304 && chooseDigest(head, sent) ? sent : null;
+    }
+
+    private void checkUnused() {
+        if (begun) {
+            throw new IllegalStateException("a proof is for one response, and this one was used already");
+        }
     }
 
     private boolean chooseDigest(ResponseHead head, SentFields sent) {
@@ -358,9 +414,13 @@ public final class PendingProof {
                 && received == null
                 && !sent.has("set-cookie")
                 && Caching.isPublic(sent.value("cache-control"), sent.value("vary"));
+        return new RequestHints(nonce, have, isPublic, maySign(sent));
+    }
+
+    private boolean maySign(SentFields sent) {
         // A Signature with no Signature-Input is of an older draft, whose readers would stumble over a second line.
         boolean troublesVisitor = checked.commitment() == null && sent.has("signature") && !sent.has("signature-input");
-        return new RequestHints(nonce, have, isPublic, !troublesVisitor && !Cors.hidesSignature(sent));
+        return !troublesVisitor && !Cors.hidesSignature(sent);
     }
 
     private static void put(Map<String, String> headers, ResponseHead head) {

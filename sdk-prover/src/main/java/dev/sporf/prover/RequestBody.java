@@ -8,6 +8,7 @@ import dev.sporf.prover.internal.server.OpenProof;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -43,6 +44,9 @@ public final class RequestBody {
     private @Nullable BodyHash hash;
     /** Set once {@link #readOn} has taken bytes: what {@link #stop} reports. */
     private @Nullable ReceivedBody lastStop;
+
+    private @Nullable ReceivedBody told;
+    private String toldText = "";
 
     private volatile long length;
     private volatile @Nullable End end;
@@ -158,6 +162,16 @@ public final class RequestBody {
             return null;
         }
         return (known == End.UNREAD && lastStop != null ? lastStop : soFar(known)).toString();
+    }
+
+    /** The value for a stream, which cannot wait for the body's end. It is worked out anew only if more was read. */
+    synchronized String receivedSoFar() {
+        End state = Objects.requireNonNullElse(end, End.UNREAD);
+        if (told == null || told.length() != length || told.end() != state) {
+            told = state == End.UNREAD && lastStop != null ? lastStop : soFar(state);
+            toldText = told.toString();
+        }
+        return toldText;
     }
 
     /**

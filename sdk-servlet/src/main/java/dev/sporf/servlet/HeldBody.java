@@ -1,8 +1,11 @@
 package dev.sporf.servlet;
 
+import dev.sporf.prover.Frames;
 import dev.sporf.prover.PendingProof;
+import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,17 +38,14 @@ final class HeldBody implements HoldTimer.Waiter {
         HELD,
         /** The headers promise a follow-up proof; bytes are hashed as they pass. */
         STREAMING,
+        /** A {@link FramedBody} has taken over. */
+        FRAMED,
         /** The proof is made. */
         FINISHED,
         /** There will be no proof; everything passes. */
         UNPROVED,
         /** The bytes are not those that the headers vouched for; nothing passes. */
         BROKEN
-    }
-
-    /** What has the container send a response that the application has ended. */
-    private interface Ending {
-        void run() throws IOException;
     }
 
     /** A container sends a full buffer at no promised time, so this hold is longer than the one after a flush. */
@@ -65,13 +65,14 @@ final class HeldBody implements HoldTimer.Waiter {
     private volatile boolean committed;
 
     /** Set while the application has ended the body, and it is held for the upload's sake. */
-    private volatile @Nullable Ending postponed;
+    private volatile @Nullable Step postponed;
 
     private @Nullable Outlet outlet;
     private volatile @Nullable UnprovedCount unproved;
     private long written;
     private boolean flushed;
-    private volatile boolean nonBlocking;
+    private volatile @Nullable ServletOutputStream nonBlocking;
+    private volatile @Nullable FramedBody framed;
     private boolean timed;
 
     HeldBody(Services services, ContainerHead head, PendingProof proof, Upload upload, String method) {
@@ -93,11 +94,21 @@ final class HeldBody implements HoldTimer.Waiter {
     }
 
     boolean isFinished() {
-        return state == State.FINISHED || postponed != null;
+        FramedBody stream = framed;
+        return stream != null ? !stream.isOpen() && !stream.isBroken() : state == State.FINISHED || postponed != null;
+    }
+
+    @Nullable
+    FramedBody framed() {
+        return framed;
     }
 
     /** Whether the response has a proof, or may yet get one. */
     boolean isProvable() {
+        FramedBody stream = framed;
+        if (stream != null) {
+            return !stream.isBroken();
+        }
         State known = state;
         return known == State.HELD
                 ? committed || !container.isCommitted()
@@ -134,6 +145,11 @@ final class HeldBody implements HoldTimer.Waiter {
         } finally {
             lock.unlock();
         }
+        FramedBody stream = framed;
+        if (stream != null) {
+            stream.write(to, bytes, offset, length);
+            return;
+        }
         try {
             to.write(bytes, offset, length, length);
         } catch (IOException | RuntimeException e) {
@@ -146,7 +162,7 @@ final class HeldBody implements HoldTimer.Waiter {
     private boolean hold(Outlet to, byte[] bytes, int offset, int length) throws IOException {
         boolean overflows = written + length > (long) container.getBufferSize() + to.extraBuffer();
         // What the container itself would have buffered is always kept, and is not charged to the budget.
-        if (nonBlocking || (overflows && !held.reserve(Math.max(written + length, head.contentLength())))) {
+        if (nonBlocking != null || (overflows && !held.reserve(Math.max(written + length, head.contentLength())))) {
             release();
             return false;
         }
@@ -166,6 +182,12 @@ final class HeldBody implements HoldTimer.Waiter {
 
     /** Returns whether the caller should flush the container too. */
     boolean flush() throws IOException {
+        boolean passes = flushHeld();
+        FramedBody stream = framed;
+        return passes && (stream == null || stream.flush());
+    }
+
+    private boolean flushHeld() throws IOException {
         lock.lock();
         try {
             checkIntact();
@@ -175,9 +197,9 @@ final class HeldBody implements HoldTimer.Waiter {
             if (postponed != null) {
                 return false;
             }
-            if (nonBlocking || services.holdMillis() == 0 || head.isEventStream()) {
+            if (nonBlocking != null || services.holdMillis() == 0 || head.isEventStream() || proof.expectsFrames(head)) {
                 release();
-                return nonBlocking;
+                return nonBlocking != null;
             }
             if (!flushed) {
                 flushed = true;
@@ -208,14 +230,17 @@ final class HeldBody implements HoldTimer.Waiter {
     }
 
     /** From now on a write may not block, so none can be held: a later one would have to carry it. */
-    void goNonBlocking() throws IOException {
+    void goNonBlocking(ServletOutputStream stream) throws IOException {
         lock.lock();
         try {
             if (state == State.HELD && (committed || written > 0)) {
                 sendEarly();
             }
-            nonBlocking = true;
         } finally {
+            nonBlocking = stream;
+            if (framed != null) {
+                framed.goNonBlocking(stream);
+            }
             lock.unlock();
         }
     }
@@ -230,7 +255,7 @@ final class HeldBody implements HoldTimer.Waiter {
     private void finishUpload() {
         if (upload.isOpen() && read(this::isProvable)) {
             services.timer().cancel(this);
-            upload.finish(!nonBlocking);
+            upload.finish(nonBlocking == null);
         }
     }
 
@@ -244,7 +269,7 @@ final class HeldBody implements HoldTimer.Waiter {
                 boolean proved = canProve()
                         && proof.whole(head, held.array(), held.size()).join();
                 sendHeld(proved ? State.FINISHED : State.UNPROVED, flushed);
-                Ending ending = postponed;
+                Step ending = postponed;
                 postponed = null;
                 if (ending != null) {
                     ending.run();
@@ -255,6 +280,10 @@ final class HeldBody implements HoldTimer.Waiter {
             checkIntact();
         } finally {
             lock.unlock();
+        }
+        FramedBody stream = framed;
+        if (stream != null) {
+            stream.end();
         }
     }
 
@@ -278,10 +307,10 @@ final class HeldBody implements HoldTimer.Waiter {
         }
     }
 
-    private void end(Ending ending) throws IOException {
+    private void end(Step ending) throws IOException {
         lock.lock();
         try {
-            if (state == State.HELD && upload.isOpen() && !nonBlocking && services.holdMillis() > 0) {
+            if (state == State.HELD && upload.isOpen() && nonBlocking == null && services.holdMillis() > 0) {
                 postponed = ending;
                 commit(services.holdMillis());
                 return;
@@ -290,7 +319,12 @@ final class HeldBody implements HoldTimer.Waiter {
             lock.unlock();
         }
         prove();
-        ending.run();
+        FramedBody stream = framed;
+        if (stream == null) {
+            ending.run();
+        } else {
+            stream.close(ending);
+        }
     }
 
     /** Leaves the response, without a proof, as the container would have it if there were no filter. */
@@ -321,6 +355,10 @@ final class HeldBody implements HoldTimer.Waiter {
 
     /** Gives up the proof and what is held, and does not touch the container. */
     void abandon() {
+        FramedBody stream = framed;
+        if (stream != null) {
+            stream.breakOff();
+        }
         if (state != State.HELD && state != State.STREAMING) {
             return;
         }
@@ -399,9 +437,31 @@ final class HeldBody implements HoldTimer.Waiter {
     /** Sends the headers and what is held before the end is known. */
     private void release() throws IOException {
         committed = true;
-        boolean promised = canProve() && proof.stream(head).join();
+        boolean provable = canProve();
+        Optional<Frames> frames =
+                provable && Outlet.carriesFrames(outlet, container) ? proof.frames(head) : Optional.empty();
+        if (frames.isPresent()) {
+            sendFramed(new FramedBody(frames.get(), container, nonBlocking));
+            return;
+        }
+        boolean promised = provable && proof.stream(head).join();
         proof.write(held.array(), 0, held.size());
-        sendHeld(promised ? State.STREAMING : State.UNPROVED, !nonBlocking);
+        sendHeld(promised ? State.STREAMING : State.UNPROVED, nonBlocking == null);
+    }
+
+    private void sendFramed(FramedBody stream) throws IOException {
+        framed = stream;
+        leave(State.FRAMED);
+        try {
+            if (outlet != null) {
+                stream.write(outlet, held.array(), 0, held.size());
+            }
+            if (nonBlocking == null && stream.flush()) {
+                container.flushBuffer();
+            }
+        } finally {
+            held.clear();
+        }
     }
 
     /** Code that unwraps the response can send its head early. Then the proof is given up. */

@@ -1,5 +1,7 @@
 package dev.sporf.servlet;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.ServletResponse;
 import java.io.IOException;
@@ -9,6 +11,7 @@ import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The container's stream or writer, whichever the application asked for, as a place to put bytes. */
@@ -23,15 +26,25 @@ interface Outlet {
 
     /** Closes the outlet, or the container's output if nothing was written. */
     static void close(@Nullable Outlet outlet, ServletResponse container) throws IOException {
-        if (outlet != null) {
-            outlet.close();
-            return;
-        }
+        (outlet == null ? of(container) : outlet).close();
+    }
+
+    /** For a response to which nothing was written, and nothing more will be but ASCII. */
+    static Outlet of(ServletResponse container) throws IOException {
         try {
-            container.getOutputStream().close();
+            return new Binary(container.getOutputStream());
         } catch (IllegalStateException writerInUse) {
-            container.getWriter().close();
+            return new Text(container.getWriter(), US_ASCII);
         }
+    }
+
+    /** Whether checkpoints, which are ASCII, can pass the outlet. With none yet, the application may take the writer. */
+    static boolean carriesFrames(@Nullable Outlet outlet, ServletResponse container) {
+        if (outlet instanceof Binary) {
+            return true;
+        }
+        String name = outlet instanceof Text text ? text.decoder.charset().name() : container.getCharacterEncoding();
+        return name.isEmpty() || Text.EXTENDS_ASCII.matcher(name).matches();
     }
 
     record Binary(ServletOutputStream stream) implements Outlet {
@@ -66,6 +79,8 @@ interface Outlet {
         private static final int CHARACTER_BUFFER = 8192;
 
         private static final int LARGEST_PIECE = 64 * 1024;
+
+        private static final Pattern EXTENDS_ASCII = Pattern.compile("(?i)utf-?8|us-ascii|iso-8859-\\d+|windows-125\\d");
 
         private final PrintWriter writer;
         private final CharsetDecoder decoder;

@@ -67,7 +67,7 @@ final class ProvingAsyncContext implements AsyncContext {
     public void complete() {
         ended = true;
         if (lifecycle.complete()) {
-            container.complete();
+            lifecycle.afterLastFrame(container::complete);
         } else {
             // The one portable way to drop a connection is to throw from a dispatch, and the filter will.
             container.dispatch();

@@ -58,17 +58,19 @@ final class ProvingStream extends ServletOutputStream {
 
     @Override
     public boolean isReady() {
-        return outlet.stream().isReady();
+        FramedBody framed = body.framed();
+        return framed == null ? outlet.stream().isReady() : framed.isReady();
     }
 
     @Override
     public void setWriteListener(WriteListener listener) {
+        Objects.requireNonNull(listener, "listener");
         try {
-            body.goNonBlocking();
+            body.goNonBlocking(outlet.stream());
         } catch (IOException e) {
             // The listener's first write meets the same fault.
             Services.clientLeft(e);
         }
-        outlet.stream().setWriteListener(listener);
+        outlet.stream().setWriteListener(new ProvingListener(body, listener));
     }
 }

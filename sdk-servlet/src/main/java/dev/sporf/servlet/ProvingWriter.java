@@ -1,10 +1,9 @@
 package dev.sporf.servlet;
 
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Locale;
@@ -31,7 +30,7 @@ final class ProvingWriter extends PrintWriter {
 
     /** Starts the text anew, since the bytes so far were dropped, and with them any byte order mark. */
     void restart() {
-        encoder.bytes = null;
+        encoder.text.restart();
     }
 
     @Override
@@ -49,30 +48,38 @@ final class ProvingWriter extends PrintWriter {
         private final ProvingResponse response;
         private final HeldBody body;
         private final PrintWriter container;
-        private final Charset charset;
+        private final TextEncoder text;
         private final Outlet outlet;
         private final boolean replacesEachSurrogate;
-        private @Nullable Writer bytes;
 
         Encoder(ProvingResponse response, HeldBody body, PrintWriter container, Charset charset) {
             this.response = response;
             this.body = body;
             this.container = container;
-            this.charset = charset;
+            this.text = new TextEncoder(charset);
             this.outlet = new Outlet.Text(container, charset);
             this.replacesEachSurrogate = response.dialect().replacesEachSurrogate(response.getCharacterEncoding());
         }
 
         @Override
-        public void write(char[] text, int offset, int length) throws IOException {
-            if (!response.acceptsOutput()) {
-                return;
+        public void write(char[] chars, int offset, int length) throws IOException {
+            if (response.acceptsOutput()) {
+                char[] written = replacesEachSurrogate ? withoutSurrogates(chars, offset, length) : chars;
+                text.encode(CharBuffer.wrap(written, offset, length), (bytes, count) -> body.write(outlet, bytes, 0, count));
             }
-            if (bytes == null) {
-                bytes = new OutputStreamWriter(new ToBody(), charset);
-            }
-            bytes.write(replacesEachSurrogate ? withoutSurrogates(text, offset, length) : text, offset, length);
-            bytes.flush();
+        }
+
+        // Writer's own versions of these two keep a buffer.
+        @Override
+        public void write(int character) throws IOException {
+            write(new char[] {(char) character}, 0, 1);
+        }
+
+        @Override
+        public void write(String string, int offset, int length) throws IOException {
+            char[] chars = new char[length];
+            string.getChars(offset, offset + length, chars, 0);
+            write(chars, 0, length);
         }
 
         private static char[] withoutSurrogates(char[] text, int offset, int length) {
@@ -96,18 +103,6 @@ final class ProvingWriter extends PrintWriter {
         @Override
         public void close() throws IOException {
             body.close(outlet);
-        }
-
-        private final class ToBody extends OutputStream {
-            @Override
-            public void write(int value) throws IOException {
-                write(new byte[] {(byte) value}, 0, 1);
-            }
-
-            @Override
-            public void write(byte[] encoded, int offset, int length) throws IOException {
-                body.write(outlet, encoded, offset, length);
-            }
         }
     }
 }

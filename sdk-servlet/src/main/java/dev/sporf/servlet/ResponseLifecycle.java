@@ -262,6 +262,19 @@ final class ResponseLifecycle {
         return !body.isBroken();
     }
 
+    boolean isFramed() {
+        return body.framed() != null;
+    }
+
+    void afterLastFrame(Runnable completion) {
+        FramedBody framed = body.framed();
+        if (framed == null) {
+            completion.run();
+        } else {
+            framed.complete(completion);
+        }
+    }
+
     /** The container is done with the response, and is about to recycle it. */
     void completed() {
         // A container that cannot dispatch, as into an application that has stopped, answers with an error itself.

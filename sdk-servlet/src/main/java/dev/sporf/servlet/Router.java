@@ -24,6 +24,10 @@ record Router(Services services, PathRules paths, EndpointHandler endpoints) {
             lifecycle.nest(request, response, chain);
             return;
         }
+        if (lifecycle != null && lifecycle.isFramed()) {
+            // Tomcat appends its error page to a committed response, where it would read as a malformed frame.
+            return;
+        }
         HttpServletRequest original = original(request);
         RequestHead head = RequestHeads.of(original, services.taps().of(original));
         boolean isEndpoint = type == DispatcherType.REQUEST && services.prover().isEndpoint(head);

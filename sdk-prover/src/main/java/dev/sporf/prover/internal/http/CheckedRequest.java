@@ -17,12 +17,13 @@ import org.jspecify.annotations.Nullable;
  * @param commitment the value of {@code Sporf-Request}; null if the request has none of this version
  * @param bodySecret that of {@code Sporf-Salt}, if the client asked for its body to be covered
  * @param refused the value of {@code Sporf-Refused}; null if all is as the client says
+ * @param streamKey the client's key, if it asks for a stream and is not refused
  */
 public record CheckedRequest(
         @Nullable String commitment,
         byte @Nullable [] bodySecret,
-        @Nullable String refused) {
-    private static final CheckedRequest UNCOMMITTED = new CheckedRequest(null, null, null);
+        @Nullable String refused, @Nullable String streamKey) {
+    private static final CheckedRequest UNCOMMITTED = new CheckedRequest(null, null, null, null);
     private static final int MAX_NAMES = 8;
 
     public static CheckedRequest of(RequestHead request) {
@@ -34,22 +35,22 @@ public record CheckedRequest(
         try {
             vouched = RequestCommitment.parse(header);
         } catch (FormatException e) {
-            return new CheckedRequest(header, null, "sporf-request");
+            return new CheckedRequest(header, null, "sporf-request", null);
         }
         if (!vouched.coversBody() && vouched.fields() == null) {
-            return new CheckedRequest(header, null, null);
+            return new CheckedRequest(header, null, null, vouched.stream());
         }
         byte[] secret;
         try {
             secret = Bytes.fromBase64url(joined(request.lines(HeaderNames.SALT)), SaltedHash.SECRET_LENGTH, "a salt");
         } catch (FormatException e) {
-            return new CheckedRequest(header, null, "sporf-salt");
+            return new CheckedRequest(header, null, "sporf-salt", null);
         }
         List<String> wrong = vouched.mismatches(request.method(), secret, request::lines);
         return wrong.isEmpty()
-                ? new CheckedRequest(header, vouched.coversBody() ? secret : null, null)
+                ? new CheckedRequest(header, vouched.coversBody() ? secret : null, null, vouched.stream())
                 : new CheckedRequest(
-                        header, null, String.join(", ", wrong.subList(0, Math.min(wrong.size(), MAX_NAMES))));
+                        header, null, String.join(", ", wrong.subList(0, Math.min(wrong.size(), MAX_NAMES))), null);
     }
 
     /** The answer that takes the application's place, if the request is refused. */

@@ -35,6 +35,7 @@ public final class Cors {
             HeaderNames.PROOF,
             HeaderNames.ATTEST_URL,
             HeaderNames.DIGEST,
+            HeaderNames.STREAM,
             HeaderNames.RECEIVED,
             HeaderNames.REFUSED,
             HeaderNames.FIELDS,

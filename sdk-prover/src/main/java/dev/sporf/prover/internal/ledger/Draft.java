@@ -14,6 +14,9 @@ final class Draft {
     /** The streams that ended in this batch. */
     final Map<Position.Stream, Position.Slot> streams = new HashMap<>();
 
+    /** How many bytes of memory streams of either kind take in this batch, before its quote or after. */
+    long streamWeight;
+
     private byte[] leaves = new byte[16 * Bytes.HASH_LENGTH];
     private long[] marks = new long[16];
     private int size;
@@ -34,6 +37,10 @@ final class Draft {
         System.arraycopy(leaf, 0, leaves, size * Bytes.HASH_LENGTH, Bytes.HASH_LENGTH);
         marks[size] = mark(salt);
         return new Position.Slot(number, size++);
+    }
+
+    void overwrite(int index, byte[] leaf) {
+        System.arraycopy(leaf, 0, leaves, index * Bytes.HASH_LENGTH, Bytes.HASH_LENGTH);
     }
 
     /** Whether a ticket with this index and salt was issued. */

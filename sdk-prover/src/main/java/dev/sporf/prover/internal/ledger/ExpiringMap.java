@@ -19,6 +19,7 @@ final class ExpiringMap<K, V> {
     private final Consumer<V> onRemoval;
     private final Map<K, Kept<V>> kept = new LinkedHashMap<>();
     private long weight;
+    private long setAside;
 
     ExpiringMap(Duration lifetime, long budget, LongSupplier nanos, Consumer<V> onRemoval) {
         this.lifetime = lifetime.toNanos();
@@ -31,6 +32,12 @@ final class ExpiringMap<K, V> {
     void put(K key, V value, long bytes) {
         kept.put(key, new Kept<>(value, bytes, nanos.getAsLong() + lifetime));
         weight += bytes;
+        trim();
+    }
+
+    /** Leaves that much of the budget, in place of any earlier amount, to what is held elsewhere. */
+    void setAside(long bytes) {
+        setAside = bytes;
         trim();
     }
 
@@ -51,7 +58,7 @@ final class ExpiringMap<K, V> {
         long now = nanos.getAsLong();
         for (Iterator<Kept<V>> values = kept.values().iterator(); values.hasNext(); ) {
             Kept<V> oldest = values.next();
-            if (now - oldest.expiry < 0 && (weight <= budget || kept.size() == 1)) {
+            if (now - oldest.expiry < 0 && (weight + setAside <= budget || kept.size() == 1)) {
                 return;
             }
             values.remove();

@@ -2,16 +2,18 @@ package dev.sporf.prover.internal.ledger;
 
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Unproved;
+import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Epoch;
 import dev.sporf.attest.internal.wire.TreeHead;
 import dev.sporf.tree.MerkleTree;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +22,20 @@ import org.jspecify.annotations.Nullable;
  * TPM has quoted its root, <i>retains</i> it. A sealed draft whose quote failed is offered again, while the open one
  * grows to its cap.
  *
+ * <p>Old batches make room for what waits, so that all stays within the budget. Streams may take a quarter of it in each
+ * of the four places that cannot give way: as open positions, in either draft, and in the newest batch.
+ *
  * <p>Thread-safe. One lock guards everything, and is never held while a tree is hashed or the TPM is asked.
  */
 public final class Ledger {
     /** Leaves in one draft. At a second a quote, that is far more than a server answers. */
     public static final int MAX_WAITING = 1 << 18;
+
+    /** Upper bounds, in bytes, on a stream's entries in the maps. They hold for references of 64 bits too. */
+    private static final long OPEN_STREAM_WEIGHT = 80;
+
+    private static final long ENDED_STREAM_WEIGHT = 192;
+    private static final Comparator<Position.Stream> BY_NUMBER = Comparator.comparingLong(Position.Stream::number);
 
     /** What the epoch loop puts in its statement. */
     public record Sealed(long sequence, TreeHead responses) {}
@@ -32,16 +43,20 @@ public final class Ledger {
     record Retained(Draft draft, QuotedBatch batch) {}
 
     private final ExpiringMap<Long, Retained> batches;
-    private final Set<Position.Stream> openStreams = new HashSet<>();
-    private final Map<Position.Stream, Position.Slot> endedStreams = new HashMap<>();
+    private final long streamShare;
+    // Trees, since a hash table keeps the size of its busiest moment.
+    private final Set<Position.Stream> openStreams = new TreeSet<>(BY_NUMBER);
+    private final Map<Position.Stream, Position.Slot> endedStreams = new TreeMap<>(BY_NUMBER);
     private long streamsIssued;
-    private Draft open = new Draft(1);
+    /** Changed under the lock. */
+    private volatile Draft open = new Draft(1);
     private @Nullable Draft sealed;
 
     /** The epoch loop's own. */
     private @Nullable MerkleTree sealedTree;
 
     public Ledger(Duration lifetime, long budget, LongSupplier nanos) {
+        this.streamShare = budget / 4;
         this.batches = new ExpiringMap<>(
                 lifetime, budget, nanos, gone -> gone.draft.streams.keySet().forEach(endedStreams::remove));
     }
@@ -51,16 +66,38 @@ public final class Ledger {
         return open.size() < MAX_WAITING ? open.add(leaf, salt) : Position.DROPPED;
     }
 
-    /** Reserves a position, which must be ended or abandoned. */
+    /** A slot whose leaf a stream of frames will {@link #overwrite}; {@link Position#DROPPED} if there is no room. */
+    public synchronized Position.Slot reserve(byte[] salt) {
+        return admitStream(QuotedBatch.LEAF_WEIGHT) ? open.add(new byte[Bytes.HASH_LENGTH], salt) : Position.DROPPED;
+    }
+
+    /** Whether the slot's draft is not sealed yet. It takes no lock. */
+    public boolean mayOverwrite(Position.Slot slot) {
+        return slot.batch() == open.number;
+    }
+
+    /** Returns false, and leaves the slot as it is, if its draft is sealed. */
+    public synchronized boolean overwrite(Position.Slot slot, byte[] leaf) {
+        if (!mayOverwrite(slot)) {
+            return false;
+        }
+        open.overwrite(slot.index(), leaf);
+        return true;
+    }
+
+    /** Reserves a position, which must be ended or abandoned. If too many are open, it has expired already. */
     public synchronized Position.Stream openStream() {
         Position.Stream stream = new Position.Stream(streamsIssued++);
-        openStreams.add(stream);
+        if ((openStreams.size() + 1) * OPEN_STREAM_WEIGHT <= streamShare) {
+            openStreams.add(stream);
+            makeRoom();
+        }
         return stream;
     }
 
     /** Returns whether the leaf was kept. */
     public synchronized boolean endStream(Position.Stream stream, byte[] leaf, byte[] salt) {
-        if (!openStreams.remove(stream) || open.size() == MAX_WAITING) {
+        if (!openStreams.remove(stream) || !admitStream(QuotedBatch.LEAF_WEIGHT + ENDED_STREAM_WEIGHT)) {
             return false;
         }
         Position.Slot slot = open.add(leaf, salt);
@@ -96,9 +133,14 @@ public final class Ledger {
     /** Takes the epoch of the sealed draft, and returns whether more leaves are waiting. */
     public synchronized boolean retain(Epoch epoch) {
         QuotedBatch batch = new QuotedBatch(epoch, Objects.requireNonNull(sealedTree));
-        batches.put(batch.number(), new Retained(Objects.requireNonNull(sealed), batch), batch.weight());
+        Draft draft = Objects.requireNonNull(sealed);
         sealed = null;
         sealedTree = null;
+        makeRoom();
+        batches.put(
+                batch.number(),
+                new Retained(draft, batch),
+                batch.weight() + ENDED_STREAM_WEIGHT * draft.streams.size());
         return open.size() > 0;
     }
 
@@ -123,6 +165,20 @@ public final class Ledger {
             return slot.batch() < open.number ? Unproved.EXPIRED : Unproved.UNKNOWN;
         }
         return retained.draft.issued(slot.index(), salt) ? retained.batch.prove(slot.index()) : Unproved.UNKNOWN;
+    }
+
+    private boolean admitStream(long weight) {
+        if (open.size() == MAX_WAITING || open.streamWeight + weight > streamShare) {
+            return false;
+        }
+        open.streamWeight += weight;
+        makeRoom();
+        return true;
+    }
+
+    private void makeRoom() {
+        batches.setAside(
+                OPEN_STREAM_WEIGHT * openStreams.size() + open.streamWeight + (sealed == null ? 0 : sealed.streamWeight));
     }
 
     /** The retained batches with a higher number, oldest first. */

@@ -16,6 +16,9 @@ record QuotedBatch(Epoch epoch, MerkleTree tree) {
     static final int MAX_LENGTH =
             LABEL.length() + 1 + Short.BYTES + Epoch.MAX_LENGTH + Ledger.MAX_WAITING * Bytes.HASH_LENGTH;
 
+    /** Room for two hashes and a salt's mark, twice over. */
+    static final long LEAF_WEIGHT = 2L * (2 * Bytes.HASH_LENGTH + Long.BYTES);
+
     long number() {
         return epoch.statement().sequence();
     }
@@ -26,9 +29,9 @@ record QuotedBatch(Epoch epoch, MerkleTree tree) {
                 : Answer.Unproved.UNKNOWN;
     }
 
-    /** An upper bound on the bytes of memory held: for each leaf, room for two hashes twice over, and its salt's mark. */
+    /** An upper bound on the bytes of memory held. */
     long weight() {
-        return Epoch.MAX_LENGTH + 2L * (2 * Bytes.HASH_LENGTH + Long.BYTES) * tree.size();
+        return Epoch.MAX_LENGTH + LEAF_WEIGHT * tree.size();
     }
 
     /** The epoch and the leaf hashes: 32 bytes a response. */

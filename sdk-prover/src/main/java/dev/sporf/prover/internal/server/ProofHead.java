@@ -22,7 +22,7 @@ record ProofHead(Exchange exchange, Map<String, String> common) {
         Exchange exchange = bare.withFields(fields.roots());
         Map<String, String> common = new LinkedHashMap<>();
         if (exchange.digest() != null) {
-            common.put(HeaderNames.DIGEST, exchange.digest());
+            common.put(exchange.isStream() ? HeaderNames.STREAM : HeaderNames.DIGEST, exchange.digest());
         }
         if (exchange.received() != null && !exchange.received().equals(Exchange.LATE)) {
             common.put(HeaderNames.RECEIVED, exchange.received());

@@ -1,5 +1,7 @@
 package dev.sporf.prover.internal.server;
 
+import dev.sporf.attest.internal.stream.KeyShare;
+import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.attest.internal.wire.Id;
@@ -31,6 +33,8 @@ final class ProofWriter {
 
     private record Signer(Lease lease, String proof) {}
 
+    private record Written(Map<String, String> headers, byte[] base, byte[] salt) {}
+
     private interface Finish {
         boolean prove(byte[] sha256, @Nullable String received);
     }
@@ -43,6 +47,7 @@ final class ProofWriter {
     private final Counters counters;
     private final LongSupplier millis;
     private final Runnable demandQuote;
+    private final StreamTree.Host streamHost;
 
     ProofWriter(
             Run run,
@@ -61,6 +66,7 @@ final class ProofWriter {
         this.counters = counters;
         this.millis = millis;
         this.demandQuote = demandQuote;
+        this.streamHost = new StreamTree.Host(ledger, epochs, millis, demandQuote);
     }
 
     Map<String, String> prove(Exchange bare, CoveredFields fields, byte[] bodyDigest, RequestHints hints) {
@@ -71,9 +77,19 @@ final class ProofWriter {
             counters.staticFiles.increment();
             return asFile;
         }
-        ProofHead head = headOf(exchange, fields);
+        return write(headOf(exchange, fields), hints).headers;
+    }
+
+    StreamHead proveStream(Exchange bare, CoveredFields fields, String clientKey, RequestHints hints) {
+        KeyShare share = KeyShare.random();
+        byte[] secret = share.agree(clientKey);
+        Written head = write(headOf(bare.withStream(share.field()), fields), hints);
+        return new StreamHead(head.headers, new StreamTree(streamHost, secret, Bytes.sha256(head.base), head.salt));
+    }
+
+    private Written write(ProofHead head, RequestHints hints) {
         Signer signer = hints.maySign() ? signer(hints, epochs.latest()) : null;
-        Map<String, String> signed = signer == null ? null : signed(head, hints, signer);
+        Written signed = signer == null ? null : signed(head, hints, signer);
         return signed != null ? signed : followUpOnly(head, hints);
     }
 
@@ -118,7 +134,7 @@ final class ProofWriter {
     }
 
     /** Null if the headers would be too long. The follow-up form, which has no epoch, may still fit. */
-    private @Nullable Map<String, String> signed(ProofHead head, RequestHints hints, Signer signer) {
+    private @Nullable Written signed(ProofHead head, RequestHints hints, Signer signer) {
         Lease lease = signer.lease;
         String input = input(head.exchange(), hints, lease.keyId());
         if (!head.hasRoomFor(signer.proof.length() + proofPath.length() + input.length() + SIGNATURE_LENGTH)) {
@@ -130,15 +146,16 @@ final class ProofWriter {
         headers.put(HeaderNames.SIGNATURE_INPUT, SignatureBase.LABEL + "=" + input);
         headers.put(HeaderNames.SIGNATURE, SignatureBase.LABEL + "=:" + BASE64.encodeToString(lease.sign(base)) + ":");
         counters.signed.increment();
-        return headers;
+        return new Written(headers, base, salt);
     }
 
-    private Map<String, String> followUpOnly(ProofHead head, RequestHints hints) {
+    private Written followUpOnly(ProofHead head, RequestHints hints) {
         String input = followUpInput(head, hints);
         byte[] salt = Salts.next();
-        Position.Slot slot = enter(SignatureBase.of(head.exchange(), input), salt);
+        byte[] base = SignatureBase.of(head.exchange(), input);
+        Position.Slot slot = enter(base, salt);
         (slot.batch() == Position.DROPPED.batch() ? counters.unproved : counters.followUpOnly).increment();
-        return head.headers(FOLLOW_UP + input, attestUrl(slot, salt));
+        return new Written(head.headers(FOLLOW_UP + input, attestUrl(slot, salt)), base, salt);
     }
 
     private String followUpInput(ProofHead head, RequestHints hints) {

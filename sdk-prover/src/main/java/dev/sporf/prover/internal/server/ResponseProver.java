@@ -136,6 +136,11 @@ public final class ResponseProver implements AutoCloseable {
         return headers.open(exchange, fields, length, hints);
     }
 
+    /** As {@link #prove}, for a response whose body is sent as frames to the client that has this key. */
+    public StreamHead proveStream(Exchange exchange, CoveredFields fields, String clientKey, RequestHints hints) {
+        return headers.proveStream(exchange, fields, clientKey, hints);
+    }
+
     /** A quick way to the SHA-256 of a body that may be the static file at this public path. Null if it is not. */
     public byte @Nullable [] fileDigest(String path, byte[] body, int length) {
         return copies.digestOf(files, path, body, length);
