@@ -27,7 +27,9 @@ public enum Cause {
     /** The machine has booted or loaded something that the policy does not approve. */
     UNAPPROVED_SOFTWARE,
     /** A proof, log, certificate or policy could not be fetched. Nothing is known to be wrong, or to be right. */
-    PROOF_UNAVAILABLE;
+    PROOF_UNAVAILABLE,
+    /** A stream stopped before its proved end. The network may be to blame, and what was delivered stays good. */
+    CUT_OFF;
 
     @Override
     public String toString() {

@@ -130,7 +130,7 @@ public final class Evidence {
         return file.coveredFields();
     }
 
-    /** A copy of the response's body. */
+    /** A copy of the response's body. For a stream it may be only a part, and then the verdict says so. */
     public byte[] body() {
         return file.body().clone();
     }

@@ -8,16 +8,22 @@ import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.check.ReceivedResponse;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.exchange.SaltedHash;
+import dev.sporf.attest.internal.live.FrameInput;
 import dev.sporf.attest.internal.live.HttpCall;
 import dev.sporf.attest.internal.live.HttpCall.Limits;
+import dev.sporf.attest.internal.live.OpenStream;
 import dev.sporf.attest.internal.live.RecordedBody;
 import dev.sporf.attest.internal.live.Slice;
 import dev.sporf.attest.internal.live.BodyTap;
+import dev.sporf.attest.internal.live.StreamVerifier;
+import dev.sporf.attest.internal.stream.KeyShare;
 import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.attest.internal.wire.HeaderNames;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.util.HashSet;
@@ -26,8 +32,12 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Gets the verified answer to one request of a {@link SporfClient}, which a cache may make it ask for twice. */
-record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits, Sink sink) {
+/**
+ * Gets the verified answer to one request of a {@link SporfClient}, which a cache may make it ask for twice.
+ *
+ * @param share given if the request asks for a stream
+ */
+record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits, Sink sink, @Nullable KeyShare share) {
     /** Takes a body. Each attempt opens it anew, and discards what an earlier one wrote. */
     @FunctionalInterface
     interface Sink {
@@ -39,10 +49,16 @@ record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits,
         HttpRequest request = jar.addTo(bare);
         Head head = commitAndSend(request, upload);
         if (upload == null && head.failure().filter(RejectedException::isCut).isPresent()) {
+            head.close();
             head = cutAnew(request, head);
         }
         if (head.failure().isEmpty() || verifier.isReportOnly()) {
-            jar.keep(request.uri(), head.proof().headers());
+            try {
+                jar.keep(request.uri(), head.proof().headers());
+            } catch (IOException | RuntimeException e) {
+                head.close();
+                throw e;
+            }
         }
         return head;
     }
@@ -51,7 +67,7 @@ record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits,
         byte[] secret = Bytes.random(SaltedHash.SECRET_LENGTH);
         RecordedBody body = upload == null ? RecordedBody.of(secret, new byte[0]) : upload.newRecord(secret);
         PreparedRequest prepared = verifier.prepare(
-                request.method(), request.uri(), request.headers().map(), setByTheJdk(request), secret, body);
+                request.method(), request.uri(), request.headers().map(), setByTheJdk(request), secret, body, share);
         return attempt(request, upload == null ? null : upload.into(body), prepared);
     }
 
@@ -78,10 +94,7 @@ record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits,
         Head head;
         try (HttpCall call = HttpCall.send(jar.http(), outgoing, limits);
                 OutputStream out = sink.open(call.status())) {
-            ResponseProof proof = prepared.judge(call.status(), call.headers().map(), call::copyBody, out, level);
-            // Those that are left once the body has been decoded.
-            proof = proof.withArrived(ReceivedResponse.byName(call.headers().map()));
-            head = new Head(request.uri(), call.status(), proof, null);
+            head = receive(request.uri(), call, prepared, out);
         } catch (InterruptedIOException e) {
             if (Thread.interrupted()) {
                 throw new InterruptedException(e.getMessage());
@@ -90,7 +103,36 @@ record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits,
         }
         Optional<PreparedRequest> repeat =
                 head.failure().filter(failure -> !failure.isCut()).flatMap(prepared::repeatAfter);
-        return repeat.isPresent() ? attempt(request, body, repeat.get()) : head;
+        if (repeat.isEmpty()) {
+            return head;
+        }
+        head.close();
+        return attempt(request, body, repeat.get());
+    }
+
+    private Head receive(URI uri, HttpCall call, PreparedRequest prepared, OutputStream out) throws IOException {
+        boolean isFramed = call.headers().firstValue(HeaderNames.STREAM).isPresent();
+        // A report-only client must not hold back the endless response of a server that has no Sporf yet.
+        boolean isBare = call.headers().firstValue(HeaderNames.PROOF).isEmpty();
+        boolean streams = share != null && (isFramed || isBare);
+        ResponseProof proof =
+                prepared.judge(call.status(), call.headers().map(), streams ? none -> {} : call::copyBody, out, level);
+        OpenStream stream = null;
+        if (share != null && streams) {
+            StreamVerifier frames = null;
+            try {
+                frames = proof.streamVerifier(verifier.live(), share);
+            } catch (Rejection e) {
+                proof = proof.failing(e);
+            }
+            if (frames != null || verifier.isReportOnly()) {
+                FrameInput input = call.detachBody(isFramed, verifier.live());
+                stream = new OpenStream(input, frames, level == Level.ATTESTED, verifier.isReportOnly(), limits);
+            }
+        }
+        // Those that are left once the body has been decoded.
+        proof = proof.withArrived(ReceivedResponse.byName(call.headers().map()));
+        return new Head(uri, call.status(), proof, null, stream, null);
     }
 
     /** "Answers that a cache cut" in docs/formats/responses.md: verifies the whole, and cuts that. */
@@ -117,7 +159,7 @@ record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits,
             return new Slice(sink.open(status), isHead ? Long.MAX_VALUE : 0, Long.MAX_VALUE, limits.maxBytes(), length);
         };
         Limits anyLength = new Limits(limits.timeout(), limits.perPause(), Long.MAX_VALUE);
-        Head whole = new Hop(verifier, jar, level, anyLength, slicing).commitAndSend(get, null);
+        Head whole = new Hop(verifier, jar, level, anyLength, slicing, null).commitAndSend(get, null);
         long total = length.get();
         if (isHead) {
             ResponseProof proof = whole.proof().withLine("content-length", Long.toString(total));

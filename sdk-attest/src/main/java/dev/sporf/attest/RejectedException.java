@@ -3,6 +3,7 @@ package dev.sporf.attest;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.check.Rejection.Suspect;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.Optional;
 
 /**
@@ -23,6 +24,13 @@ public final class RejectedException extends IOException {
         this.rejection = rejection;
     }
 
+    /** An interrupted wait looks like a proof that is unavailable, and the caller must not take it for one. */
+    static IOException unlessInterrupted(Rejection rejection, String doing) {
+        return Thread.currentThread().isInterrupted()
+                ? new InterruptedIOException("interrupted while " + doing)
+                : new RejectedException(rejection);
+    }
+
     /** The first check that failed. */
     public Cause reason() {
         return rejection.reason();
@@ -36,6 +44,10 @@ public final class RejectedException extends IOException {
     /** The same failure, for a caller who has many responses in hand. */
     RejectedException about(String request) {
         return new RejectedException(getMessage() + " (" + request + ")", rejection);
+    }
+
+    Rejection rejection() {
+        return rejection;
     }
 
     boolean isCut() {

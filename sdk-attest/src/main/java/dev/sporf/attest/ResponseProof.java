@@ -1,17 +1,20 @@
 package dev.sporf.attest;
 
+import dev.sporf.attest.internal.check.GoodEpoch;
 import dev.sporf.attest.internal.check.Rejection;
-import dev.sporf.attest.internal.live.LiveVerifier.Attested;
+import dev.sporf.attest.internal.live.LiveVerifier;
 import dev.sporf.attest.internal.live.LiveVerifier.Checked;
+import dev.sporf.attest.internal.live.StreamVerifier;
 import dev.sporf.attest.internal.live.Workers;
+import dev.sporf.attest.internal.stream.KeyShare;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.net.http.HttpHeaders;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /** What is known of one response now, and what will be known one quote later. Thread-safe. */
 public final class ResponseProof {
@@ -19,19 +22,21 @@ public final class ResponseProof {
     /** Gives a rejection as a failed verdict. */
     private final CompletableFuture<Verdict> outcome;
 
-    private final CompletableFuture<Attested> followUp;
+    /** Null if the response failed before it was delivered. */
+    private final @Nullable Checked checked;
+
     private final SplitHeaders headers;
     private final boolean reportOnly;
 
     private ResponseProof(
             Verdict verdict,
             CompletableFuture<Verdict> outcome,
-            CompletableFuture<Attested> followUp,
+            @Nullable Checked checked,
             SplitHeaders headers,
             boolean reportOnly) {
         this.verdict = verdict;
         this.outcome = outcome;
-        this.followUp = followUp;
+        this.checked = checked;
         this.headers = headers;
         this.reportOnly = reportOnly;
     }
@@ -51,7 +56,7 @@ public final class ResponseProof {
                 });
         SplitHeaders headers = new SplitHeaders(
                 checked.bound().lines().shown(), checked.bound().response().fields());
-        return new ResponseProof(verdict, outcome, checked.attested(), headers, reportOnly);
+        return new ResponseProof(verdict, outcome, checked, headers, reportOnly);
     }
 
     static ResponseProof failed(Rejection rejection, Map<String, List<String>> arrived, boolean reportOnly) {
@@ -59,7 +64,7 @@ public final class ResponseProof {
         return new ResponseProof(
                 verdict,
                 CompletableFuture.completedFuture(verdict),
-                CompletableFuture.failedFuture(rejection),
+                null,
                 SplitHeaders.unproved(arrived),
                 reportOnly);
     }
@@ -106,14 +111,31 @@ public final class ResponseProof {
 
     /** As {@link #evidence(byte[])}, with the caller's choice of what to withhold. */
     public byte[] evidence(byte[] body, Disclosure disclosure) throws IOException {
-        try {
-            return Workers.await(followUp).evidence().export(body, disclosure.rules());
-        } catch (Rejection e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw new InterruptedIOException("interrupted while gathering the evidence");
-            }
-            throw new RejectedException(e);
+        if (checked == null) {
+            throw verdict.failure().orElseThrow();
         }
+        try {
+            return Workers.await(checked.attested()).evidence().export(body, null, disclosure.rules());
+        } catch (Rejection e) {
+            throw RejectedException.unlessInterrupted(e, "gathering the evidence");
+        }
+    }
+
+    /** For the frames that follow this head; null if it has failed. */
+    @Nullable
+    StreamVerifier streamVerifier(LiveVerifier live, KeyShare own) throws Rejection {
+        if (checked == null) {
+            return null;
+        }
+        GoodEpoch first = checked.signed().isPresent()
+                ? checked.signed().get()
+                : Workers.await(checked.attested()).epoch();
+        return new StreamVerifier(live, checked.bound(), first, own);
+    }
+
+    /** The verdict one quote later, which may be a failed one. It completes on a thread that must not be blocked. */
+    CompletableFuture<Verdict> outcome() {
+        return outcome;
     }
 
     /** This proof, for a response that was reached through a redirect. */
@@ -121,7 +143,7 @@ public final class ResponseProof {
         return new ResponseProof(
                 verdict.after(redirect.verdict),
                 outcome.thenCombine(redirect.outcome, Verdict::after),
-                followUp,
+                checked,
                 headers,
                 reportOnly);
     }
@@ -143,7 +165,7 @@ public final class ResponseProof {
     }
 
     private ResponseProof with(SplitHeaders others) {
-        return new ResponseProof(verdict, outcome, followUp, others, reportOnly);
+        return new ResponseProof(verdict, outcome, checked, others, reportOnly);
     }
 
     ResponseProof orThrow() throws RejectedException {

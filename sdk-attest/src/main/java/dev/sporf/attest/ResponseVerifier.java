@@ -17,6 +17,7 @@ import dev.sporf.attest.internal.live.Progress;
 import dev.sporf.attest.internal.live.RecordedBody;
 import dev.sporf.attest.internal.policy.FieldRules;
 import dev.sporf.attest.internal.policy.WebOrigin;
+import dev.sporf.attest.internal.stream.KeyShare;
 import dev.sporf.attest.internal.wire.Bytes;
 import dev.sporf.internal.codec.FormatException;
 import java.net.URI;
@@ -79,7 +80,7 @@ public final class ResponseVerifier {
     public PreparedRequest prepare(String method, URI url, Map<String, List<String>> headers, byte @Nullable [] body)
             throws RejectedException {
         byte[] secret = Bytes.random(SaltedHash.SECRET_LENGTH);
-        return prepare(method, url, headers, Set.of(), secret, body == null ? null : RecordedBody.of(secret, body));
+        return prepare(method, url, headers, Set.of(), secret, body == null ? null : RecordedBody.of(secret, body), null);
     }
 
     /**
@@ -98,17 +99,21 @@ public final class ResponseVerifier {
         return prepareUncovered(method, url, Conditions.UNKNOWN);
     }
 
-    /** {@code unknown} are the fields that the HTTP client may set by itself. */
+    /** {@code unknown} are the fields that the HTTP client may set by itself. With a share, it asks for a stream. */
     PreparedRequest prepare(
             String method,
             URI url,
             Map<String, List<String>> headers,
             Set<String> unknown,
             byte[] secret,
-            @Nullable SentBody body)
+            @Nullable SentBody body,
+            @Nullable KeyShare share)
             throws RejectedException {
         Map<String, List<String>> fields = ReceivedResponse.byName(headers);
         Commitment commitment = Commitment.of(method, fields, unknown, admit(method, url), secret, body);
+        if (share != null) {
+            commitment = commitment.withStream(share.publicKey());
+        }
         return new PreparedRequest(this, SentRequest.of(method, url, commitment, Conditions.of(fields)), secret, false);
     }
 

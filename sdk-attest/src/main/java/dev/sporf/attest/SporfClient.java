@@ -8,6 +8,7 @@ import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.live.HttpCall;
 import dev.sporf.attest.internal.live.HttpCall.Limits;
 import dev.sporf.attest.internal.live.BodyTap;
+import dev.sporf.attest.internal.stream.KeyShare;
 import dev.sporf.internal.files.WholeFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -80,13 +81,31 @@ public final class SporfClient {
      */
     public VerifiedResponse<byte[]> send(HttpRequest request, Level level) throws IOException, InterruptedException {
         ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+        Head head = followInto(buffer, request, level, null);
+        byte[] body = buffer.toByteArray();
+        return new VerifiedResponse<>(head, body, () -> body);
+    }
+
+    /**
+     * Sends the request, and returns once the status and the headers have reached the level. The body follows chunk by
+     * chunk, each once it has reached the level too. The timeout is for the headers: a stream may be silent for any time.
+     * A response that the server does not stream is verified whole, as by {@link #send(HttpRequest, Level)}.
+     *
+     * @throws RejectedException unless the head verifies or the client is report-only
+     */
+    public VerifiedStream stream(HttpRequest request, Level level) throws IOException, InterruptedException {
+        ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+        Head head = followInto(buffer, request, level, KeyShare.random());
+        return new VerifiedStream(new StreamBody(head, buffer.toByteArray(), verifier.isReportOnly()), maxBodyBytes);
+    }
+
+    private Head followInto(ByteArrayOutputStream buffer, HttpRequest request, Level level, @Nullable KeyShare share)
+            throws IOException, InterruptedException {
         Sink sink = status -> {
             buffer.reset();
             return buffer;
         };
-        Head head = follow(request, level, new Limits(request.timeout().orElse(timeout), false, maxBodyBytes), sink);
-        byte[] body = buffer.toByteArray();
-        return new VerifiedResponse<>(head, body, () -> body);
+        return follow(request, level, new Limits(request.timeout().orElse(timeout), false, maxBodyBytes), sink, share);
     }
 
     /**
@@ -105,7 +124,7 @@ public final class SporfClient {
         Path draft = WholeFiles.draftOf(file);
         try {
             Limits limits = new Limits(request.timeout().orElse(timeout), true, maxBytes);
-            Head head = follow(request, level, limits, status -> Files.newOutputStream(draft));
+            Head head = follow(request, level, limits, status -> Files.newOutputStream(draft), null);
             if (head.status() / 100 != 2 && Files.exists(file)) {
                 Optional<RejectedException> reported = head.failure();
                 throw reported.isPresent()
@@ -119,10 +138,10 @@ public final class SporfClient {
         }
     }
 
-    private Head follow(HttpRequest first, Level level, Limits limits, Sink sink)
+    private Head follow(HttpRequest first, Level level, Limits limits, Sink sink, @Nullable KeyShare share)
             throws IOException, InterruptedException {
         PreparedRequest.requireReachable(level);
-        Hop hop = new Hop(verifier, jar, level, limits, sink);
+        Hop hop = new Hop(verifier, jar, level, limits, sink, share);
         BodyTap upload = first.bodyPublisher()
                 .filter(body -> body.contentLength() != 0)
                 .map(body -> new BodyTap(body, limits.timeout()))
@@ -130,12 +149,13 @@ public final class SporfClient {
         HttpRequest request = first;
         ResponseProof earlier = null;
         for (int hops = 0; hops <= Redirects.MAX_HOPS; hops++) {
-            Head head = hop.send(request, request.bodyPublisher().isPresent() ? upload : null);
-            ResponseProof proof = earlier == null ? head.proof() : head.proof().after(earlier);
-            earlier = proof.orThrow();
+            Head head = hop.send(request, request.bodyPublisher().isPresent() ? upload : null).after(earlier);
+            ResponseProof proof = head.proof().orThrow();
             if (!followRedirects || !Redirects.isRedirect(head.status(), proof.headers())) {
-                return new Head(head.uri(), head.status(), proof, head.wholeBody());
+                return head;
             }
+            head.close();
+            earlier = proof;
             request = Redirects.next(request, head.status(), proof.headers());
         }
         throw new IOException("more than " + Redirects.MAX_HOPS + " redirects");
@@ -175,7 +195,7 @@ public final class SporfClient {
             return this;
         }
 
-        /** The longest body that {@code send} holds in memory, counted after decompression. By default, 64 MiB. */
+        /** The longest body, or event of a stream, that is held in memory, counted after decompression. By default, 64 MiB. */
         public Builder maxBodyBytes(int maxBodyBytes) {
             if (maxBodyBytes < 0) {
                 throw new IllegalArgumentException("maxBodyBytes must not be negative");

@@ -71,7 +71,8 @@ public final class Verdict {
 
     /**
      * What the proof left out, in fixed words: {@code request fields}, {@code request field NAME}, {@code request body},
-     * {@code request body after byte N}, {@code unexposed response fields} and {@code response field NAME}. Empty if it
+     * {@code request body after byte N}, {@code unexposed response fields}, {@code response field NAME} and, in evidence of
+     * a part of a stream, {@code response body outside chunks A to B}. Empty if it
      * covers the whole exchange. After redirects, what any hop's proof left out.
      *
      * @throws IllegalStateException if the verdict is {@link Level#FAILED}

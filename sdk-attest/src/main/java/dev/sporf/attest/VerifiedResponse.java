@@ -1,5 +1,6 @@
 package dev.sporf.attest;
 
+import dev.sporf.attest.internal.live.OpenStream;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpHeaders;
@@ -19,12 +20,32 @@ public final class VerifiedResponse<T> {
         byte[] read() throws IOException;
     }
 
-    /** {@code wholeBody} is given if the proof is that of a GET from which this response was cut. */
+    /**
+     * @param wholeBody given if the proof is that of a GET from which this response was cut
+     * @param stream given if the body has yet to be read. Whoever has this head must close it
+     * @param redirects the proof of those that led here, which {@code proof} includes
+     */
     record Head(
             URI uri,
             int status,
             ResponseProof proof,
-            @Nullable BodyBytes wholeBody) {
+            @Nullable BodyBytes wholeBody,
+            @Nullable OpenStream stream,
+            @Nullable ResponseProof redirects) {
+        Head(URI uri, int status, ResponseProof proof, @Nullable BodyBytes wholeBody) {
+            this(uri, status, proof, wholeBody, null, null);
+        }
+
+        Head after(@Nullable ResponseProof earlier) {
+            return earlier == null ? this : new Head(uri, status, proof.after(earlier), wholeBody, stream, earlier);
+        }
+
+        void close() {
+            if (stream != null) {
+                stream.close();
+            }
+        }
+
         Optional<RejectedException> failure() {
             return proof.verdict().failure();
         }

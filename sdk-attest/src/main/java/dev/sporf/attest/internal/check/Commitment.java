@@ -76,6 +76,11 @@ public record Commitment(
         return of(new RequestCommitment(body != null, entries, null), fields, body);
     }
 
+    /** This commitment, from a client that asks for a stream with that public key. */
+    public Commitment withStream(String key) {
+        return of(new RequestCommitment(entries.coversBody(), entries.fields(), key), fields, body);
+    }
+
     private static Commitment of(RequestCommitment entries, List<FieldLine> fields, @Nullable SentBody body) {
         String header = entries.toString();
         if (header.length() > RequestCommitment.MAX_LENGTH) {

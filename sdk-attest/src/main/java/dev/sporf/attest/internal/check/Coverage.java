@@ -6,6 +6,7 @@ import dev.sporf.attest.internal.exchange.FieldGroup;
 import dev.sporf.attest.internal.exchange.FieldList;
 import dev.sporf.attest.internal.exchange.FieldList.Clue;
 import dev.sporf.attest.internal.exchange.ReceivedBody;
+import dev.sporf.attest.internal.stream.KeyShare;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.internal.codec.FormatException;
 import java.util.EnumMap;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a response's headers say that its proof covers, parsed and not yet believed.
  *
- * @param digest the value of {@code Sporf-Digest}; null if it is absent, or the response answers HEAD
+ * @param digest the value of {@code Sporf-Digest} or {@code Sporf-Stream}; null if both are absent, or the response answers HEAD
  * @param fields the value of {@code Sporf-Fields}
  * @param clues for each group that has a root and a list
  */
@@ -40,9 +41,19 @@ public record Coverage(
         if (!SEEN.matcher(seen).matches()) {
             throw new FormatException("Sporf-Proof's seen is not a string of 24 hex digits");
         }
-        String digest = response.request().method().equals("HEAD") ? null : response.field(HeaderNames.DIGEST);
+        boolean isHead = response.request().method().equals("HEAD");
+        String digest = isHead ? null : response.field(HeaderNames.DIGEST);
         if (digest != null && !DIGEST.matcher(digest).matches()) {
             throw new FormatException("Sporf-Digest is not one SHA-256 digest");
+        }
+        String stream = response.field(HeaderNames.STREAM);
+        if (stream != null) {
+            Commitment commitment = response.request().commitment();
+            if (commitment == null || commitment.entries().stream() == null || isHead || digest != null) {
+                throw new FormatException("Sporf-Stream was not asked for, answers HEAD, or comes with Sporf-Digest");
+            }
+            KeyShare.publicKeyIn(stream);
+            digest = stream;
         }
         String received = response.field(HeaderNames.RECEIVED);
         String fields = Objects.requireNonNullElse(response.field(HeaderNames.FIELDS), "");

@@ -4,6 +4,7 @@ import static dev.sporf.attest.Cause.PROOF_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sporf.attest.internal.exchange.ReceivedBody;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.HeaderNames;
@@ -19,13 +20,18 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An attested exchange with all that its check needs. Nothing in it is believed before {@link #check}. */
+/**
+ * An attested exchange with all that its check needs. Nothing in it is believed before {@link #check}.
+ *
+ * @param body for a stream, the bytes of the run of chunks in {@code stream}
+ */
 public record EvidenceFile(
         int version,
         ReceivedResponse response,
         @Nullable SavedRequest request,
         CoveredLines lines,
         byte[] body,
+        @Nullable SavedStream stream,
         byte[] proofs,
         Map<String, byte[]> logs,
         Map<String, byte[]> certificates) {
@@ -47,24 +53,23 @@ public record EvidenceFile(
             "certificates");
     private static final List<String> PROOF_HEADERS =
             List.of("sporf-proof", "x-attest-url", "signature", "signature-input");
-    private static final List<String> COVERAGE_HEADERS = List.of("sporf-digest", "sporf-fields", "sporf-received");
+    private static final List<String> COVERAGE_HEADERS = List.of("sporf-digest", "sporf-stream", "sporf-fields", "sporf-received");
 
     /** An exchange that has passed the offline check. */
     public record Proved(BoundResponse bound, GoodEpoch epoch, List<String> uncovered) {}
 
     /** The file of a live response, with no logs and no certificates yet. */
-    public static EvidenceFile of(BoundResponse bound, byte[] body, byte[] proofs, Withholding withholding) {
+    public static EvidenceFile of(BoundResponse bound, byte[] body, @Nullable SavedStream stream, byte[] proofs, Withholding withholding) {
         ReceivedResponse live = bound.response();
         Map<String, @Nullable String> own = new LinkedHashMap<>();
         own.put(HeaderNames.PROOF, live.field(HeaderNames.PROOF));
         own.put(HeaderNames.ATTEST_URL, live.field(HeaderNames.ATTEST_URL));
         own.put(HeaderNames.SIGNATURE, ReceivedProof.ownPart(live, HeaderNames.SIGNATURE));
         own.put(HeaderNames.SIGNATURE_INPUT, ReceivedProof.ownPart(live, HeaderNames.SIGNATURE_INPUT));
-        own.put(HeaderNames.DIGEST, bound.proof().coverage().digest());
+        own.put(stream == null ? HeaderNames.DIGEST : HeaderNames.STREAM, bound.proof().coverage().digest());
         own.put(HeaderNames.FIELDS, bound.proof().coverage().fields());
-        own.put(
-                HeaderNames.RECEIVED,
-                bound.received() == null ? null : bound.received().toString());
+        ReceivedBody inHead = stream == null ? bound.received() : bound.proof().coverage().received();
+        own.put(HeaderNames.RECEIVED, inHead == null ? null : inHead.toString());
         Map<String, List<String>> headers = new LinkedHashMap<>();
         own.forEach((name, value) -> headers.put(name, value == null ? List.of() : List.of(value)));
 
@@ -77,6 +82,7 @@ public record EvidenceFile(
                 request,
                 withholding.applyTo(bound.lines()),
                 body,
+                stream,
                 proofs,
                 new TreeMap<>(),
                 new TreeMap<>());
@@ -88,7 +94,7 @@ public record EvidenceFile(
         root.get("sporf").oneOf(KIND);
         long version = root.get("version").integer(0, Json.MAX_INTEGER);
         root.require(version == 1 || version == ReceivedProof.VERSION, "has the unknown version " + version);
-        root.only(Stream.concat(MEMBERS.stream(), version == 1 ? Stream.empty() : Stream.of("request", "lines"))
+        root.only(Stream.concat(MEMBERS.stream(), version == 1 ? Stream.empty() : Stream.of("request", "lines", "stream"))
                 .toArray(String[]::new));
 
         String method = root.get("method").text();
@@ -108,14 +114,20 @@ public record EvidenceFile(
         });
         ReceivedResponse response =
                 ReceivedResponse.of(sent, (int) root.get("status").integer(100, 999), headers);
-        byte[] body = root.get("body").base64();
-        root.get("body").require(body.length <= MAX_BODY_BYTES, "is larger than 64 MiB");
+        boolean isStream = headers.containsKey("sporf-stream");
+        root.require(
+                root.find(isStream ? "body" : "stream").isEmpty(),
+                "must have a stream if its headers have sporf-stream, and a body if not");
+        SavedStream stream = isStream ? SavedStream.parse(root.get("stream")) : null;
+        byte[] body = stream == null ? root.get("body").base64() : stream.body();
+        root.require(body.length <= MAX_BODY_BYTES, "has a body that is larger than 64 MiB");
         return new EvidenceFile(
                 (int) version,
                 response,
                 request,
                 version == 1 ? Version1.lines(response) : SavedLines.parse(root.get("lines")),
                 body,
+                stream,
                 root.get("proofs").base64(),
                 files(root.get("logs")),
                 files(root.get("certificates")));
@@ -128,6 +140,14 @@ public record EvidenceFile(
         } catch (Missing e) {
             throw new IllegalStateException("saved records never ask for more", e);
         }
+    }
+
+    /** What the verdict lists, once this file has given that response. */
+    List<String> uncovered(BoundResponse bound) {
+        return Stream.concat(
+                        bound.uncovered(request != null && request.body() != null).stream(),
+                        stream == null ? Stream.empty() : stream.uncovered().stream())
+                .toList();
     }
 
     Inclusion inclusion() throws Rejection {
@@ -177,7 +197,12 @@ public record EvidenceFile(
         ObjectNode headers = root.put("status", response.status()).putObject("headers");
         response.fields().keySet().forEach(name -> headers.put(name, response.field(name)));
         SavedLines.write(lines, root.putObject("lines"));
-        root.put("body", body).put("proofs", proofs);
+        if (stream == null) {
+            root.put("body", body);
+        } else {
+            stream.write(root.putObject("stream"));
+        }
+        root.put("proofs", proofs);
         logs.forEach(root.putObject("logs")::put);
         certificates.forEach(root.putObject("certificates")::put);
         return Json.toBytes(root);

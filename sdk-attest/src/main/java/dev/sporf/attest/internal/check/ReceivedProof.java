@@ -84,7 +84,7 @@ public record ReceivedProof(
             throw new FormatException("the ticket is not of the kind that Sporf-Proof needs");
         }
 
-        return new ReceivedProof(
+        ReceivedProof parsed = new ReceivedProof(
                 response,
                 url.substring(0, slash),
                 ticket,
@@ -93,6 +93,22 @@ public record ReceivedProof(
                 signature == null ? null : bytes(signature, "the signature"),
                 signedInput != null || signature != null,
                 coverage);
+        if (parsed.isStream() && parsed.isShared()) {
+            throw new FormatException("a public response or a static file has Sporf-Stream");
+        }
+        return parsed;
+    }
+
+    /** Whether the proof is of a stream's head, and so says nothing of the body. */
+    public boolean isStream() {
+        return response.field(HeaderNames.STREAM) != null;
+    }
+
+    /** This proof, with nobody to hear of its steps. */
+    ReceivedProof unheard() {
+        ReceivedResponse same =
+                new ReceivedResponse(response.request(), response.status(), response.fields(), Step.Listener.NONE);
+        return new ReceivedProof(same, proofFolder, ticket, key, input, signature, mentionsSignature, coverage);
     }
 
     /** After step 5, the policy's {@code endpoint}. */

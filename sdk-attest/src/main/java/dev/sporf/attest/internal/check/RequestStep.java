@@ -58,7 +58,7 @@ final class RequestStep {
         return ReceivedBody.late(length, hash);
     }
 
-    private static void checkBody(@Nullable SentBody sent, @Nullable ReceivedBody received) throws Rejection {
+    static void checkBody(@Nullable SentBody sent, @Nullable ReceivedBody received) throws Rejection {
         if (received == null) {
             require(sent == null || sent.length() == 0, WRONG_REQUEST, "the request's body did not reach the server");
             return;

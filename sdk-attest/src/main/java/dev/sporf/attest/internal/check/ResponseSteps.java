@@ -68,7 +68,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         return proof;
     }
 
-    /** Steps 6 and 7, which need no policy. */
+    /** Steps 6 and 7, which need no policy. For a stream they bind the head alone: see {@link StreamSteps}. */
     public static BoundResponse bind(ReceivedProof proof, byte[] bodySha256) throws Rejection {
         return bind(proof, bodySha256, null);
     }
@@ -85,12 +85,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         Epoch epoch = signingEpoch(bound, key);
         checkKey(bound, key, epoch);
         bound.response().begin(Step.SIGNING_EPOCH);
-        GoodEpoch good = checkEpoch(epoch, entries, appraisals);
-        appraisals.requireNoLaterFailure(epoch, entries);
-        if (epoch.timeEpoch() != null) {
-            appraisals.requireNoLaterFailure(epoch.timeEpoch(), policy.timeEntries());
-        }
-        return Optional.of(good);
+        return Optional.of(checkSigningEpoch(epoch, entries, appraisals));
     }
 
     /** Steps 13 to 15, which need no policy. {@code signed} is what {@link #signed} gave. */
@@ -130,21 +125,29 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         BoundResponse bound =
                 file.version() == 1 ? Version1.bind(proof, bodySha256) : bind(proof, bodySha256, file.lines());
         RequestStep.check(bound);
+        if (file.stream() != null) {
+            bound = StreamSteps.of(bound).saved(file.stream());
+        }
         if (request != null) {
             request.check(bound.received());
         }
         GoodEpoch good = steps.attested(
                 included(bound, Optional.empty(), answer),
                 (epoch, entries) -> AppraisalSteps.appraise(epoch, entries, records, time));
-        return new Proved(bound, good, bound.uncovered(request != null && request.body() != null));
+        return new Proved(bound, good, file.uncovered(bound));
     }
 
     /** Steps 1, 2, 5 and 8, by this policy and these times. */
     private List<ApprovedSoftware> readmit(BoundResponse bound) throws Rejection {
-        admit(bound.response().request().origin(), bound.response().listener());
-        List<ApprovedSoftware> entries = entriesFor(bound.proof());
+        List<ApprovedSoftware> entries = admit(bound.proof());
         checkCreated(bound);
         return entries;
+    }
+
+    /** Steps 1, 2 and 5. */
+    List<ApprovedSoftware> admit(ReceivedProof proof) throws Rejection {
+        admit(proof.response().request().origin(), proof.response().listener());
+        return entriesFor(proof);
     }
 
     /** Steps 1 and 2, which need no response. */
@@ -205,7 +208,8 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         proof.response().begin(Step.COMPONENTS);
         Exchange known = proof.exchange(null);
         Seen.check(proof.coverage().seen(), known);
-        checkBody(known, bodySha256, known.digest() == null || known.digest().equals(Exchange.digestValue(bodySha256)));
+        String digest = proof.isStream() ? null : known.digest();
+        checkBody(known, bodySha256, digest == null || digest.equals(Exchange.digestValue(bodySha256)));
         CoveredLines lines = saved == null ? CoveredLines.find(proof) : saved;
         lines.check(proof);
 
@@ -221,7 +225,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         if (received != null && proof.coverage().received() == null) {
             workedOut.add("the request's body");
         }
-        Exchange exchange = proof.exchange(received).withDigest(bodySha256);
+        Exchange exchange = proof.isStream() ? proof.exchange(received) : proof.exchange(received).withDigest(bodySha256);
         Parameters parameters = parametersOf(proof);
         String input = SignatureBase.input(exchange, parameters);
         byte[] base = Rejection.parsing(() -> SignatureBase.of(exchange, input));
@@ -324,18 +328,31 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
                 "the signing key is not in the epoch's key tree");
     }
 
-    /** Steps 12 and 16. */
-    private GoodEpoch checkEpoch(Epoch epoch, List<ApprovedSoftware> entries, Appraisals appraisals)
+    /** Step 12. */
+    GoodEpoch checkSigningEpoch(Epoch epoch, List<ApprovedSoftware> entries, Appraisals appraisals)
             throws Rejection, Missing {
-        long time = epoch.statement().time();
+        GoodEpoch good = checkEpoch(epoch, entries, appraisals);
+        appraisals.requireNoLaterFailure(epoch, entries);
+        if (epoch.timeEpoch() != null) {
+            appraisals.requireNoLaterFailure(epoch.timeEpoch(), policy.timeEntries());
+        }
+        return good;
+    }
+
+    /** Step 16, and most of step 12. */
+    GoodEpoch checkEpoch(Epoch epoch, List<ApprovedSoftware> entries, Appraisals appraisals) throws Rejection, Missing {
+        checkTime("the attested time", epoch.statement().time());
+        return AppraisalSteps.withTime(epoch, entries, policy, appraisals);
+    }
+
+    void checkTime(String what, long time) throws Rejection {
         if (isTooOld(time)) {
-            throw stale("the attested time is " + (timing.arrival().toEpochMilli() - time) / 1000 + " s old");
+            throw stale(what + " is " + (timing.arrival().toEpochMilli() - time) / 1000 + " s old");
         }
         long lead = time - timing.now().toEpochMilli();
         if (lead > policy.file().skewSeconds() * 1000L) {
-            throw stale("the attested time is " + lead / 1000 + " s ahead of this clock");
+            throw stale(what + " is " + lead / 1000 + " s ahead of this clock");
         }
-        return AppraisalSteps.withTime(epoch, entries, policy, appraisals);
     }
 
     /** Step 13. */
@@ -355,7 +372,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
     }
 
     /** Step 14, and the first half of step 11. Any node's web epoch will do for a static file. */
-    private static Statement.Web webStatement(BoundResponse bound, Epoch epoch) throws Rejection {
+    static Statement.Web webStatement(BoundResponse bound, Epoch epoch) throws Rejection {
         if (!(epoch.statement() instanceof Statement.Web statement)) {
             throw new Rejection(BAD_SIGNATURE, "the epoch is not a web server's");
         }
@@ -368,7 +385,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
     }
 
     /** Step 14's counts. A forged quote fails step 16, so this can read them before their signature is checked. */
-    private static void checkStartUp(Epoch first, Epoch second) throws Rejection {
+    static void checkStartUp(Epoch first, Epoch second) throws Rejection {
         require(
                 AppraisalSteps.quote(first).sharesStartUpWith(AppraisalSteps.quote(second)),
                 BAD_SIGNATURE,
@@ -389,7 +406,7 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         }
     }
 
-    private boolean isTooOld(long millis) {
+    boolean isTooOld(long millis) {
         long allowed = (policy.file().maxAgeSeconds() + (long) policy.file().skewSeconds()) * 1000;
         return timing.isLive() && millis < timing.arrival().toEpochMilli() - allowed;
     }

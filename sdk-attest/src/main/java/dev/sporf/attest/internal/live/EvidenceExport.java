@@ -8,10 +8,12 @@ import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.check.PolicyInForce;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.check.ResponseSteps;
+import dev.sporf.attest.internal.check.SavedStream;
 import dev.sporf.attest.internal.check.Withholding;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.ProofBundle;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Makes an evidence file from what the offline check finds missing. */
 final class EvidenceExport {
@@ -21,6 +23,7 @@ final class EvidenceExport {
             PolicyInForce policy,
             BoundResponse bound,
             byte[] body,
+            @Nullable SavedStream stream,
             Withholding withholding,
             Answer answer,
             Endpoint server)
@@ -29,7 +32,7 @@ final class EvidenceExport {
                 body.length <= EvidenceFile.MAX_BODY_BYTES,
                 MALFORMED,
                 "an evidence file holds a body of at most 64 MiB");
-        EvidenceFile file = EvidenceFile.of(bound, body, new ProofBundle(List.of(answer)).toBytes(), withholding);
+        EvidenceFile file = EvidenceFile.of(bound, body, stream, new ProofBundle(List.of(answer)).toBytes(), withholding);
 
         // With an empty cache, all that the check reads has been fetched.
         FetchedRecords records = new FetchedRecords(

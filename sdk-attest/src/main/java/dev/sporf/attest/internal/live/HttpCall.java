@@ -33,6 +33,7 @@ public final class HttpCall implements AutoCloseable {
     private final HttpResponse<TimedBody> response;
     private final long maxBytes;
     private boolean wasDecoded;
+    private boolean isDetached;
 
     private HttpCall(HttpResponse<TimedBody> response, long maxBytes) {
         this.response = response;
@@ -89,14 +90,9 @@ public final class HttpCall implements AutoCloseable {
 
     /** Writes the body without its content coding. A 206 is no exception, since no proof covers the coding. */
     public void copyBody(OutputStream out) throws IOException {
-        String coding = String.join(",", response.headers().allValues("Content-Encoding"))
-                .toLowerCase(Locale.ROOT);
         TimedBody body = response.body();
-        wasDecoded = !List.of("", "identity").contains(coding) && !body.isAtEnd();
-        if (wasDecoded && !List.of("gzip", "x-gzip").contains(coding)) {
-            throw new IOException(
-                    "the body has the content coding " + Printable.of(coding) + ", and only gzip is read");
-        }
+        wasDecoded = isCoded() && !body.isAtEnd();
+        requireKnownCoding();
         try (InputStream in = wasDecoded ? new ShallowGzip(body) : body) {
             byte[] buffer = new byte[BUFFER_BYTES];
             long total = 0;
@@ -113,10 +109,36 @@ public final class HttpCall implements AutoCloseable {
         }
     }
 
+    /** Hands the body over to be read as it arrives. Closing this call then leaves it open. */
+    public FrameInput detachBody(boolean isFramed, LiveVerifier verifier) throws IOException {
+        wasDecoded = isCoded();
+        requireKnownCoding();
+        isDetached = true;
+        return new FrameInput(response.body(), wasDecoded, isFramed, verifier.clock()::uncorrected);
+    }
+
     /** Abandons what is left of the body. */
     @Override
     public void close() {
-        response.body().close();
+        if (!isDetached) {
+            response.body().close();
+        }
+    }
+
+    private String coding() {
+        return String.join(",", response.headers().allValues("Content-Encoding"))
+                .toLowerCase(Locale.ROOT);
+    }
+
+    private boolean isCoded() {
+        return !List.of("", "identity").contains(coding());
+    }
+
+    private void requireKnownCoding() throws IOException {
+        if (wasDecoded && !List.of("gzip", "x-gzip").contains(coding())) {
+            throw new IOException(
+                    "the body has the content coding " + Printable.of(coding()) + ", and only gzip is read");
+        }
     }
 
     /** The JDK's stream calls its own {@code read} for each empty member, and a run of them would exhaust the stack. */

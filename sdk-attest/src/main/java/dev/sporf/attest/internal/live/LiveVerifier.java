@@ -8,12 +8,14 @@ import dev.sporf.attest.internal.check.Appraisals;
 import dev.sporf.attest.internal.check.BoundResponse;
 import dev.sporf.attest.internal.check.GoodEpoch;
 import dev.sporf.attest.internal.check.Missing;
+import dev.sporf.attest.internal.check.PolicyInForce;
 import dev.sporf.attest.internal.check.ReceivedProof;
 import dev.sporf.attest.internal.check.ReceivedResponse;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.check.Rejection.Suspect;
 import dev.sporf.attest.internal.check.ResponseSteps;
 import dev.sporf.attest.internal.check.ResponseSteps.IncludedResponse;
+import dev.sporf.attest.internal.check.SavedStream;
 import dev.sporf.attest.internal.check.SentRequest;
 import dev.sporf.attest.internal.check.Step;
 import dev.sporf.attest.internal.check.Timing;
@@ -59,10 +61,10 @@ public final class LiveVerifier {
     /** A response that has passed step 16. */
     public record Attested(GoodEpoch epoch, Exporter evidence) {}
 
-    /** Makes the evidence file of one response, given its body. */
+    /** Makes the evidence file of one response, given its body or a run of its stream. */
     @FunctionalInterface
     public interface Exporter {
-        byte[] export(byte[] body, Withholding withholding) throws Rejection;
+        byte[] export(byte[] body, @Nullable SavedStream stream, Withholding withholding) throws Rejection;
     }
 
     @FunctionalInterface
@@ -71,7 +73,7 @@ public final class LiveVerifier {
     }
 
     @FunctionalInterface
-    private interface Stage<T> {
+    interface Stage<T> {
         T run(ResponseSteps steps, Appraisals appraisals) throws Rejection, Missing;
     }
 
@@ -123,7 +125,7 @@ public final class LiveVerifier {
     /** Steps 6 to 12, which may wait for logs, and the start of the rest. The future fails with a {@link Rejection}. */
     public Checked check(Screened response, byte[] bodySha256) throws Rejection {
         BoundResponse bound = ResponseSteps.bind(response.proof(), bodySha256);
-        Optional<GoodEpoch> signed = run(response, (steps, appraisals) -> steps.signed(bound, appraisals))
+        Optional<GoodEpoch> signed = run(response.proof(), response.arrival(), (steps, appraisals) -> steps.signed(bound, appraisals))
                 .map(good -> hold(bound, good));
         bound.response().listener().begin(Step.ANSWER);
         CompletableFuture<Attested> attested = followUp(response, bound).thenApply(answer -> {
@@ -133,9 +135,17 @@ public final class LiveVerifier {
                 throw new CompletionException(e);
             }
         });
+        return new Checked(bound, knowsAllFailures() ? signed : Optional.empty(), attested);
+    }
+
+    /** Nothing counts as signed without this. */
+    boolean knowsAllFailures() {
         Appraiser appraiser = latest;
-        boolean knowsAllFailures = appraiser != null && appraiser.failedRuns().isComplete(clock.now());
-        return new Checked(bound, knowsAllFailures ? signed : Optional.empty(), attested);
+        return appraiser != null && appraiser.failedRuns().isComplete(clock.now());
+    }
+
+    CorrectedClock clock() {
+        return clock;
     }
 
     /** A node knows a static file's leaf only once it has served the file, which a cache may have spared it. */
@@ -153,18 +163,23 @@ public final class LiveVerifier {
             throws Rejection {
         IncludedResponse included = ResponseSteps.included(bound, signed, answer);
         return run(
-                response,
+                response.proof(),
+                response.arrival(),
                 (steps, appraisals) -> new Attested(
                         hold(bound, steps.attested(included, appraisals)),
-                        (body, withholding) -> EvidenceExport.of(
-                                steps.policy(), bound, body, withholding, answer, endpoint(bound.proof()))));
+                        exporter(steps.policy(), bound, answer)));
+    }
+
+    Exporter exporter(PolicyInForce policy, BoundResponse bound, Answer answer) {
+        return (body, stream, withholding) ->
+                EvidenceExport.of(policy, bound, body, stream, withholding, answer, endpoint(bound.proof()));
     }
 
     /** Runs a stage, and once more if it found a time stale and the clock has had its chance of a correction. */
-    private <T> T run(Screened response, Stage<T> stage) throws Rejection {
-        Endpoint server = endpoint(response.proof());
+    <T> T run(ReceivedProof proof, long arrival, Stage<T> stage) throws Rejection {
+        Endpoint server = endpoint(proof);
         UnderPolicy<T> once = appraiser -> {
-            ResponseSteps steps = steps(appraiser, response.arrival());
+            ResponseSteps steps = steps(appraiser, arrival);
             return appraiser.supply(server, steps.timing().now(), appraisals -> stage.run(steps, appraisals));
         };
         return underPolicy(appraiser -> {
@@ -172,7 +187,7 @@ public final class LiveVerifier {
                 return once.run(appraiser);
             } catch (Rejection e) {
                 if (e.reason() == UNAPPROVED_SOFTWARE) {
-                    forgetHeld(response.proof());
+                    forgetHeld(proof);
                 }
                 if (e.suspect() != Suspect.CLOCK) {
                     throw e;
@@ -234,7 +249,7 @@ public final class LiveVerifier {
     }
 
     /** Keeps a good epoch for later requests to name, and adds what this clock rests on to its verdict. */
-    private GoodEpoch hold(BoundResponse bound, GoodEpoch good) {
+    GoodEpoch hold(BoundResponse bound, GoodEpoch good) {
         Epoch epoch = good.epoch();
         Recent<Id, Epoch> known = heldFor(bound.response().request().origin());
         Id node = epoch.statement().run().node();
@@ -261,7 +276,11 @@ public final class LiveVerifier {
     }
 
     private CompletableFuture<Answer> ask(ReceivedProof proof) {
-        return followUps.ask(endpoint(proof), proof.ticket());
+        return ask(proof, proof.ticket());
+    }
+
+    CompletableFuture<Answer> ask(ReceivedProof proof, Ticket ticket) {
+        return followUps.ask(endpoint(proof), ticket);
     }
 
     /** Only for a proof that has passed step 5, which shows its endpoint to be the policy's. */

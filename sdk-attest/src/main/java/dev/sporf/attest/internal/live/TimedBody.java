@@ -31,8 +31,9 @@ final class TimedBody extends InputStream implements BodySubscriber<TimedBody> {
     private final CompletableFuture<Subscription> subscription = new CompletableFuture<>();
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private final Queue<ByteBuffer> unread = new ArrayDeque<>();
+    private volatile Runnable arrivalListener = () -> {};
     private long received;
-    private boolean hasEnded;
+    private volatile boolean hasEnded;
     private @Nullable IOException failure;
 
     TimedBody(LongSupplier nanosToWait, long maxBytes) {
@@ -53,17 +54,43 @@ final class TimedBody extends InputStream implements BodySubscriber<TimedBody> {
 
     @Override
     public void onNext(List<ByteBuffer> data) {
-        events.add(new Event(data, false, null));
+        add(new Event(data, false, null));
     }
 
     @Override
     public void onError(Throwable error) {
-        events.add(new Event(List.of(), true, error));
+        add(new Event(List.of(), true, error));
     }
 
     @Override
     public void onComplete() {
-        events.add(new Event(List.of(), true, null));
+        add(new Event(List.of(), true, null));
+    }
+
+    private void add(Event event) {
+        events.add(event);
+        arrivalListener.run();
+    }
+
+    /** For a reader who uses {@link #poll}. It hears of all that arrives from here on. */
+    void onArrival(Runnable listener) {
+        arrivalListener = listener;
+    }
+
+    /** The next piece, with no limit on time or length; null if none is at hand. */
+    @Nullable
+    ByteBuffer poll() throws IOException {
+        while (failure == null && unread.isEmpty() && !events.isEmpty()) {
+            failure = take(events.remove());
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return unread.poll();
+    }
+
+    boolean hasEnded() {
+        return hasEnded;
     }
 
     @Override
@@ -121,6 +148,11 @@ final class TimedBody extends InputStream implements BodySubscriber<TimedBody> {
         if (event == null) {
             return new HttpTimeoutException("the body did not arrive in time");
         }
+        IOException cut = take(event);
+        return cut == null && received > maxBytes ? new TooLargeException(maxBytes) : cut;
+    }
+
+    private @Nullable IOException take(Event event) {
         hasEnded = event.isLast();
         if (event.failure() != null) {
             return new IOException("the body was cut short: " + event.failure(), event.failure());
@@ -132,6 +164,6 @@ final class TimedBody extends InputStream implements BodySubscriber<TimedBody> {
         if (!hasEnded) {
             subscription.join().request(1);
         }
-        return received > maxBytes ? new TooLargeException(maxBytes) : null;
+        return null;
     }
 }

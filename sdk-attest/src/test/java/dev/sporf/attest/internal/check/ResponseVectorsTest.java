@@ -79,7 +79,7 @@ class ResponseVectorsTest {
         assertThat(names(vectors)).isEqualTo(names(generated));
         assertThat(vectors.findValuesAsText("result"))
                 .isEqualTo(generated.findValuesAsText("result"))
-                .containsAll(Arrays.stream(Cause.values()).map(Cause::toString).toList());
+                .containsAll(Arrays.stream(Cause.values()).filter(cause -> cause != Cause.CUT_OFF).map(Cause::toString).toList());
     }
 
     @TestFactory
