@@ -115,6 +115,7 @@ public final class LiveSite implements AutoCloseable {
         if (salt != null) {
             scenario.secret = Bytes.fromBase64url(salt, 16, "the salt");
             RequestCommitment commitment = RequestCommitment.parse(scenario.commitment);
+            scenario.streamKey = commitment.stream();
             scenario.requestBody =
                     commitment.coversBody() ? exchange.getRequestBody().readAllBytes() : null;
             List<String> changed = commitment.mismatches(
@@ -143,6 +144,10 @@ public final class LiveSite implements AutoCloseable {
         Scenario.Played played = scenario.play();
         answers.put(played.ticket(), played.answer());
         return played.headers();
+    }
+
+    public void answer(String ticket, Answer answer) {
+        answers.put(ticket, answer);
     }
 
     public void proofs(HttpExchange exchange) throws IOException {

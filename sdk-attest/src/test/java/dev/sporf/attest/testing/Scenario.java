@@ -88,6 +88,13 @@ public final class Scenario {
 
     public byte[] body = "order 7".getBytes(UTF_8);
 
+    /** The client's public key, if it asks for a stream. */
+    public String streamKey;
+    /** The value of {@code Sporf-Stream}, if the server answers with a stream. */
+    public String streamField;
+    /** The signature base, once it has been played. */
+    public byte[] base;
+
     public Form form = Form.SIGNED;
     public String endpoint = ENDPOINT;
     public String position = "1";
@@ -141,11 +148,11 @@ public final class Scenario {
                         received == null ? null : received.toString(),
                         status,
                         null,
-                        FieldGroup.writeRoots(roots))
-                .withDigest(digest);
+                        FieldGroup.writeRoots(roots));
+        exchange = streamField == null ? exchange.withDigest(digest) : exchange.withStream(streamField);
         Map<String, String> headers = new LinkedHashMap<>(Map.of("sporf-fields", exchange.fields()));
         if (sendsDigest && exchange.digest() != null) {
-            headers.put("sporf-digest", exchange.digest());
+            headers.put(streamField == null ? "sporf-digest" : "sporf-stream", exchange.digest());
         }
         if (!isReceivedLate && received != null) {
             headers.put("sporf-received", exchange.received());
@@ -199,7 +206,7 @@ public final class Scenario {
         String keyId = form == Form.SIGNED ? Bytes.base64url(publicKey) : null;
         String input = editInput.apply(SignatureBase.input(
                 exchange, new SignatureBase.Parameters(created, keyId, isPublic ? null : nonce, isPublic)));
-        byte[] base = SignatureBase.of(exchange, input);
+        base = SignatureBase.of(exchange, input);
         if (form == Form.FOLLOW_UP) {
             headers.put("sporf-proof", "v=2, input=" + input + seen(exchange));
             return base;
@@ -225,7 +232,7 @@ public final class Scenario {
         Map<String, String> entries = Commitment.of(method, lines, Set.of(), FieldRules.NONE, secret, null)
                 .entries()
                 .fields();
-        return new RequestCommitment(requestBody != null, requestFields == null ? null : entries, null).toString();
+        return new RequestCommitment(requestBody != null, requestFields == null ? null : entries, streamKey).toString();
     }
 
     /** Null if the server finds no body. */
@@ -285,7 +292,7 @@ public final class Scenario {
         return treeAround(Leaves.key(publicKey));
     }
 
-    private Epoch epoch(long sequence, long millis, TreeHead responses, TreeHead files) {
+    Epoch epoch(long sequence, long millis, TreeHead responses, TreeHead files) {
         Epoch clock = time == null ? null : timeEpoch(millis, TreeHead.EMPTY);
         Id clockId = clock == null ? null : clock.id();
         return web.quote(

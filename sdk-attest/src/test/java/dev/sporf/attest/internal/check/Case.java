@@ -205,7 +205,7 @@ final class Case {
         }
         evidence.setAll((ObjectNode) out.remove("response"));
         evidence.withObjectProperty("headers")
-                .retain("sporf-proof", "x-attest-url", "sporf-digest", "sporf-fields", "signature", "signature-input");
+                .retain("sporf-proof", "x-attest-url", "sporf-digest", "sporf-stream", "sporf-fields", "signature", "signature-input");
         if (evidence.has("request") && scenario.received() != null) {
             evidence.withObjectProperty("headers")
                     .put("sporf-received", scenario.received().toString());
@@ -298,7 +298,7 @@ final class Case {
         }
     }
 
-    private void serveLogs(TestNode node) {
+    void serveLogs(TestNode node) {
         node.logs.forEach((kind, log) -> {
             ArrayNode entries = out.withObjectProperty("logs").putArray(node.logName(kind));
             log.forEach(entry -> entries.add(base64(entry.toBytes())));

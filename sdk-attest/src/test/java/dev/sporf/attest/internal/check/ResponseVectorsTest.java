@@ -110,14 +110,20 @@ class ResponseVectorsTest {
     Stream<DynamicTest> evidence() {
         return Stream.of("evidence", "evidenceOfVersion1")
                 .flatMap(section -> vectors.get(section).valueStream())
-                .map(c -> dynamicTest(c.get("name").asText(), () -> {
+                .map(ResponseVectorsTest::evidenceTest);
+    }
+
+    static DynamicTest evidenceTest(JsonNode c) {
+        return dynamicTest(c.get("name").asText(), () -> {
                     Policy policy = Policy.parse(c.get("policy").toString().getBytes(UTF_8));
                     ObjectNode actual = Json.newObject();
                     try {
                         byte[] file = c.get("evidence").toString().getBytes(UTF_8);
-                        Verdict verdict = Evidence.verify(file, policy).verdict();
+                        Evidence evidence = Evidence.verify(file, policy);
+                        Verdict verdict = evidence.verdict();
                         show(EvidenceFile.parse(file).lines(), verdict.uncovered(), actual);
                         actual.put("result", verdict.level().name())
+                                .put("body", new String(evidence.body(), UTF_8))
                                 .put("software", verdict.softwareAttester())
                                 .put("time", verdict.time().toEpochMilli());
                     } catch (RejectedException e) {
@@ -126,7 +132,7 @@ class ResponseVectorsTest {
                                 .put("detail", e.getMessage());
                     }
                     assertAsExpected(c, actual);
-                }));
+                });
     }
 
     private static List<String> names(JsonNode file) {
@@ -136,7 +142,7 @@ class ResponseVectorsTest {
                 .toList();
     }
 
-    private static void assertAsExpected(JsonNode c, JsonNode actual) {
+    static void assertAsExpected(JsonNode c, JsonNode actual) {
         c.get("expect").properties().forEach(expected -> {
             String about = "%s of \"%s\": %s"
                     .formatted(expected.getKey(), c.get("name").asText(), actual);
@@ -160,19 +166,19 @@ class ResponseVectorsTest {
         uncovered.forEach(actual.putArray("uncovered")::add);
     }
 
-    private static JsonNode run(LiveVerifier live, JsonNode c) {
+    static LiveVerifier.Checked check(LiveVerifier live, JsonNode c) throws Rejection {
         SentRequest sent = VectorRequest.of(c.get("request"));
         SentRequest request = sent.with(sent.nonce(), live.prepare(sent, false).have());
         Map<String, List<String>> headers = new HashMap<>();
         c.at("/response/headers").properties().forEach(h -> headers.put(h.getKey(), Case.linesOf(h.getValue())));
+        ReceivedResponse response = ReceivedResponse.of(request, c.at("/response/status").asInt(), headers);
+        return live.check(live.screen(response, null), Bytes.sha256(decode(c.at("/response/body"))));
+    }
+
+    private static JsonNode run(LiveVerifier live, JsonNode c) {
         ObjectNode actual = Json.newObject().put("signed", false);
         try {
-            LiveVerifier.Checked checked = live.check(
-                    live.screen(
-                            ReceivedResponse.of(
-                                    request, c.at("/response/status").asInt(), headers),
-                            null),
-                    Bytes.sha256(decode(c.at("/response/body"))));
+            LiveVerifier.Checked checked = check(live, c);
             actual.put("signed", checked.signed().isPresent());
             GoodEpoch good = Workers.await(checked.attested()).epoch();
             show(checked.bound().lines(), checked.bound().uncovered(), actual);
@@ -186,7 +192,7 @@ class ResponseVectorsTest {
         }
     }
 
-    private static Reply serve(JsonNode c, URI url) {
+    static Reply serve(JsonNode c, URI url) {
         String base = c.at("/policy/servers/0/endpoint").asText("");
         String[] route = url.getRawPath()
                 .substring((base.isEmpty() ? "/.well-known/sporf/" : base).length())
@@ -210,7 +216,7 @@ class ResponseVectorsTest {
         return new Reply(200, tail.toByteArray());
     }
 
-    private static byte[] decode(JsonNode base64) {
+    static byte[] decode(JsonNode base64) {
         return Base64.getDecoder().decode(base64.asText());
     }
 }
