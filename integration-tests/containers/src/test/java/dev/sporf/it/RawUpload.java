@@ -69,7 +69,7 @@ final class RawUpload implements AutoCloseable {
     Answer answer() throws IOException {
         int status = Integer.parseInt(input.readLine().substring(9, 12));
         Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        for (String line; !(line = input.readLine()).isEmpty(); ) {
+        for (String line = input.readLine(); !line.isEmpty(); line = input.readLine()) {
             int colon = line.indexOf(':');
             headers.put(line.substring(0, colon), line.substring(colon + 1).trim());
         }

@@ -51,7 +51,8 @@ final class TestSite {
                     filter = install.apply(context, all);
                     ServletRegistration.Dynamic servlet = context.addServlet("cases", new Cases());
                     servlet.setAsyncSupported(true);
-                    servlet.setMultipartConfig(new MultipartConfigElement(scratch.toString(), MAX_PART_BYTES, -1, 1000));
+                    servlet.setMultipartConfig(
+                            new MultipartConfigElement(scratch.toString(), MAX_PART_BYTES, -1, 1000));
                     servlet.addMapping("/case/*", "/error");
                 }),
                 scratch);

@@ -147,7 +147,10 @@ class UnevenUploadTest {
             assertThat(answer.received()).isEqualTo(received(HELLO, 0, 5, "unread"));
         }
         try (RawUpload connection = new RawUpload(url)) {
-            assertThat(connection.post(site.serve("echo", ECHO), EXPECT, "").answer().status())
+            assertThat(connection
+                            .post(site.serve("echo", ECHO), EXPECT, "")
+                            .answer()
+                            .status())
                     .isEqualTo(100);
             assertThat(connection.send("hello").answer().received()).isEqualTo(received(HELLO, 5, 5, "whole"));
         }
@@ -205,7 +208,8 @@ class UnevenUploadTest {
         Case.Handler line = c -> c.write(c.request().getReader().readLine());
         for (Case.Handler handler : new Case.Handler[] {ECHO, line, reading(2), c -> {}}) {
             assertThat(post(STRANGE + FIVE, "hello", handler).received()).isEqualTo(received(HELLO, 5, 5, "whole"));
-            assertThat(post(STRANGE + CHUNKED, "5\r\nhello\r\n0\r\n\r\n", handler).received())
+            assertThat(post(STRANGE + CHUNKED, "5\r\nhello\r\n0\r\n\r\n", handler)
+                            .received())
                     .isEqualTo(received(HELLO, 5, -1, "whole"));
         }
     }

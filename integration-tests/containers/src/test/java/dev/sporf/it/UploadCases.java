@@ -27,7 +27,8 @@ final class UploadCases {
     static final String MARK = "GOOD-MARK";
 
     private static final String FORM = "application/x-www-form-urlencoded";
-    private static final byte[] JSON = ("{\"to\":\"GOOD-MARK\",\"note\":\"" + "Grüße ".repeat(20_000) + "\"}").getBytes(UTF_8);
+    private static final byte[] JSON =
+            ("{\"to\":\"GOOD-MARK\",\"note\":\"" + "Grüße ".repeat(20_000) + "\"}").getBytes(UTF_8);
 
     /**
      * @param headers names and values in turn
@@ -49,8 +50,12 @@ final class UploadCases {
     static List<Upload> all() throws IOException {
         return List.of(
                 json("stream", c -> c.write(sum(input(c)))),
-                json("single bytes", c -> c.write("" + (char) input(c).read() + (char) input(c).read() + sum(input(c)))),
-                json("reader", c -> c.write("" + c.request().getReader().readLine().hashCode())),
+                json(
+                        "single bytes",
+                        c -> c.write("" + (char) input(c).read() + (char) input(c).read() + sum(input(c)))),
+                json(
+                        "reader",
+                        c -> c.write("" + c.request().getReader().readLine().hashCode())),
                 json("exact length, with no read of the end", c -> c.write(sum(input(c).readNBytes(JSON.length)))),
                 json("in part", c -> c.write(sum(input(c).readNBytes(20)))),
                 json("in part, then closed", c -> {
@@ -109,9 +114,15 @@ final class UploadCases {
                         gzip(JSON),
                         false,
                         c -> c.write(sum(new GZIPInputStream(input(c)).readNBytes(1000)))),
-                form("form", "to=GOOD-MARK&to=Gr%C3%BC%C3%9Fe&empty=&long=" + "x".repeat(100_000), c -> parameters(c, c.request())),
+                form(
+                        "form",
+                        "to=GOOD-MARK&to=Gr%C3%BC%C3%9Fe&empty=&long=" + "x".repeat(100_000),
+                        c -> parameters(c, c.request())),
                 form("form, unwrapped", "to=GOOD-MARK", c -> parameters(c, unwrapped(c))),
-                form("form, as a stream", "to=GOOD-MARK", c -> c.write(sum(input(c)) + c.request().getParameter("to"))),
+                form(
+                        "form, as a stream",
+                        "to=GOOD-MARK",
+                        c -> c.write(sum(input(c)) + c.request().getParameter("to"))),
                 form("form with too many fields", "to=GOOD-MARK" + fields(12_000), UploadCases::parametersOrFault),
                 form("form with a bad escape", "to=GOOD-MARK&bad=%zz", UploadCases::parametersOrFault),
                 multipart("parts", 100_000, UploadCases::parts),
@@ -222,8 +233,10 @@ final class UploadCases {
         AsyncContext async = call.request().startAsync();
         call.elsewhere(() -> {
             String second = sum(input(call).readNBytes(30_000));
-            call.dispatch(async, next -> next.dispatch(
-                    next.request().startAsync(), last -> last.write(first + second + sum(input(last)))));
+            call.dispatch(
+                    async,
+                    next -> next.dispatch(
+                            next.request().startAsync(), last -> last.write(first + second + sum(input(last)))));
         });
     }
 

@@ -108,8 +108,7 @@ class UploadTest {
     }
 
     /** A container may cut off a client whose body was not read. Over HTTP/2, JDK 17's client can hang on that. */
-    private static String withoutFilter(String name, Upload upload, BodyPublisher body)
-            throws Exception {
+    private static String withoutFilter(String name, Upload upload, BodyPublisher body) throws Exception {
         for (int attempt = 1; ; attempt++) {
             URI url = bare.serve(name + attempt, upload.handler());
             try {
@@ -136,7 +135,10 @@ class UploadTest {
                 .headers("Sporf-Request", "v=2, body", "Sporf-Salt", RawUpload.SECRET)
                 .build();
 
-        assertThat(HTTP.get(version).send(get, BodyHandlers.discarding()).headers().firstValue("Sporf-Proof"))
+        assertThat(HTTP.get(version)
+                        .send(get, BodyHandlers.discarding())
+                        .headers()
+                        .firstValue("Sporf-Proof"))
                 .get()
                 .asString()
                 .contains("tag=\"sporf-public\"")
@@ -186,13 +188,15 @@ class UploadTest {
                         Collections.nCopies(mebibytes, block).stream(), Stream.of(UploadCases.MARK.getBytes(UTF_8)))
                 .toList();
         BodyPublisher body = BodyPublishers.ofInputStream(() -> join(pieces));
-        URI url = filtered.serve("large", c -> c.write(UploadCases.sum(c.request().getInputStream())));
+        URI url =
+                filtered.serve("large", c -> c.write(UploadCases.sum(c.request().getInputStream())));
 
         VerifiedResponse<byte[]> proved = CLIENTS.get(version).send(post(version, url, body, List.of()));
 
         assertThat(proved.body()).asString().isEqualTo(UploadCases.sum(join(pieces)));
         assertThat(proved.verdict().uncovered()).isEmpty();
-        assertRejected(Cause.WRONG_REQUEST, () -> CLIENTS.get(version).send(post(version, relay.to(url), body, List.of())));
+        assertRejected(
+                Cause.WRONG_REQUEST, () -> CLIENTS.get(version).send(post(version, relay.to(url), body, List.of())));
     }
 
     private static InputStream join(List<byte[]> pieces) {
@@ -204,12 +208,14 @@ class UploadTest {
     private static HttpRequest.Builder connect(Version version, URI url) throws Exception {
         if (version == HTTP_2) {
             HttpRequest first = HttpRequest.newBuilder(url.resolve("connect")).build();
-            assertThat(HTTP.get(version).send(first, BodyHandlers.discarding()).version()).isEqualTo(version);
+            assertThat(HTTP.get(version).send(first, BodyHandlers.discarding()).version())
+                    .isEqualTo(version);
         }
         return HttpRequest.newBuilder(url);
     }
 
-    private static HttpRequest post(Version version, URI url, BodyPublisher body, List<String> headers) throws Exception {
+    private static HttpRequest post(Version version, URI url, BodyPublisher body, List<String> headers)
+            throws Exception {
         HttpRequest.Builder request = connect(version, url).POST(body).timeout(Duration.ofMinutes(5));
         return (headers.isEmpty() ? request : request.headers(headers.toArray(String[]::new))).build();
     }

@@ -23,7 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 class WarTest {
     private static final Pattern LIBRARY = Pattern.compile(
             "sporf-(core|attest|browser|servlet)-[0-9].*|(bcprov|protobuf|jackson|curve25519|structured-fields|TSS).*");
-    private static final List<String> MODULES = List.of("sdk-core", "sdk-attest", "sdk-prover", "sdk-browser", "sdk-servlet");
+    private static final List<String> MODULES =
+            List.of("sdk-core", "sdk-attest", "sdk-prover", "sdk-browser", "sdk-servlet");
     private static final String LOADER = "sporf.test.loader";
 
     @TempDir
@@ -69,16 +70,16 @@ class WarTest {
 
     /** The page asks for a parameter, so the container parses the form. Jetty hides its classes from a WAR. */
     private static void assertCoversAForm(Path policy, URI page) throws Exception {
-        SporfClient client = SporfClient.builder(Policy.read(policy))
-                .httpClient(Client.HTTP)
-                .build();
+        SporfClient client =
+                SporfClient.builder(Policy.read(policy)).httpClient(Client.HTTP).build();
         HttpRequest.Builder form = HttpRequest.newBuilder(page)
                 .header("Content-Type", "application/x-www-form-urlencoded")
                 .POST(HttpRequest.BodyPublishers.ofString("to=" + UploadCases.MARK));
         assertThat(client.send(form.build()).verdict().uncovered()).isEmpty();
         try (TamperingRelay relay = new TamperingRelay(page.getPort())) {
             Rejections.assertRejected(
-                    Cause.WRONG_REQUEST, () -> client.send(form.uri(relay.to(page)).build()));
+                    Cause.WRONG_REQUEST,
+                    () -> client.send(form.uri(relay.to(page)).build()));
         }
     }
 

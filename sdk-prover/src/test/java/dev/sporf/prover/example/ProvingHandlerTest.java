@@ -116,7 +116,8 @@ class ProvingHandlerTest {
                         .uncovered())
                 .isEmpty();
         assertThatExceptionOfType(RejectedException.class)
-                .isThrownBy(() -> client.send(request("POST", "/swapped").POST(body).build()))
+                .isThrownBy(
+                        () -> client.send(request("POST", "/swapped").POST(body).build()))
                 .satisfies(e -> assertThat(e.reason()).isEqualTo(Cause.WRONG_REQUEST));
     }
 

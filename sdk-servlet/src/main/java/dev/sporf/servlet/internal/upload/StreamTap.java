@@ -112,7 +112,11 @@ final class StreamTap implements Tap {
                 throw new IllegalStateException("getReader() has been called for this request");
             }
             Stream known = stream;
-            return known != null ? known : (stream = new Stream(source()));
+            if (known == null) {
+                known = new Stream(source());
+                stream = known;
+            }
+            return known;
         }
 
         @Override
@@ -125,7 +129,9 @@ final class StreamTap implements Tap {
                 throw new IllegalStateException("getInputStream() has been called for this request");
             }
             String charset = Objects.requireNonNullElse(getCharacterEncoding(), ISO_8859_1.name());
-            return reader = new BufferedReader(new InputStreamReader(getInputStream(), charset));
+            BufferedReader made = new BufferedReader(new InputStreamReader(getInputStream(), charset));
+            reader = made;
+            return made;
         }
     }
 
