@@ -1,12 +1,9 @@
 package dev.sporf;
 
 import dev.sporf.VerificationException.Reason;
-import dev.sporf.internal.threads.Chain;
 import dev.sporf.internal.threads.Faults;
 import dev.sporf.internal.threads.StateLock;
-import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.IdentityHashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Objects;
@@ -46,20 +43,12 @@ final class VerifyingLoop {
     private final SpliceGraph graph;
     private final Deque<Unverified> forced = new LinkedList<>();
     private final Deque<Sweep> sweeps = new LinkedList<>();
-    private final Chain<Unverified> held = new Chain<>();
-
-    /** The unanswered submissions of each callback object: usually one. */
-    private final IdentityHashMap<IncomingMessage, Deque<Unverified>> submissions = new IdentityHashMap<>();
-
-    private long submitted;
-    private long heldBytes;
+    private final HeldMessages held = new HeldMessages();
     private boolean closed;
 
     /** While this is set, nothing is added to the graph or decided by it. */
     private @Nullable Throwable fault;
 
-    private final AtomicLong verified = new AtomicLong();
-    private final AtomicLong rejected = new AtomicLong();
     private final AtomicLong operations = new AtomicLong();
 
     /** A wish to hear when every seal up to a serial is settled, and its messages are answered. */
@@ -102,10 +91,7 @@ final class VerifyingLoop {
         }
         if (!open) {
             VerificationException refusal = new VerificationException(Reason.CLOSED, "the queue is closed");
-            lock.run(() -> {
-                submitted++;
-                rejected.incrementAndGet();
-            });
+            lock.run(held::countRefusal);
             message.rejected(refusal);
         } else if (overfull) {
             makeRoom();
@@ -114,37 +100,20 @@ final class VerifyingLoop {
 
     /** From here on the message gets an answer, whatever is thrown. */
     private void hold(Unverified message, Runnable filing) {
-        submitted++;
         held.add(message);
-        heldBytes += message.weight;
         if (fault != null) {
             return;
         }
         try {
             filing.run();
-            if (message instanceof Unverified.WithCallback callback) {
-                submissions
-                        .computeIfAbsent(callback.message, unused -> new ArrayDeque<>(1))
-                        .add(message);
-            }
+            held.index(message);
         } catch (Throwable e) {
             fault = e;
         }
     }
 
-    private void release(Unverified message) {
-        held.remove(message);
-        heldBytes -= message.weight;
-        if (message instanceof Unverified.WithCallback callback) {
-            Deque<Unverified> unanswered = submissions.get(callback.message);
-            if (unanswered != null && unanswered.remove(message) && unanswered.isEmpty()) {
-                submissions.remove(callback.message);
-            }
-        }
-    }
-
     private boolean isOverfull() {
-        return held.size() > capacity || heldBytes + graph.bytes() > maxBytes;
+        return held.size() > capacity || held.bytes() + graph.bytes() > maxBytes;
     }
 
     private void makeRoom() {
@@ -168,12 +137,7 @@ final class VerifyingLoop {
     }
 
     void force(IncomingMessage message) {
-        lock.run(() -> {
-            Deque<Unverified> unanswered = submissions.get(message);
-            if (unanswered != null) {
-                unanswered.forEach(this::noteForced);
-            }
-        });
+        lock.run(() -> held.forEachOf(message, this::noteForced));
         workIfManual();
     }
 
@@ -272,15 +236,8 @@ final class VerifyingLoop {
             }
             graph.clear();
             forced.clear();
-            submissions.clear();
+            held.detachAll();
             count = held.size();
-            for (Unverified message = count == 0 ? null : held.first();
-                    message != null;
-                    message = message.following()) {
-                message.seal = null;
-                message.previous = null;
-                message.next = null;
-            }
             failure = new VerificationException(
                     Reason.INTERNAL_ERROR, "the queue failed: " + Faults.describe(fault), fault);
             fault = null;
@@ -289,15 +246,11 @@ final class VerifyingLoop {
         }
         for (; count > 0; count--) {
             // Others only add to the chain, so its first member stays.
-            Unverified message = held.first();
-            if (!message.answered) {
-                message.answered = true;
-                rejected.incrementAndGet();
-                message.rejected(failure);
-            }
+            Unverified message = held.oldest();
+            held.reject(message, failure);
             lock.lock();
             try {
-                release(message);
+                held.release(message);
                 room.signalAll();
             } finally {
                 lock.unlock();
@@ -344,7 +297,7 @@ final class VerifyingLoop {
         }
         messages.forEach(this::answer);
         lock.run(() -> {
-            messages.forEach(this::release);
+            messages.forEach(held::release);
             while (!forced.isEmpty() && forced.element().awaited() == null) {
                 forced.remove();
             }
@@ -369,14 +322,10 @@ final class VerifyingLoop {
             author = verifier.verdict(
                     verifier.trustedKey(seal.keyId), seal.state == Seal.State.AUTHENTIC, message.spliceHolds);
         } catch (VerificationException e) {
-            message.answered = true;
-            rejected.incrementAndGet();
-            message.rejected(e);
+            held.reject(message, e);
             return;
         }
-        message.answered = true;
-        verified.incrementAndGet();
-        message.verified(author);
+        held.accept(message, author);
     }
 
     private void settleOne() {
@@ -428,11 +377,6 @@ final class VerifyingLoop {
     }
 
     VerifyQueue.Stats stats() {
-        return lock.get(() -> {
-            long good = verified.get();
-            long bad = rejected.get();
-            return new VerifyQueue.Stats(
-                    good, bad, submitted - good - bad, heldBytes + graph.bytes(), operations.get());
-        });
+        return lock.get(() -> held.stats(graph.bytes(), operations.get()));
     }
 }
