@@ -53,8 +53,11 @@ final class Commits {
         @Nullable
         OffsetAndMetadata next;
 
-        /** One past the highest record that the application got, or 0. */
+        /** One past the highest record that the application got or sought past, or 0. Only it may commit those. */
         long delivered;
+
+        /** Whether it sought the end, and the next record is yet to show where that was. */
+        boolean soughtEnd;
 
         /** One past the last record, if that was rejected and no commit is known to have passed it. */
         @Nullable
@@ -168,17 +171,20 @@ final class Commits {
     /**
      * Notes what a poll did with one partition.
      *
+     * @param first the offset of the poll's first record
      * @param delivered one past the last record that the application gets, or 0
      * @param pastRejected one past the last record that was dealt with, if the handler took it
      */
     void polled(
             TopicPartition partition,
             OffsetAndMetadata next,
+            long first,
             long delivered,
             @Nullable OffsetAndMetadata pastRejected) {
         Progress state = progress(partition);
         state.next = next;
-        state.delivered = Math.max(state.delivered, delivered);
+        state.delivered = Math.max(state.delivered, Math.max(delivered, state.soughtEnd ? first : 0));
+        state.soughtEnd = false;
         if (delivered > 0 || pastRejected != null) {
             state.pastRejected = inGroup && !automatic ? pastRejected : null;
         }
@@ -192,6 +198,15 @@ final class Commits {
     /** A seek may mean that the application wants its rejected records again. */
     void moved(Collection<TopicPartition> partitions) {
         partitions.forEach(partition -> progress(partition).pastRejected = null);
+    }
+
+    void sought(TopicPartition partition, long offset) {
+        Progress state = progress(partition);
+        state.delivered = Math.max(state.delivered, offset);
+    }
+
+    void soughtEnd(Collection<TopicPartition> partitions) {
+        partitions.forEach(partition -> progress(partition).soughtEnd = true);
     }
 
     void forget(Collection<TopicPartition> partitions) {

@@ -175,7 +175,8 @@ final class Screening<K, V> {
             }
             long delivered =
                     passed.isEmpty() ? 0 : passed.get(passed.size() - 1).offset() + 1;
-            commits.polled(partition, next, delivered, rejected == null ? null : after(rejected));
+            commits.polled(
+                    partition, next, records.get(0).offset(), delivered, rejected == null ? null : after(rejected));
             return next;
         }
 

@@ -233,12 +233,14 @@ abstract class TrackingConsumer<K, V> extends ForwardingConsumer<K, V> {
     @Override
     public void seek(TopicPartition partition, long offset) {
         delegate().seek(partition, offset);
+        commits().sought(partition, offset);
         moved(List.of(partition));
     }
 
     @Override
     public void seek(TopicPartition partition, OffsetAndMetadata offset) {
         delegate().seek(partition, offset);
+        commits().sought(partition, offset.offset());
         moved(List.of(partition));
     }
 
@@ -251,7 +253,9 @@ abstract class TrackingConsumer<K, V> extends ForwardingConsumer<K, V> {
     @Override
     public void seekToEnd(Collection<TopicPartition> partitions) {
         delegate().seekToEnd(partitions);
-        moved(partitions.isEmpty() ? assignment() : partitions);
+        Collection<TopicPartition> sought = partitions.isEmpty() ? assignment() : partitions;
+        commits().soughtEnd(sought);
+        moved(sought);
     }
 
     private void moved(Collection<TopicPartition> partitions) {

@@ -14,6 +14,8 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.WakeupException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commits that a consumer makes without being asked. */
 class CommitTest extends BrokerTest {
@@ -71,6 +73,26 @@ class CommitTest extends BrokerTest {
         }
         assertThat(commit().offset()).isEqualTo(2);
         assertThat(commit().metadata()).isEqualTo("mine");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void recordsThatASeekWentPastAreNotCommittedWithARejectedOne(boolean toEnd) {
+        send(producer(key), topic, "a", "b");
+        try (Consumer<String, String> consumer = assigned(verifying().build(manual), topic)) {
+            consumer.commitSync(Map.of(partition, new OffsetAndMetadata(1)));
+            if (toEnd) {
+                consumer.seekToEnd(List.of());
+            } else {
+                consumer.seek(partition, 2);
+            }
+            assertThat(consumer.position(partition)).isEqualTo(2);
+            send(plainProducer(), topic, "unsigned");
+            readToEnd(consumer);
+        }
+
+        assertThat(reasons()).containsExactly(Reason.UNSIGNED);
+        assertThat(commit().offset()).isEqualTo(1);
     }
 
     @Test
