@@ -21,6 +21,7 @@ module dev.sporf {
             dev.sporf.prover;
     exports dev.sporf.internal.hash to
             dev.sporf.attest,
+            dev.sporf.messaging,
             dev.sporf.prover,
             dev.sporf.share;
     exports dev.sporf.internal.keys to

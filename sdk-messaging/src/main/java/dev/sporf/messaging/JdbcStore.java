@@ -32,7 +32,7 @@ final class JdbcStore implements SequenceStore {
             try (Statement create = connection.createStatement()) {
                 create.execute("CREATE TABLE IF NOT EXISTS " + table
                         + " (sender VARCHAR(255) NOT NULL, channel VARCHAR(255) NOT NULL, used VARCHAR("
-                        + StreamState.MAX_TEXT + ") NOT NULL, PRIMARY KEY (sender, channel))");
+                        + Row.MAX_TEXT + ") NOT NULL, PRIMARY KEY (sender, channel))");
             }
         });
     }

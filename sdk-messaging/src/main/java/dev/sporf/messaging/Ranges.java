@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /** A set of sequence numbers, written as {@code 1-214,216-220}. A change costs O(log n). Not thread-safe. */
 final class Ranges {
@@ -33,16 +34,9 @@ final class Ranges {
         return ranges.isEmpty() ? 0 : ranges.lastEntry().getValue();
     }
 
-    /** The start of the first range that starts above {@code number}, or 0. */
-    long startOfRangeAfter(long number) {
-        Long first = ranges.higherKey(number);
-        return first == null ? 0 : first;
-    }
-
-    /** The end of the first range that starts above {@code number}, or 0. */
-    long endOfRangeAfter(long number) {
-        Map.Entry<Long, Long> range = ranges.higherEntry(number);
-        return range == null ? 0 : range.getValue();
+    /** The first number of each range, rising. */
+    LongStream starts() {
+        return ranges.keySet().stream().mapToLong(Long::longValue);
     }
 
     boolean contains(long number) {
@@ -74,9 +68,17 @@ final class Ranges {
         }
     }
 
-    void removeUpTo(long number) {
-        remove(number);
-        ranges.headMap(number, false).clear();
+    /** Removes the members up to a number, and returns them. */
+    Ranges takeUpTo(long number) {
+        Ranges taken = new Ranges();
+        while (!ranges.isEmpty() && ranges.firstKey() <= number) {
+            Map.Entry<Long, Long> range = ranges.pollFirstEntry();
+            taken.ranges.put(range.getKey(), Math.min(range.getValue(), number));
+            if (range.getValue() > number) {
+                ranges.put(number + 1, range.getValue());
+            }
+        }
+        return taken;
     }
 
     @Override

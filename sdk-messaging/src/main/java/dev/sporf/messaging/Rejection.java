@@ -21,9 +21,7 @@ public final class Rejection {
          * The key ring, the sender trust, the store or the inbox failed, or its signature has an unknown version.
          * It may be genuine: offer it again later.
          */
-        UNDECIDED,
-        /** It is genuine, but older than what the store remembers of its stream, so it could be a replay. */
-        TOO_OLD
+        UNDECIDED
     }
 
     private final Envelope envelope;

@@ -7,8 +7,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -36,21 +38,18 @@ final class Round {
     StreamState state(StreamId stream) throws IOException {
         StreamState state = states.get(stream);
         if (state == null) {
-            state = store.load(stream).open();
+            state = new StreamState(store, stream);
             states.put(stream, state);
         }
         return state;
     }
 
-    /** Takes a message to deliver, whose origin has reached {@code previous}. */
+    /** Takes a message to deliver, whose origin has reached {@code previous}, and whose number is used up. */
     void add(Genuine message, StreamState state, boolean repeat, long previous, long rank) {
         Envelope envelope = message.envelope();
         boolean late = repeat ? envelope.sequence() < previous : envelope.sequence() <= previous;
         Delivery delivery = new Delivery(envelope, message.key(), late, repeat);
         releases.add(new Release(message.arrival(), delivery, state, previous, rank));
-        if (!repeat) {
-            state.use(envelope);
-        }
     }
 
     Stream<Arrival> arrivals() {
@@ -86,7 +85,9 @@ final class Round {
 
     private void confirm(List<Release> returned) {
         try {
-            returned.forEach(release -> release.state.confirm(release.delivery.envelope()));
+            for (Release release : returned) {
+                release.state.confirm(release.delivery.envelope());
+            }
             if (!returned.isEmpty()) {
                 store.save(changes(returned));
             }
@@ -95,10 +96,13 @@ final class Round {
         }
     }
 
-    private static Map<StreamId, Sequences> changes(List<Release> releases) {
+    private static Map<StreamId, Sequences> changes(List<Release> releases) throws IOException {
         Map<StreamId, Sequences> changes = new HashMap<>();
+        Set<StreamState> taken = new HashSet<>();
         for (Release release : releases) {
-            changes.computeIfAbsent(release.delivery.envelope().stream(), unused -> release.state.toSequences());
+            if (taken.add(release.state)) {
+                changes.putAll(release.state.takeChanges());
+            }
         }
         return Collections.unmodifiableMap(changes);
     }

@@ -1,7 +1,12 @@
 package dev.sporf.messaging;
 
-/** What a store remembers of one outbox's messages in one stream. Not thread-safe. */
+import java.util.stream.LongStream;
+
+/** The numbers of one outbox's messages in one stream, or those of them above {@link #below}. Not thread-safe. */
 final class Run {
+    /** The most that a row with one run has besides its ranges. */
+    private static final int MAX_OTHER_CHARS = 64;
+
     /**
      * Who numbered a message. Envelopes of version 1 have zero for both.
      *
@@ -18,23 +23,26 @@ final class Run {
                     ? Integer.compareUnsigned(origin, other.origin)
                     : Long.compareUnsigned(run, other.run);
         }
+
+        @Override
+        public String toString() {
+            return Integer.toHexString(origin) + "/" + Long.toHexString(run);
+        }
     }
 
     final Id id;
 
-    /** The newest time on a message that was delivered. */
-    long latest;
-
-    /** The numbers up to this one count as used, whether they were or not. */
-    long forgotten;
+    /** The numbers up to this one are in another part. */
+    long below;
 
     final Ranges used;
 
     /** The used numbers for which no call of the listener is known to have returned. */
     final Ranges unconfirmed;
 
-    Run(Id id, Ranges used, Ranges unconfirmed) {
+    Run(Id id, long below, Ranges used, Ranges unconfirmed) {
         this.id = id;
+        this.below = below;
         this.used = used;
         this.unconfirmed = unconfirmed;
     }
@@ -42,38 +50,40 @@ final class Run {
     /** Reads more than {@link #toString} writes, so the caller compares the two. */
     static Run parse(String text) {
         String[] fields = text.split("/", -1);
-        if (fields.length != 6) {
-            throw new IllegalArgumentException("a run has 6 fields");
+        if (fields.length != 5) {
+            throw new IllegalArgumentException("a run has 5 fields");
         }
         Id id = new Id(Integer.parseUnsignedInt(fields[0], 16), Long.parseUnsignedLong(fields[1], 16));
-        Run run = new Run(id, Ranges.parse(fields[4]), Ranges.parse(fields[5]));
-        run.latest = Envelope.inRange("time", Long.parseLong(fields[2]), 0, Envelope.MAX_NUMBER);
-        run.forgotten = Envelope.inRange("forgotten number", Long.parseLong(fields[3]), 0, run.used.highest());
-        return run;
+        Ranges used = Ranges.parse(fields[3]);
+        long first = used.starts().findFirst().orElse(1);
+        long below = Envelope.inRange("lower part's end", Long.parseLong(fields[2]), 0, first - 1);
+        return new Run(id, below, used, Ranges.parse(fields[4]));
     }
 
-    /** How many ranges {@link #forgetOldest} could save. */
-    int detail() {
-        return used.count() - (used.contains(1) ? 1 : 0) + unconfirmed.count();
+    boolean fitsInARow() {
+        return used.count() + unconfirmed.count() <= maxRanges();
     }
 
-    /** Closes the oldest gap or gives up the oldest unconfirmed numbers, whichever come first. */
-    void forgetOldest() {
-        long afterGap = used.endOfRangeAfter(1);
-        long afterUnconfirmed = unconfirmed.endOfRangeAfter(0);
-        if (afterUnconfirmed != 0 && (afterGap == 0 || afterUnconfirmed < afterGap)) {
-            unconfirmed.removeUpTo(afterUnconfirmed);
-            forgotten = Math.max(forgotten, afterUnconfirmed);
-        } else {
-            forgotten = Math.max(forgotten, used.startOfRangeAfter(1) - 1);
-            used.removeUpTo(afterGap);
-            used.add(1, afterGap);
-        }
+    private int maxRanges() {
+        return (Row.MAX_TEXT - MAX_OTHER_CHARS)
+                / (2 * Long.toString(used.highest()).length() + 2);
+    }
+
+    /** Takes the lowest numbers out of a run that does not fit, as a part that does and has room to grow. */
+    Run splitOffLowest() {
+        int count = maxRanges() * 3 / 4;
+        long[] starts = LongStream.concat(
+                        used.starts().limit(count + 1L), unconfirmed.starts().limit(count + 1L))
+                .sorted()
+                .toArray();
+        long top = starts[count] - 1;
+        Run lowest = new Run(id, below, used.takeUpTo(top), unconfirmed.takeUpTo(top));
+        below = top;
+        return lowest;
     }
 
     @Override
     public String toString() {
-        return Integer.toHexString(id.origin) + "/" + Long.toHexString(id.run) + "/" + latest + "/" + forgotten + "/"
-                + used + "/" + unconfirmed;
+        return id + "/" + below + "/" + used + "/" + unconfirmed;
     }
 }

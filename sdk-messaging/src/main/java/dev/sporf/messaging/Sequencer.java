@@ -2,6 +2,8 @@ package dev.sporf.messaging;
 
 import dev.sporf.messaging.Authenticator.Genuine;
 import dev.sporf.messaging.Rejection.Reason;
+import dev.sporf.messaging.StreamState.Standing;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -157,31 +159,31 @@ final class Sequencer {
     private void advance(Line key, long giveUpTo, Round round) {
         NavigableMap<Envelope, Genuine> line = held.getOrDefault(key, Collections.emptyNavigableMap());
         StreamState state;
+        long highest;
         try {
             state = round.state(key.stream);
+            highest = state.highest(key.origin);
         } catch (Throwable e) {
-            for (Genuine message : line.values()) {
-                stopWaiting(message);
-                answers.undecided(message.arrival(), "the sequence store", e);
-            }
-            held.remove(key);
+            storeFailed(key, line, e);
             return;
         }
-        long highest = state.highest(key.origin);
         long rank = 0;
         while (!line.isEmpty() && line.firstKey().sequence() <= Math.max(highest + 1, giveUpTo)) {
             Genuine message = line.firstEntry().getValue();
-            StreamState.Standing standing = state.standing(message.envelope());
-            switch (standing) {
-                case REPLAY -> rejectReplay(message);
-                case FORGOTTEN ->
-                    answers.reject(message.arrival(), Reason.TOO_OLD, "too old to tell from a replay", null);
-                case NEW, UNCONFIRMED -> {
-                    // Lines interleave as they arrived, but no message goes ahead of a lower number of its own.
-                    rank = Math.max(rank, message.place().serial);
-                    round.add(message, state, standing == StreamState.Standing.UNCONFIRMED, highest, rank);
-                    highest = Math.max(highest, message.envelope().sequence());
-                }
+            Standing standing;
+            try {
+                standing = state.admit(message.envelope());
+            } catch (IOException | RuntimeException e) {
+                storeFailed(key, line, e);
+                return;
+            }
+            if (standing == Standing.REPLAY) {
+                rejectReplay(message);
+            } else {
+                // Lines interleave as they arrived, but no message goes ahead of a lower number of its own.
+                rank = Math.max(rank, message.place().serial);
+                round.add(message, state, standing == Standing.UNCONFIRMED, highest, rank);
+                highest = Math.max(highest, message.envelope().sequence());
             }
             stopWaiting(message);
             line.pollFirstEntry();
@@ -189,6 +191,14 @@ final class Sequencer {
         if (line.isEmpty()) {
             held.remove(key);
         }
+    }
+
+    private void storeFailed(Line key, Map<Envelope, Genuine> line, Throwable cause) {
+        for (Genuine message : line.values()) {
+            stopWaiting(message);
+            answers.undecided(message.arrival(), "the sequence store", cause);
+        }
+        held.remove(key);
     }
 
     private void rejectReplay(Genuine message) {

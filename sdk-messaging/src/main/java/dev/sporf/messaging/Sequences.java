@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
  * The sequence numbers that one stream has used up: those that an outbox has given out, or those
  * that an inbox has delivered from each outbox. A store keeps it as a short text. Immutable.
  *
- * <p>An inbox forgets the oldest detail when the text is full. That can refuse a very late message as
- * {@link Rejection.Reason#TOO_OLD}, but never admits a replay.
+ * <p>What does not fit in a stream's text, an inbox saves under further {@link StreamId}s of the same
+ * sender, whose channels start with {@code sporf/}.
  */
 public final class Sequences {
     /** The state of a stream that has no messages yet. */
@@ -27,7 +27,7 @@ public final class Sequences {
 
     /** An outbox's state: it has given out the numbers from 1 to {@code last}. */
     static Sequences sent(int origin, long last) {
-        String text = origin == 0 ? "v1:1-" + last : "v2:0;" + Integer.toHexString(origin) + "/0/0/0/1-" + last + "/";
+        String text = origin == 0 ? "v1:1-" + last : "v2:0;" + Integer.toHexString(origin) + "/0/0/1-" + last + "/";
         return new Sequences(text, last, origin);
     }
 
@@ -37,25 +37,26 @@ public final class Sequences {
      * @throws IllegalArgumentException if it is anything else
      */
     public static Sequences parse(String text) {
-        if (!(text.startsWith("v1:") || text.startsWith("v2:")) || text.length() > StreamState.MAX_TEXT) {
+        if (!(text.startsWith("v1:") || text.startsWith("v2:")) || text.length() > Row.MAX_TEXT) {
             throw new IllegalArgumentException(
-                    "sequence state starts with v1: or v2: and has at most " + StreamState.MAX_TEXT + " characters");
+                    "sequence state starts with v1: or v2: and has at most " + Row.MAX_TEXT + " characters");
         }
-        StreamState state;
+        Row row;
         try {
-            state = StreamState.parse(text);
+            row = Row.parse(text);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("damaged sequence state: " + text, e);
         }
         // Catches a part that was passed over, merged or oddly spelled.
-        if (!state.text().equals(text)) {
+        Sequences read = row.toSequences();
+        if (!read.text.equals(text)) {
             throw new IllegalArgumentException("damaged sequence state: " + text);
         }
-        return new Sequences(text, state.highest(), state.origin());
+        return read;
     }
 
-    StreamState open() {
-        return StreamState.parse(text);
+    Row open() {
+        return Row.parse(text);
     }
 
     /** Returns the greatest number used, or 0. */
@@ -63,9 +64,9 @@ public final class Sequences {
         return highest;
     }
 
-    /** Returns whether any outbox's message has used up this number. */
+    /** Returns whether any outbox's message has used up this number, or may have if it is in a further row. */
     public boolean contains(long sequence) {
-        return open().contains(sequence);
+        return open().mayContain(sequence);
     }
 
     @Override

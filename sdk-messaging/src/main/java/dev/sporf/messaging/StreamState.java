@@ -1,174 +1,175 @@
 package dev.sporf.messaging;
 
-import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.Deque;
-import java.util.NavigableMap;
-import java.util.StringJoiner;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sporf.internal.hash.Sha256;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
- * A stream's {@link Sequences}, opened for change. Not thread-safe.
+ * What an inbox's store holds for one stream, read as it is needed. Not thread-safe.
  *
- * <p>Its text is bounded, so it must forget. The invariant: <b>what is forgotten is refused.</b> A run
- * that is dropped raises {@code horizon} past all its times, and a gap that is closed counts as used.
+ * <p>A {@link Row} is bounded, yet <b>nothing is forgotten</b>: what does not fit moves to further rows.
+ * A run with too many ranges leaves its lowest in a chain of parts, and a row with too many runs moves
+ * them all out. A run's top part returns to the stream's row with its next message, and that copy counts.
  */
 final class StreamState {
-    /** The length of the longest text, which stores may have as a column's width. */
-    static final int MAX_TEXT = 2213;
-
-    /** So many runs always fit, once their gaps are forgotten. */
-    private static final int KEPT_RUNS = 16;
-
-    /** A range takes at least four characters. */
-    private static final int MAX_RANGES = MAX_TEXT / 4;
-
     /** What the state says of a genuine message. */
     enum Standing {
         NEW,
         /** It went to the listener before, and that call is not known to have returned. */
         UNCONFIRMED,
-        REPLAY,
-        FORGOTTEN
+        REPLAY
     }
 
-    private final NavigableMap<Run.Id, Run> runs = new TreeMap<>();
-
-    /** Messages from before this time may belong to a run that was dropped. */
-    private long horizon;
-
-    /** Reads more than {@link #text} writes, so the caller compares the two. */
-    static StreamState parse(String text) {
-        StreamState state = new StreamState();
-        String[] parts = text.substring(3).split(";", -1);
-        if (text.startsWith("v1:")) {
-            state.keep(new Run(Run.Id.VERSION_1, Ranges.parse(parts[0]), new Ranges()));
-            return state;
-        }
-        state.horizon = Envelope.inRange("horizon", Long.parseLong(parts[0]), 0, Envelope.MAX_NUMBER + 1);
-        for (int i = 1; i < parts.length; i++) {
-            state.keep(Run.parse(parts[i]));
-        }
-        return state;
-    }
-
-    private void keep(Run run) {
-        if (run.used.count() > 0) {
-            runs.put(run.id, run);
+    /** Names the part of a run that ends at the number {@code top}, or its top part if that is 0. */
+    private record Part(Run.Id run, long top) implements Comparable<Part> {
+        @Override
+        public int compareTo(Part other) {
+            return top != other.top ? Long.compare(top, other.top) : run.compareTo(other.run);
         }
     }
 
-    private Run run(Run.Id id) {
-        return runs.computeIfAbsent(id, unused -> new Run(id, new Ranges(), new Ranges()));
+    private final SequenceStore store;
+    private final StreamId stream;
+    private Row row;
+
+    /** The parts that were sought or put outside {@code row}. */
+    private final Map<Part, Run> parts = new TreeMap<>();
+
+    private final Set<Part> unsaved = new TreeSet<>();
+
+    StreamState(SequenceStore store, StreamId stream) throws IOException {
+        this.store = store;
+        this.stream = stream;
+        row = store.load(stream).open();
     }
 
-    /** The origin of an outbox's state, which has one at most. */
-    int origin() {
-        return runs.isEmpty() ? 0 : runs.firstKey().origin();
+    /** The highest number of an origin, in any of its runs. */
+    long highest(int origin) throws IOException {
+        return Math.max(
+                row.highest(origin),
+                row.moved == 0 ? 0 : store.load(rowName(origin)).highest());
     }
 
-    long highest() {
-        long highest = 0;
-        for (Run run : runs.values()) {
-            highest = Math.max(highest, run.used.highest());
-        }
-        return highest;
-    }
-
-    long highest(int origin) {
-        long highest = 0;
-        for (Run run : runs.subMap(new Run.Id(origin, 0), true, new Run.Id(origin, -1), true)
-                .values()) {
-            highest = Math.max(highest, run.used.highest());
-        }
-        return highest;
-    }
-
-    boolean contains(long sequence) {
-        return runs.values().stream().anyMatch(run -> run.used.contains(sequence));
-    }
-
-    Standing standing(Envelope envelope) {
-        Run run = runs.get(envelope.runId());
+    /** Judges a message, and uses up its number, unconfirmed, if it is new. The store failing changes nothing. */
+    Standing admit(Envelope envelope) throws IOException {
         long sequence = envelope.sequence();
-        if (run != null && run.used.contains(sequence)) {
-            return run.unconfirmed.contains(sequence)
-                    ? Standing.UNCONFIRMED
-                    : sequence <= run.forgotten ? Standing.FORGOTTEN : Standing.REPLAY;
+        Part part = partOf(envelope);
+        Run run = read(part);
+        if (run.used.contains(sequence)) {
+            return run.unconfirmed.contains(sequence) ? Standing.UNCONFIRMED : Standing.REPLAY;
         }
-        return envelope.run() != 0 && envelope.millis() < horizon ? Standing.FORGOTTEN : Standing.NEW;
+        run.unconfirmed.add(sequence, sequence);
+        run.used.add(sequence, sequence);
+        changed(part, run);
+        return Standing.NEW;
     }
 
-    /** Uses up a new message's number, unconfirmed. */
-    void use(Envelope envelope) {
-        Run run = run(envelope.runId());
-        run.used.add(envelope.sequence(), envelope.sequence());
-        run.unconfirmed.add(envelope.sequence(), envelope.sequence());
-        if (envelope.run() != 0) {
-            run.latest = Math.max(run.latest, envelope.millis());
+    void confirm(Envelope envelope) throws IOException {
+        Part part = partOf(envelope);
+        Run run = read(part);
+        run.unconfirmed.remove(envelope.sequence());
+        changed(part, run);
+    }
+
+    private Part partOf(Envelope envelope) throws IOException {
+        Part part = new Part(envelope.runId(), 0);
+        for (Run run = read(part); envelope.sequence() <= run.below; run = read(part)) {
+            part = new Part(run.id, run.below);
         }
+        return part;
     }
 
-    void confirm(Envelope envelope) {
-        run(envelope.runId()).unconfirmed.remove(envelope.sequence());
-    }
-
-    /** Returns as much as fits in a store. This object forgets nothing. */
-    Sequences toSequences() {
-        String text = text();
-        return text.length() <= MAX_TEXT
-                ? new Sequences(text, highest(), origin())
-                : Sequences.parse(parse(text).shrink());
-    }
-
-    /** Drops the runs that fell silent first, down to {@link #KEPT_RUNS}, and then the oldest detail of the rest. */
-    private String shrink() {
-        for (Run run : runs.values()) {
-            while (run.detail() > MAX_RANGES) {
-                run.forgetOldest();
+    private Run read(Part part) throws IOException {
+        Run run = part.top == 0 ? row.run(part.run) : null;
+        if (run == null) {
+            run = parts.get(part);
+        }
+        if (run == null) {
+            run = part.top == 0 && row.moved == 0
+                    ? null
+                    : store.load(rowName(part)).open().run(part.run);
+            if (part.top != 0 && (run == null || run.below >= part.top)) {
+                throw new IOException(
+                        "the store has lost the row of " + rowName(part) + ", which " + stream + " needs");
             }
+            run = run != null ? run : new Run(part.run, 0, new Ranges(), new Ranges());
+            parts.put(part, run);
         }
-        // Version 1's run stays, since its stored state has no time to raise the horizon to.
-        Deque<Run> oldest = new ArrayDeque<>(runs.values().stream()
-                .filter(run -> !run.id.equals(Run.Id.VERSION_1))
-                .sorted(Comparator.comparingLong(run -> run.latest))
-                .toList());
-        int excess = text().length() - MAX_TEXT;
-        while (excess > 0) {
-            if (oldest.size() > KEPT_RUNS) {
-                Run dropped = oldest.remove();
-                runs.remove(dropped.id);
-                horizon = Math.max(horizon, dropped.latest + 1);
-                excess -= dropped.toString().length() + 1;
-            } else {
-                Run fullest = Collections.max(runs.values(), Comparator.comparingInt(Run::detail));
-                // Several at a time, since measuring costs far more. Each saves at most 34 characters.
-                for (int left = Math.min(excess / 34 + 1, fullest.detail() / 4 + 1); left > 0; left--) {
-                    fullest.forgetOldest();
-                }
-                excess = 0;
-            }
-            if (excess <= 0) {
-                excess = text().length() - MAX_TEXT;
-            }
-        }
-        return text();
+        return run;
     }
 
-    String text() {
-        Run old = runs.get(Run.Id.VERSION_1);
-        if (horizon == 0 && runs.isEmpty()) {
-            return "v1:";
+    private void changed(Part part, Run run) {
+        if (part.top == 0) {
+            row.keep(run);
+        } else {
+            unsaved.add(part);
         }
-        if (horizon == 0
-                && runs.size() == 1
-                && old != null
-                && old.latest + old.forgotten + old.unconfirmed.count() == 0) {
-            return "v1:" + old.used;
+    }
+
+    /** Returns the rows to save together. If they are not saved, this object is of no more use. */
+    Map<StreamId, Sequences> takeChanges() throws IOException {
+        for (Part part : List.copyOf(unsaved)) {
+            shorten(read(part));
         }
-        StringJoiner text = new StringJoiner(";").add("v2:" + horizon);
-        runs.values().forEach(run -> text.add(run.toString()));
-        return text.toString();
+        row.runs().forEach(this::shorten);
+        Map<StreamId, Sequences> changes = new HashMap<>();
+        Sequences text = row.toSequences();
+        if (text.toString().length() > Row.MAX_TEXT) {
+            moveRunsOut(changes);
+            text = row.toSequences();
+        }
+        changes.put(stream, text);
+        for (Part part : unsaved) {
+            changes.put(rowName(part), new Row(0).keep(read(part)).toSequences());
+        }
+        unsaved.clear();
+        return changes;
+    }
+
+    private void shorten(Run run) {
+        while (!run.fitsInARow()) {
+            Run lowest = run.splitOffLowest();
+            putAside(new Part(run.id, run.below), lowest);
+        }
+    }
+
+    private void moveRunsOut(Map<StreamId, Sequences> changes) throws IOException {
+        Set<Integer> origins = new HashSet<>();
+        for (Run run : row.runs()) {
+            putAside(new Part(run.id, 0), run);
+            origins.add(run.id.origin());
+        }
+        for (int origin : origins) {
+            changes.put(rowName(origin), Sequences.sent(origin, highest(origin)));
+        }
+        row = new Row(row.highest());
+    }
+
+    private void putAside(Part part, Run run) {
+        parts.put(part, run);
+        unsaved.add(part);
+    }
+
+    private StreamId rowName(int origin) {
+        return rowName(Integer.toHexString(origin));
+    }
+
+    private StreamId rowName(Part part) {
+        return rowName(part.run + "/" + part.top);
+    }
+
+    /** The sender stays, so that no choice of a channel's name reaches another sender's rows. */
+    private StreamId rowName(String suffix) {
+        String channel = HexFormat.of().formatHex(Sha256.hash(stream.channel().getBytes(UTF_8)));
+        return new StreamId(stream.sender(), "sporf/" + channel + "/" + suffix);
     }
 }

@@ -11,10 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sporf.SignQueue;
 import dev.sporf.internal.reserved.ReservedContexts;
 import java.io.IOException;
-import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,11 +20,21 @@ import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Genuine messages get through several outboxes, lost stores, failing listeners, crashes and errors. */
 class NothingLostTest {
     private static final StreamId STREAM = new StreamId("alice", "lobby");
+
+    /** Has no stack trace, since it is logged hundreds of times. */
+    private static final class QuietFailure extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        QuietFailure() {
+            super("on purpose", null, false, false);
+        }
+    }
 
     private final Recorder heard = new Recorder();
     private final FlakyStore store = new FlakyStore();
@@ -101,20 +108,41 @@ class NothingLostTest {
     }
 
     @Test
-    void theStateOfEndlessRestartsIsBoundedAndAdmitsNoReplay() throws IOException {
-        List<Envelope> all = new ArrayList<>();
-        for (int second = 0; second < 120; second++) {
-            try (Outbox outbox = Outbox.builder(ALICE, Fixture.CONTEXT, SequenceStore.inMemory())
-                    .clock(Clock.fixed(Instant.ofEpochSecond(1_800_000_000L + second), ZoneOffset.UTC))
-                    .build()) {
-                all.add(send(outbox, "alice", "lobby"));
-            }
+    void moreOutboxesThanARowHoldsSendAtOnce() {
+        List<List<Envelope>> outboxes =
+                Stream.generate(() -> fromAlice("lobby", 2)).limit(120).toList();
+        for (int turn : new int[] {0, 1}) {
+            List<Envelope> newestFirst = new ArrayList<>();
+            outboxes.forEach(sent -> newestFirst.add(0, sent.get(turn)));
+            assertThat(offer(newestFirst)).hasSize(120).containsOnly("alice " + (turn + 1));
         }
-        assertThat(offer(all)).hasSize(120).containsOnly("alice 1");
-        assertThat(store.load(STREAM).toString()).hasSizeLessThanOrEqualTo(2213);
 
-        assertThat(offer(all.subList(0, 70))).hasSize(70).containsOnly("TOO_OLD alice 1");
-        assertThat(offer(all.subList(80, 120))).hasSize(40).containsOnly("REPLAY alice 1");
+        assertThat(offer(outboxes.stream().flatMap(List::stream).toList()))
+                .hasSize(240)
+                .allMatch(event -> event.startsWith("REPLAY"));
+    }
+
+    @Test
+    void aBacklogFromManyRestartsOutlivesAListenerThatFailsOften() {
+        SequenceStore sent = SequenceStore.inMemory();
+        List<Envelope> all = new ArrayList<>(run(sent, 800));
+        Stream.generate(() -> run(sent, 2)).limit(100).forEach(all::addAll);
+        try (Inbox inbox = inbox(store).build(delivery -> {
+            if (delivery.envelope().sequence() % 2 == 1) {
+                throw new QuietFailure();
+            }
+        })) {
+            all.forEach(inbox::receive);
+        }
+        try (Inbox inbox = inbox(store).build(heard)) {
+            all.forEach(inbox::receive);
+        }
+
+        assertThat(heard.take())
+                .containsExactlyInAnyOrderElementsOf(IntStream.rangeClosed(1, 1000)
+                        .mapToObj(n -> (n % 2 == 1 ? "late repeat alice " : "REPLAY alice ") + n)
+                        .toList());
+        assertThat(offer(run(sent, 1))).containsExactly("alice 1001");
     }
 
     @Test

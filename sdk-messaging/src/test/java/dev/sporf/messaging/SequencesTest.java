@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.messaging.StreamState.Standing;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,42 +19,42 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SequencesTest {
     private static final StreamId STREAM = new StreamId("alice", "lobby");
 
-    private static Envelope message(int origin, long run, long sequence, long millis) {
-        byte[] signed = Envelope.encode(STREAM, new Run.Id(origin, run), sequence, millis, new byte[0]);
+    private final SequenceStore store = SequenceStore.inMemory();
+
+    private static Envelope message(int origin, long run, long sequence) {
+        byte[] signed = Envelope.encode(STREAM, new Run.Id(origin, run), sequence, 0, new byte[0]);
         return new Envelope(STREAM, signed, 0, new byte[1]);
     }
 
-    private static StreamState stored(StreamState state) {
-        return Sequences.parse(state.toSequences().toString()).open();
+    /** Saves a state as a store of texts would, which refuses one that is too long. */
+    private void save(StreamState state) throws IOException {
+        Map<StreamId, Sequences> changes = state.takeChanges();
+        changes.replaceAll((name, row) -> Sequences.parse(row.toString()));
+        store.save(changes);
     }
 
-    /** The first two rows fit in the text. The others overflow it with gaps, with runs, and with long numbers. */
+    private StreamState stored(StreamState state) throws IOException {
+        save(state);
+        return new StreamState(store, STREAM);
+    }
+
+    /** The first two rows fit in one text. The others overflow it with gaps, with runs, and with long numbers. */
     @ParameterizedTest
-    @CsvSource({
-        "1, 200, 0, true",
-        "10, 10, 0, true",
-        "2, 3000, 0, false",
-        "200, 4, 0, false",
-        "30, 40, 9007199254000000, false"
-    })
-    void agreesWithASetOrSaysThatItForgot(int runs, int numbers, long base, boolean fits) {
+    @CsvSource({"1, 200, 0", "10, 10, 0", "2, 3000, 0", "200, 4, 0", "12, 200, 9007199254000000"})
+    void agreesWithASet(int runs, int numbers, long base) throws IOException {
         Random random = new Random(runs);
         Map<Envelope, Standing> model = new HashMap<>();
-        StreamState state = Sequences.NONE.open();
-        int forgotten = 0;
+        Map<Integer, Long> highest = new HashMap<>();
+        StreamState state = new StreamState(store, STREAM);
         for (int step = 0; step < 3000; step++) {
             int run = 1 + random.nextInt(runs);
-            long number = base + 1 + random.nextInt(numbers);
-            Envelope message = message(-run / 2, -run, number, number + 10L * run);
-            Standing standing = state.standing(message);
-            if (standing == Standing.FORGOTTEN) {
-                forgotten++;
-                continue;
-            }
-            assertThat(standing).isEqualTo(model.getOrDefault(message, Standing.NEW));
-            if (standing == Standing.NEW) {
-                state.use(message);
-                model.put(message, Standing.UNCONFIRMED);
+            Envelope message = message(-run / 2, -run, base + 1 + random.nextInt(numbers));
+            assertThat(state.admit(message)).isEqualTo(model.getOrDefault(message, Standing.NEW));
+            assertThat(state.highest(message.origin()))
+                    .isEqualTo(highest.merge(message.origin(), message.sequence(), Math::max));
+            model.putIfAbsent(message, Standing.UNCONFIRMED);
+            if (step % 5 == 0) {
+                save(state);
             }
             if (random.nextBoolean()) {
                 state.confirm(message);
@@ -61,7 +62,10 @@ class SequencesTest {
             }
             state = step % 3 == 0 ? stored(state) : state;
         }
-        assertThat(forgotten == 0).isEqualTo(fits);
+        state = stored(state);
+        for (Map.Entry<Envelope, Standing> each : model.entrySet()) {
+            assertThat(state.admit(each.getKey())).isEqualTo(each.getValue());
+        }
     }
 
     @ParameterizedTest
@@ -73,32 +77,51 @@ class SequencesTest {
         assertThat(read.highest()).isEqualTo(214);
     }
 
-    @Test
-    void aRoundWithAHugeNumberOfGapsKeepsTheNewest() {
-        StreamState state = Sequences.NONE.open();
-        for (long even = 2; even <= 100_000; even += 2) {
-            state.use(message(1, 1, even, 0));
-            state.confirm(message(1, 1, even, 0));
+    private StreamState withEvenNumbers(long last) throws IOException {
+        StreamState state = new StreamState(store, STREAM);
+        for (long even = 2; even <= last; even += 2) {
+            state.admit(message(1, 1, even));
+            state.confirm(message(1, 1, even));
         }
-        StreamState kept = stored(state);
-
-        assertThat(LongStream.of(1, 2, 99_701, 99_702).mapToObj(n -> kept.standing(message(1, 1, n, 0))))
-                .containsExactly(Standing.FORGOTTEN, Standing.FORGOTTEN, Standing.NEW, Standing.REPLAY);
+        return state;
     }
 
     @Test
-    void theFullestTextOfVersion1CanGrow() {
+    void aRoundWithAHugeNumberOfGapsKeepsThemAll() throws IOException {
+        StreamState kept = stored(withEvenNumbers(100_000));
+
+        for (long odd : new long[] {1, 50_001, 99_999}) {
+            assertThat(kept.admit(message(1, 1, odd))).isEqualTo(Standing.NEW);
+            assertThat(kept.admit(message(1, 1, odd + 1))).isEqualTo(Standing.REPLAY);
+        }
+    }
+
+    @Test
+    void aRowThatWasLostAdmitsNoReplay() throws IOException {
+        store.save(Map.of(STREAM, withEvenNumbers(1000).takeChanges().get(STREAM)));
+        StreamState state = new StreamState(store, STREAM);
+
+        assertThatThrownBy(() -> state.admit(message(1, 1, 2)))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("lost the row");
+    }
+
+    @Test
+    void theFullestTextOfVersion1CanGrow() throws IOException {
         long first = Envelope.MAX_NUMBER - 400;
         Sequences old = Sequences.parse(LongStream.range(0, 64)
                 .mapToObj(i -> (first + 2 * i) + "-" + (first + 2 * i))
                 .collect(Collectors.joining(",", "v1:", "")));
-        StreamState state = old.open();
+        store.save(Map.of(STREAM, old));
+        StreamState state = new StreamState(store, STREAM);
         for (int run = 1; run <= 100; run++) {
-            state.use(message(0, -run, Envelope.MAX_NUMBER, run));
+            state.admit(message(0, -run, Envelope.MAX_NUMBER));
         }
+        state = stored(state);
 
-        assertThat(stored(state).standing(message(0, 0, first, 0))).isIn(Standing.REPLAY, Standing.FORGOTTEN);
-        assertThat(state.toSequences().highest()).isEqualTo(Envelope.MAX_NUMBER);
+        assertThat(state.admit(message(0, 0, first))).isEqualTo(Standing.REPLAY);
+        assertThat(state.admit(message(0, 0, first + 1))).isEqualTo(Standing.NEW);
+        assertThat(store.load(STREAM).highest()).isEqualTo(Envelope.MAX_NUMBER);
         assertThat(List.of(old.contains(first), old.contains(first + 1))).containsExactly(true, false);
     }
 
@@ -109,13 +132,13 @@ class SequencesTest {
                 "1-5",
                 "v2:1-5",
                 "v3:0",
-                "v2:-1;1/1/0/0/1-5/",
-                "v2:0;1/1/0/0/1-5",
-                "v2:0;1/1/0/6/1-5/",
-                "v2:0;1/1/0/0//",
-                "v2:0;1/A/0/0/1-5/",
-                "v2:0;1/2/0/0/1-5/;1/1/0/0/1-5/",
-                "v2:0;1/1/0/0/1-5/;1/1/0/0/1-5/",
+                "v2:-1;1/1/0/1-5/",
+                "v2:0;1/1/0/1-5",
+                "v2:0;1/1/1/1-5/",
+                "v2:0;1/1/0//",
+                "v2:0;1/A/0/1-5/",
+                "v2:0;1/2/0/1-5/;1/1/0/1-5/",
+                "v2:0;1/1/0/1-5/;1/1/0/1-5/",
                 "v1:1-5;",
                 "v1:5",
                 "v1:0-5",
