@@ -51,6 +51,7 @@ export const EXPLANATIONS = {
   'unknown key': 'A signature is by a key that you do not trust.',
   'unapproved software': 'The server runs software that the site’s policy does not approve.',
   'proof unavailable': 'A proof could not be had, so the page is not attested.',
+  'cut off': 'A stream stopped before its end.',
   'bad policy': 'The site’s policy is invalid, has expired or was rolled back.',
   'version mismatch': 'The server and this extension have different versions of Sporf.',
   'not checked': 'Sporf did not see this page arrive. Reload it to check it.',

@@ -1,7 +1,7 @@
 /**
  * @typedef {'no proof' | 'malformed' | 'body changed' | 'bad signature' | 'wrong request' | 'stale'
  *   | 'unknown server' | 'unknown key' | 'unapproved software' | 'proof unavailable' | 'bad policy'
- *   | 'version mismatch'} Cause
+ *   | 'version mismatch' | 'cut off'} Cause
  */
 
 /** @typedef {{path?: string, status?: number, field?: string}} Facts */

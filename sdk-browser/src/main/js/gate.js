@@ -1,6 +1,10 @@
 import { VerificationError, hasCause } from './errors.js';
 
-/** @typedef {{attest(): Promise<unknown>}} Attestable a response of a `Client`, or a check of a `Verifier` */
+/**
+ * A response, a stream or an event of a `Client`, or a check of a `Verifier`.
+ *
+ * @typedef {{attest(): Promise<unknown>, isStream?: boolean, attested?: Promise<unknown>}} Attestable
+ */
 
 /**
  * @typedef {object} GateSettings
@@ -27,6 +31,8 @@ export class Gate {
   #onDropped;
   /** @type {Set<Sight>} what is not yet attested, oldest first */
   #sights = new Set();
+  /** @type {Set<Attestable>} those that may show more */
+  #streams = new Set();
   #count = 0;
   /** @type {Error | undefined} */
   #rejection;
@@ -45,9 +51,18 @@ export class Gate {
     return this.#outgoing.size;
   }
 
-  /** @param {Attestable} item something that the user is shown */
+  /** @param {Attestable} item something that the user is shown. Of a stream, all that is ever read from it counts */
   saw(item) {
     if (typeof item?.attest !== 'function') throw new TypeError('saw takes a verified response or a check');
+    this.#note(item);
+    if (!item.isStream || this.#streams.has(item)) return;
+    this.#streams.add(item);
+    const noteLast = () => this.#streams.delete(item) && this.#note(item);
+    item.attested?.then(noteLast, noteLast);
+  }
+
+  /** @param {Attestable} item */
+  #note(item) {
     if (this.#sights.size >= MAX_UNATTESTED) {
       this.#rejection ??= new VerificationError('proof unavailable', `${MAX_UNATTESTED} responses are not attested`);
       this.#advance();
@@ -70,6 +85,7 @@ export class Gate {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       if (this.#outgoing.size >= MAX_WAITING) throw new RangeError(`${MAX_WAITING} requests are waiting already`);
+      for (const stream of this.#streams) this.#note(stream);
       const leave = () => {
         this.#outgoing.delete(request);
         signal?.removeEventListener('abort', withdraw);
@@ -96,6 +112,7 @@ export class Gate {
 
   /** Asks again for the proofs that were unavailable. */
   retry() {
+    for (const stream of this.#streams) this.#note(stream);
     for (const request of this.#outgoing) {
       request.after ??= this.#count;
       request.reported = false;
@@ -106,7 +123,10 @@ export class Gate {
     this.#advance();
   }
 
-  /** Forgets what was seen. Requests that were waiting stay until `retry()`, and then wait for what is seen by then. */
+  /**
+   * Forgets what was seen, but for streams that are still open. Requests that were waiting stay until `retry()`, and
+   * then wait for what is seen by then.
+   */
   reset() {
     this.#sights.clear();
     this.#rejection = undefined;

@@ -3,6 +3,7 @@
 export { Client } from './client.js';
 export { VerificationError } from './errors.js';
 export { checkEvidence } from './check/evidence-file.js';
+export { VerifiedEventSource } from './event-source.js';
 export { FetchedPolicy } from './live/fetched-policy.js';
 export { Gate } from './gate.js';
 export { keyIdOf } from './keys.js';
@@ -13,6 +14,8 @@ export { Verifier } from './verifier.js';
 /** @typedef {import('./errors.js').Cause} Cause */
 /** @typedef {import('./verdict.js').Verdict} Verdict */
 /** @typedef {import('./verdict.js').FailedVerdict} FailedVerdict */
+/** @typedef {import('./client.js').VerifiedStream} VerifiedStream */
+/** @typedef {import('./event-source.js').VerifiedEvent} VerifiedEvent */
 /** @typedef {import('./messages.js').MessageResult} MessageResult */
 
 /**

@@ -2,11 +2,13 @@ import { writeEvidence } from './check/evidence-writer.js';
 import { toExchange } from './check/exchange.js';
 import { lowerCase, readFields } from './check/field-syntax.js';
 import { isRead, valueOf, writeCommitment } from './check/request-commitment.js';
-import { hasCause } from './errors.js';
+import { fail, hasCause } from './errors.js';
 import { FetchedPolicy } from './live/fetched-policy.js';
 import { LiveVerifier } from './live/live-verifier.js';
+import { OpenStream } from './live/open-stream.js';
 import { outgoingBody } from './live/outgoing-body.js';
 import { CREDENTIALS, isPage, sightOf } from './live/runtime.js';
+import { StreamVerifier } from './live/stream-verifier.js';
 import { vouch } from './live/vouching.js';
 import { Policy } from './policy.js';
 import { verdictOf } from './verdict.js';
@@ -15,6 +17,9 @@ import { verdictOf } from './verdict.js';
 /** @import { ReceivedResponse, SentRequest } from './check/exchange.js' */
 /** @import { HeaderSource } from './check/field-syntax.js' */
 /** @import { ReceivedProof } from './check/received-proof.js' */
+/** @import { KeyShare } from './check/stream-key.js' */
+/** @import { Checked } from './live/live-verifier.js' */
+/** @import { StreamSettings } from './live/open-stream.js' */
 /** @import { Vouched } from './live/vouching.js' */
 /** @import { Fetch } from './live/http.js' */
 /** @import { Verdict } from './verdict.js' */
@@ -55,6 +60,14 @@ import { verdictOf } from './verdict.js';
  * @property {Headers} headers the response's covered lines, and no other. They are proved once there is a verdict
  * @property {() => Promise<Verdict>} attest asks for the follow-up once, and again only after "proof unavailable"
  * @property {(options?: EvidenceOptions) => Promise<string>} evidence the evidence file, once attested
+ */
+
+/**
+ * The verified head of a stream. Its verdicts say nothing of the body, which must pass through what `open` gives.
+ * `qualify` adds to a chunk's verdict what only the caller knows.
+ *
+ * @typedef {Omit<Check, 'evidence'> & {qualify(verdict: Verdict): Verdict,
+ *   open(settings: Pick<StreamSettings, 'level' | 'hangUp'>): OpenStream}} StreamHead
  */
 
 /** Judges responses from any HTTP client. Calls may overlap. Keep one for long, since it caches logs. */
@@ -200,15 +213,45 @@ export class Verifier {
    * @returns {Promise<Check<Verdict | undefined>>}
    */
   async judge({ proof, receivedAt }) {
-    const { bound, signed, attested } = await this.#live.check(proof, receivedAt);
-    /** @type {Verdict | undefined} */
-    let attestedVerdict;
+    if (proof.streamKey) fail('malformed', 'the response is a stream, which must be verified chunk by chunk');
+    return checkOf(await this.#live.check(proof, receivedAt));
+  }
+
+  /**
+   * Stands in for `judge` if the proof has a `streamKey`. The response must have been screened with an empty body.
+   *
+   * @internal
+   * @param {Screened} screened
+   * @param {KeyShare} [share] the one whose public key the request had. Without it, chunks wait until they are ATTESTED
+   * @returns {Promise<StreamHead>} once the head is SIGNED or, if it has no signature, ATTESTED
+   */
+  async judgeStream({ proof, receivedAt }, share) {
+    const checked = await this.#live.check(proof, receivedAt);
+    const chunks = await StreamVerifier.of(checked, share);
+    const { verdict, form, headers, attest } = checkOf(checked);
     return {
-      verdict: signed && verdictOf('SIGNED', bound, signed),
-      form: proof.form,
-      headers: new Headers(bound.lines),
-      attest: () => attested().then(({ good }) => (attestedVerdict ??= verdictOf('ATTESTED', bound, good))),
-      evidence: (options = {}) => attested().then(({ answer, good }) => writeEvidence(bound, answer, good, options)),
+      verdict: verdict ?? (await attest()),
+      form,
+      headers,
+      attest,
+      qualify: (unchanged) => unchanged,
+      open: (settings) => new OpenStream(chunks, { ...settings, clock: this.#clock, receivedAt, attestHead: attest }),
     };
   }
+}
+
+/**
+ * @param {Checked} checked
+ * @returns {Check<Verdict | undefined>}
+ */
+function checkOf({ bound, signed, attested }) {
+  /** @type {Verdict | undefined} */
+  let attestedVerdict;
+  return {
+    verdict: signed && verdictOf('SIGNED', bound, signed),
+    form: bound.proof.form,
+    headers: new Headers(bound.lines),
+    attest: () => attested().then(({ good }) => (attestedVerdict ??= verdictOf('ATTESTED', bound, good))),
+    evidence: (options = {}) => attested().then(({ answer, good }) => writeEvidence(bound, answer, good, options)),
+  };
 }

@@ -20,6 +20,7 @@ import { lateReceived } from './request-body.js';
  * @property {Map<Group, Line[]>} groups those that this verifier opened
  * @property {[string, string][]} lines the covered ones that it can show
  * @property {ReceivedBody} [received] as the proof covers it
+ * @property {Bytes} [base] the signature base; none for a static file
  * @property {Parameters} [parameters] none for a static file
  */
 
@@ -59,12 +60,12 @@ export function staticLeaf({ exchange, version }, digest) {
  * @param {ReceivedProof} proof
  * @param {Item} input
  */
-async function receivedBody({ exchange, form, isShared, received }, input) {
+async function receivedBody({ exchange, form, isShared, received, streamKey }, input) {
   const { commitment, body, bodySalt } = exchange.request;
   if (isShared || !commitment?.coversBody) return undefined;
   const isListed = Array.isArray(input.value) && input.value.some(({ value }) => value === 'sporf-received');
   if (received || !isListed) return received;
-  if (form === 'signed' || exchange.saved) fail('bad signature', 'the response has no sporf-received');
+  if (form === 'signed' || streamKey || exchange.saved) fail('bad signature', 'the response has no sporf-received');
   if (!body || !bodySalt)
     fail('wrong request', "the proof covers the request's body, which this verifier has not seen");
   return lateReceived(body, bodySalt);
@@ -76,7 +77,7 @@ async function receivedBody({ exchange, form, isShared, received }, input) {
  * @param {ReceivedBody | undefined} received
  * @returns {[string, string][]} each component's identifier and value
  */
-function components({ exchange, version, isShared, digestField }, digest, received) {
+function components({ exchange, version, isShared, digestField, streamKey }, digest, received) {
   const { method, origin, path, query, request, status, fields } = exchange;
   const [scheme, authority] = origin.split('://');
   /** @type {[string, string][]} */
@@ -91,6 +92,7 @@ function components({ exchange, version, isShared, digestField }, digest, receiv
   if (!isShared && request.commitment) covered.push(['"sporf-request";req', request.commitment.text]);
   if (received) covered.push(['"sporf-received"', received.text]);
   if (digestField) covered.push([`"${digestField}"`, fields.get(digestField) ?? `sha-256=:${toBase64(digest)}:`]);
+  if (streamKey) covered.push(['"sporf-stream"', fields.get('sporf-stream') ?? '']);
   if (version === 1) return [...covered, ...firstVersion.components(exchange)];
   covered.push(['"sporf-fields"', fields.get('sporf-fields') ?? '']);
   return covered;

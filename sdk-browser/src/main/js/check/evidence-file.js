@@ -1,4 +1,4 @@
-import { MIB } from '../bytes.js';
+import { EMPTY, MIB } from '../bytes.js';
 import { fail } from '../errors.js';
 import { Json } from '../json.js';
 import { Policy } from '../policy.js';
@@ -14,6 +14,7 @@ import { entryFor, parseCommitment } from './request-commitment.js';
 import { GROUPS, MAX_LINES } from './response-fields.js';
 import { ResponseSteps } from './response-steps.js';
 import { hashField } from './salted-hash.js';
+import { bindSavedStream, readSavedStream } from './saved-stream.js';
 
 /** @import { Verdict } from '../verdict.js' */
 /** @import { Exchange, KnownRequest } from './exchange.js' */
@@ -28,7 +29,7 @@ import { hashField } from './salted-hash.js';
  * @property {{headers: Record<string, string>, body: Uint8Array | undefined}} request what the file proves of it
  * @property {number} status
  * @property {Record<string, string>} headers the fields that the proof covers
- * @property {Uint8Array} body
+ * @property {Uint8Array} body of a stream, the chunks that the file shows
  */
 
 const MAX_BYTES = 256 * MIB;
@@ -36,7 +37,7 @@ const MAX_TOKENS = 10_000;
 const MEMBERS = ['method', 'url', 'nonce', 'status', 'headers', 'body', 'proofs', 'logs', 'certificates'];
 const HEADERS = [
   ...['sporf-proof', 'x-attest-url', 'sporf-digest', 'sporf-fields', 'sporf-received'],
-  ...['signature-input', 'signature'],
+  ...['sporf-stream', 'signature-input', 'signature'],
 ];
 
 /**
@@ -50,25 +51,34 @@ export async function checkEvidence(source, policy) {
   if (!(policy instanceof Policy)) throw new TypeError('policy must be a Policy');
   const json = Json.parse(source, 'evidence', MAX_BYTES, MAX_TOKENS);
   const version = json.get('version').integer(0, Number.MAX_SAFE_INTEGER) === 1 ? 1 : 2;
-  json.document('evidence', version === 1 ? MEMBERS : [...MEMBERS, 'request', 'lines'], version);
+  json.document('evidence', version === 1 ? MEMBERS : [...MEMBERS, 'request', 'lines', 'stream'], version);
   const exchange = await readExchange(json, version);
   const records = savedRecords(json);
   const answer = proved((await parseProofs(json.get('proofs').base64(), 1))[0]);
-  const { bound, good } = await ResponseSteps.saved(policy, exchange, answer, records);
+  const stream = json.optional('stream') && (await readSavedStream(json.get('stream')));
+  const { bound, good } = await ResponseSteps.saved(
+    policy,
+    exchange,
+    answer,
+    records,
+    stream && ((head) => bindSavedStream(head, stream, answer)),
+  );
   if (bound.proof.isShared && json.optional('request')) json.refuse('has a request, which its proof does not cover');
 
   // The file's writer chose its other parts, and no proof covers them.
   const { method, origin, path, query, request, status, body } = exchange;
   const url = origin + path + (bound.proof.form === 'static' || query === '?' ? '' : query);
   const sent = bound.received && (await request.body?.block(0, bound.received.length));
+  const verdict = verdictOf('ATTESTED', bound, good);
+  const uncovered = Object.freeze([...verdict.uncovered, ...(stream?.uncovered ?? [])]);
   return {
-    verdict: Object.freeze({ ...verdictOf('ATTESTED', bound, good), url }),
+    verdict: Object.freeze({ ...verdict, url, uncovered }),
     method,
     url,
     request: { headers: Object.fromEntries(joinLines(request.fields)), body: sent },
     status,
     headers: Object.fromEntries(joinLines(readFields(bound.lines))),
-    body,
+    body: stream?.body ?? body,
   };
 }
 
@@ -78,7 +88,8 @@ export async function checkEvidence(source, policy) {
  * @returns {Promise<Exchange>}
  */
 async function readExchange(json, version) {
-  const body = json.get('body').base64();
+  if (json.optional('stream') && json.optional('body')) json.refuse('has both a body and a stream');
+  const body = json.optional('stream') ? EMPTY : json.get('body').base64();
   if (body.length > MAX_BODY_BYTES) json.refuse('has a body larger than 64 MiB');
   const headers = json.get('headers').only(...(version === 1 ? firstVersion.HEADERS : HEADERS));
   const pairs = headers.members().map(([name, value]) => /** @type {const} */ ([name, readValue(value)]));

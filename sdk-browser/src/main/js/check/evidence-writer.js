@@ -39,8 +39,9 @@ const OVERLAP = 256;
  * @param {Proved} answer
  * @param {GoodEpoch} good the answer's epoch
  * @param {EvidenceOptions} options
+ * @param {object} [stream] the member that stands in place of the body
  */
-export async function writeEvidence(bound, answer, good, { show = [], withhold = [] }) {
+export async function writeEvidence(bound, answer, good, { show = [], withhold = [] }, stream) {
   const { proof, groups, received } = bound;
   const { method, url, nonce, request, status, fields, body, bodyIsKnown } = proof.exchange;
   if (!bodyIsKnown) throw new TypeError('evidence needs the body, which was not read');
@@ -68,15 +69,16 @@ export async function writeEvidence(bound, answer, good, { show = [], withhold =
       'sporf-proof': fields.get('sporf-proof'),
       'x-attest-url': fields.get('x-attest-url'),
       'sporf-digest': proof.digest && fields.get('sporf-digest'),
+      'sporf-stream': stream && fields.get('sporf-stream'),
       'sporf-fields': fields.get('sporf-fields'),
-      'sporf-received': received?.text,
+      'sporf-received': stream ? fields.get('sporf-received') : received?.text,
       'signature-input': sporfMember(fields.get('signature-input')),
       signature: sporfMember(fields.get('signature')),
     },
     lines: Object.fromEntries(
       [...groups].map(([group, lines]) => [group, lines.map((line) => writeLine(line, choice))]),
     ),
-    body: toBase64(body),
+    ...(stream ? { stream } : { body: toBase64(body) }),
     proofs: toBase64(writeProofs(answer)),
     logs: inBase64(good.logs),
     certificates: inBase64(good.certificates),

@@ -38,7 +38,8 @@ import { parseSeen } from './seen.js';
  * @property {Seen | undefined} seen
  * @property {string} endpoint after step 5, it is the policy's
  * @property {string} ticketText
- * @property {string | undefined} digestField the one that applies; none for HEAD
+ * @property {string | undefined} digestField the one that applies; none for HEAD or a stream
+ * @property {Bytes | undefined} streamKey the server's, if this is the head of a stream
  * @property {Bytes | undefined} digest as that field states it
  * @property {ReceivedBody | undefined} received
  * @property {Map<Group, Bytes>} roots
@@ -51,6 +52,7 @@ import { parseSeen } from './seen.js';
 
 const MAX_FIELD_LENGTH = 4096;
 const VERSION = 2;
+const STREAM = new RegExp(`^key=${HASH_ITEM}$`);
 const DIGEST = new RegExp(`^sha-256=${HASH_ITEM}$`);
 
 /**
@@ -75,20 +77,24 @@ export async function parseReceivedProof(exchange) {
   const [, endpoint, ticketText] =
     /^(.*)proof\/([^/]*)$/.exec(field('x-attest-url')) ?? fail('malformed', 'x-attest-url names no proof');
   const form = await parseForm(members, ticketText, isCurrent ? ['v', 'seen'] : ['v']);
-  const digestField = method === 'HEAD' ? undefined : isCurrent ? 'sporf-digest' : firstVersion.digestField(status);
+  const isStream = isCurrent && fields.has('sporf-stream');
+  const digestField =
+    method === 'HEAD' || isStream ? undefined : isCurrent ? 'sporf-digest' : firstVersion.digestField(status);
   const roots = isCurrent ? parseRoots(field('sporf-fields')) : new Map();
   const signatureInput = signaturePart('signature-input');
   const input = form.form === 'follow-up' ? form.input : signatureInput;
+  const isShared = form.form === 'static' || input?.parameters.get('tag')?.value === 'sporf-public';
   return {
     ...form,
     exchange,
     version,
-    isShared: form.form === 'static' || input?.parameters.get('tag')?.value === 'sporf-public',
+    isShared,
     nonce: input?.parameters.get('nonce')?.value,
     seen,
     endpoint,
     ticketText,
     digestField,
+    streamKey: isStream ? parseStreamKey(field('sporf-stream'), exchange, isShared) : undefined,
     digest: digestField && fields.has(digestField) ? parseDigest(digestField, field(digestField)) : undefined,
     received: fields.has('sporf-received') ? parseReceived(field('sporf-received')) : undefined,
     roots,
@@ -140,6 +146,19 @@ function parseDigest(name, value) {
   if (name !== 'sporf-digest') return bytesOf(parseDictionary(value, name).get('sha-256'), `sha-256 in ${name}`);
   const [, hash] = DIGEST.exec(value) ?? fail('malformed', `${name} is not one SHA-256 digest`);
   return fromBase64(hash, name);
+}
+
+/**
+ * @param {string} value
+ * @param {Exchange} exchange
+ * @param {boolean} isShared
+ */
+function parseStreamKey(value, { method, request, fields }, isShared) {
+  if (!request.commitment?.takesStream || method === 'HEAD' || isShared || fields.has('sporf-digest')) {
+    fail('malformed', 'sporf-stream is in a response that cannot be a stream');
+  }
+  const [, key] = STREAM.exec(value) ?? fail('malformed', 'sporf-stream is not one X25519 key');
+  return fromBase64(key, 'sporf-stream');
 }
 
 /**

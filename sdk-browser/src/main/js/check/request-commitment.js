@@ -1,6 +1,6 @@
 // Sporf-Request: what a client vouches for. See "The request's fields" in docs/formats/exchange.md.
 
-import { fromBase64Url, toBase64Url } from '../bytes.js';
+import { fromBase64Url, toBase64, toBase64Url } from '../bytes.js';
 import { fail } from '../errors.js';
 import { parseDictionary } from '../structured-fields.js';
 import { isName, lowerCase } from './field-syntax.js';
@@ -13,6 +13,7 @@ import { hashField } from './salted-hash.js';
  * @typedef {object} Commitment
  * @property {string} text
  * @property {boolean} coversBody
+ * @property {boolean} takesStream
  * @property {Map<string, string> | undefined} entries by name: ABSENT, UNKNOWN or a hash. None if it vouches for none
  */
 
@@ -83,10 +84,12 @@ export async function entryFor(salt, name, value) {
 /**
  * @param {boolean} coversBody
  * @param {Commitment['entries']} entries
+ * @param {Bytes} [streamKey] the client's public key, if it takes a stream
  */
-export function writeCommitment(coversBody, entries) {
+export function writeCommitment(coversBody, entries, streamKey) {
   const list = entries && [...entries].map(([name, entry]) => `${name}=${entry}`).join(' ');
-  const text = `v=2${coversBody ? ', body' : ''}${list === undefined ? '' : `, fields="${list}"`}`;
+  const stream = streamKey ? `, stream=:${toBase64(streamKey)}:` : '';
+  const text = `v=2${coversBody ? ', body' : ''}${list === undefined ? '' : `, fields="${list}"`}${stream}`;
   if (text.length > MAX_LENGTH) throw new RangeError(`the request has too many fields for ${MAX_LENGTH} characters`);
   return text;
 }
@@ -101,7 +104,12 @@ export function parseCommitment(text) {
   }
   const members = parseDictionary(text, 'sporf-request');
   const fields = members.get('fields');
-  return { text, coversBody: members.has('body'), entries: fields && parseEntries(fields.value) };
+  return {
+    text,
+    coversBody: members.has('body'),
+    takesStream: members.has('stream'),
+    entries: fields && parseEntries(fields.value),
+  };
 }
 
 /** @param {unknown} list */

@@ -66,6 +66,19 @@ export class ResponseSteps {
     this.#timing = timing;
   }
 
+  get now() {
+    return this.#timing.now;
+  }
+
+  /**
+   * The same steps for something that came at another time, as a stream's chunk does.
+   *
+   * @param {number} arrival
+   */
+  arrivedAt(arrival) {
+    return new ResponseSteps(this.#policy, { ...this.#timing, arrival });
+  }
+
   /**
    * Steps 1 and 2, which need no response.
    *
@@ -87,12 +100,12 @@ export class ResponseSteps {
     this.admit(exchange.origin);
     // 3 and 4
     const proof = await parseReceivedProof(exchange);
-    this.#entriesFor(proof);
+    this.entriesFor(proof);
     return proof;
   }
 
   /** @param {ReceivedProof} proof */
-  #entriesFor({ exchange, endpoint }) {
+  entriesFor({ exchange, endpoint }) {
     // 5
     const entries = this.admit(exchange.origin).filter((entry) => entry.endpoint === endpoint);
     return entries.length > 0 ? entries : fail('unknown server', "x-attest-url is not under the policy's endpoint");
@@ -139,7 +152,7 @@ export class ResponseSteps {
         fail('bad signature', 'the signature does not match the request and the response');
       }
     }
-    return { proof, ...opened, received, parameters, leaf: concat('sporf/response\0', proof.ticket.salt, base) };
+    return { proof, ...opened, received, parameters, base, leaf: concat('sporf/response\0', proof.ticket.salt, base) };
   }
 
   /**
@@ -166,7 +179,7 @@ export class ResponseSteps {
    */
   async signed(bound, appraisals, { heldEpoch, checkRun }) {
     const { proof, parameters } = bound;
-    const entries = this.#entriesFor(proof);
+    const entries = this.entriesFor(proof);
     await this.#checkRequest(bound);
     if (proof.form !== 'signed') return undefined;
 
@@ -180,7 +193,19 @@ export class ResponseSteps {
       fail('bad signature', 'the quote does not cover the signing key');
     }
     // 12
-    const good = await this.#checkEpoch(epoch, entries, appraisals);
+    return this.checkSigningEpoch(epoch, entries, appraisals, checkRun);
+  }
+
+  /**
+   * Step 12.
+   *
+   * @param {Epoch} epoch
+   * @param {ServerEntry[]} entries
+   * @param {Appraisals} appraisals
+   * @param {Memory['checkRun']} checkRun
+   */
+  async checkSigningEpoch(epoch, entries, appraisals, checkRun) {
+    const good = await this.checkEpoch(epoch, entries, appraisals);
     checkRun(epoch, entries);
     if (epoch.timeEpoch) checkRun(epoch.timeEpoch, this.#policy.timeEntries());
     return good;
@@ -199,10 +224,7 @@ export class ResponseSteps {
     // 13
     const answer = proved(followUp);
     // 14
-    checkIssuer(answer.epoch, proof.form === 'static' ? undefined : proof.ticket);
-    if (signed && parseQuote(signed.epoch).startUp !== parseQuote(answer.epoch).startUp) {
-      fail('bad signature', 'the TPM was reset between the two quotes');
-    }
+    checkSameRun(answer.epoch, proof.form === 'static' ? undefined : proof.ticket, signed?.epoch);
     // 15
     const tree = answer.epoch.trees[proof.form === 'static' ? 'files' : 'responses'];
     if (!(tree && (await includes(tree, leaf, answer)))) {
@@ -224,10 +246,10 @@ export class ResponseSteps {
    * @returns {Promise<GoodEpoch>} what makes the response ATTESTED
    */
   async attested({ bound, signed, answer }, appraisals) {
-    const entries = this.#entriesFor(bound.proof);
+    const entries = this.entriesFor(bound.proof);
     await this.#checkRequest(bound);
     // 16
-    return restingOn(await this.#checkEpoch(answer.epoch, entries, appraisals), signed?.attester === 'software');
+    return restingOn(await this.checkEpoch(answer.epoch, entries, appraisals), signed?.attester === 'software');
   }
 
   /**
@@ -237,12 +259,15 @@ export class ResponseSteps {
    * @param {Exchange} exchange
    * @param {Proved} answer
    * @param {NodeRecords} records
+   * @param {(head: BoundResponse) => Promise<BoundResponse>} [bindStream] given if the evidence is of a stream
    */
-  static async saved(policy, exchange, answer, records) {
+  static async saved(policy, exchange, answer, records, bindStream) {
     const { time } = answer.epoch;
     const steps = new ResponseSteps(policy, { arrival: time, now: time, isLive: false, restsOnSoftware: false });
     const proof = await steps.screen(exchange);
-    const bound = await ResponseSteps.bind(proof);
+    if (proof.streamKey && !bindStream) fail('malformed', "the evidence has a stream's head, and no chunks");
+    const head = await ResponseSteps.bind(proof);
+    const bound = bindStream ? await bindStream(head) : head;
     await steps.#checkRequest(bound);
     const included = await ResponseSteps.included(bound, undefined, answer);
     /** @type {Appraisals} */
@@ -257,12 +282,9 @@ export class ResponseSteps {
    * @param {ServerEntry[]} entries
    * @param {Appraisals} appraisals
    */
-  async #checkEpoch(epoch, entries, appraisals) {
-    const { now, restsOnSoftware } = this.#timing;
-    this.#checkAge(epoch.time, 'the attested time');
-    if (epoch.time - now > 1000 * this.#policy.skewSeconds) {
-      fail('stale', `the attested time is ${seconds(epoch.time - now)} ahead of this clock`);
-    }
+  async checkEpoch(epoch, entries, appraisals) {
+    const { restsOnSoftware } = this.#timing;
+    this.checkTime(epoch.time, 'the attested time');
     return restingOn(await AppraisalSteps.withTime(epoch, entries, this.#policy, appraisals), restsOnSoftware);
   }
 
@@ -270,10 +292,24 @@ export class ResponseSteps {
    * @param {number} time
    * @param {string} what
    */
-  #checkAge(time, what) {
+  checkTime(time, what) {
+    this.#checkAge(time, what);
+    const ahead = time - this.#timing.now;
+    if (ahead > 1000 * this.#policy.skewSeconds) fail('stale', `${what} is ${seconds(ahead)} ahead of this clock`);
+  }
+
+  /** @param {number} time */
+  isTooOld(time) {
     const { arrival, isLive } = this.#timing;
-    const limit = 1000 * (this.#policy.maxAgeSeconds + this.#policy.skewSeconds);
-    if (isLive && arrival - time > limit) fail('stale', `${what} is ${seconds(arrival - time)} old`);
+    return isLive && arrival - time > 1000 * (this.#policy.maxAgeSeconds + this.#policy.skewSeconds);
+  }
+
+  /**
+   * @param {number} time
+   * @param {string} what
+   */
+  #checkAge(time, what) {
+    if (this.isTooOld(time)) fail('stale', `${what} is ${seconds(this.#timing.arrival - time)} old`);
   }
 }
 
@@ -311,6 +347,20 @@ function checkIssuer(epoch, ticket) {
   if (epoch.role !== 'web') fail('bad signature', "the epoch is not a web server's");
   if (ticket && (epoch.node !== ticket.node || epoch.boot !== ticket.boot || epoch.run !== ticket.run)) {
     fail('bad signature', 'the epoch is from another node, boot or run than the response');
+  }
+}
+
+/**
+ * Step 14.
+ *
+ * @param {Epoch} epoch
+ * @param {Ticket | undefined} ticket
+ * @param {Epoch | undefined} earlier one that the response rests on already
+ */
+export function checkSameRun(epoch, ticket, earlier) {
+  checkIssuer(epoch, ticket);
+  if (earlier && parseQuote(earlier).startUp !== parseQuote(epoch).startUp) {
+    fail('bad signature', 'the TPM was reset between the two quotes');
   }
 }
 

@@ -3,6 +3,7 @@ import { isRedirect } from '../check/exchange.js';
 import { readFields } from '../check/field-syntax.js';
 import { isRead } from '../check/request-commitment.js';
 import { isCut, seemsToAnswerGet } from '../check/seen.js';
+import { newKeyShare } from '../check/stream-key.js';
 import { withoutRequest } from '../check/uncovered.js';
 import { VerificationError, hasCause } from '../errors.js';
 import { cutFrom } from './cut-answer.js';
@@ -13,8 +14,9 @@ import { isPage, sightOf } from './runtime.js';
 /** @import { Bytes } from '../bytes.js' */
 /** @import { SentRequest } from '../check/exchange.js' */
 /** @import { ReceivedProof } from '../check/received-proof.js' */
+/** @import { KeyShare } from '../check/stream-key.js' */
 /** @import { Verdict } from '../verdict.js' */
-/** @import { Check, Verifier } from '../verifier.js' */
+/** @import { Check, StreamHead, Verifier } from '../verifier.js' */
 /** @import { Answer } from './cut-answer.js' */
 /** @import { Hop } from './hop.js' */
 /** @import { Fetch } from './http.js' */
@@ -27,18 +29,19 @@ import { isPage, sightOf } from './runtime.js';
  * @property {boolean} reportOnly
  * @property {number} timeoutMillis
  * @property {number} maxBodyBytes
+ * @property {boolean} [takesStream] whether the answer may be one, whose body is then left unread
  */
 
-/** @typedef {{request: SentRequest, response: Response, body: Bytes, receivedAt: number}} Received */
+/** @typedef {{request: SentRequest, response: Response, body: Bytes, receivedAt: number, share?: KeyShare}} Received */
 
 /**
- * @typedef {{received: Received, redirected?: boolean} & ({check: Check, answer: Answer, error?: undefined}
+ * @typedef {{received: Received, redirected?: boolean} & ({check: Check | StreamHead, answer: Answer, error?: undefined}
  *   | {error: VerificationError, proof?: ReceivedProof})} Outcome
  */
 
 const MAX_REDIRECTS = 20;
 
-/** One call of `Client.fetch`, with the repeats and the redirects that it takes. */
+/** One call of `Client.fetch` or `Client.stream`, with the repeats and the redirects that it takes. */
 export class Call {
   #settings;
   #init;
@@ -83,6 +86,7 @@ export class Call {
       const next = goesOn ? redirectedHop(hop, outcome.received.response, this.#init) : undefined;
       if (!next && reported) return { ...outcome, error: reported };
       if (!next) return isUnproved && !outcome.error ? { ...outcome, check: asSequel(outcome.check) } : outcome;
+      discard(outcome.received.response);
       if (!isExcused) reported ??= outcome.error;
       isUnproved ||= outcome.error !== undefined && next.template.method !== hop.template.method;
       hop = next;
@@ -126,7 +130,14 @@ export class Call {
     const { method, url, referrer, referrerPolicy } = template;
     const runtimeFollows = this.#follows && isPage();
     const unknown = unknownFields(template, runtimeFollows, fetch !== globalThis.fetch);
-    const vouched = { method, fields: vouches ? readFields(template.headers) : undefined, unknown, coversBody: true };
+    const share = this.#settings.takesStream ? await newKeyShare() : undefined;
+    const vouched = {
+      method,
+      fields: vouches ? readFields(template.headers) : undefined,
+      unknown,
+      coversBody: true,
+      streamKey: share?.publicKey,
+    };
     const commitment = await unlessAborted(this.#signal, () => verifier.vouch(url, vouched));
     const headers = new Headers(template.headers);
     const own = { ...verifier.prepare(method, url, { fresh }).headers, ...commitment };
@@ -150,6 +161,7 @@ export class Call {
         discard(response); // It will be refused, and might be an endless stream.
         return { request, response, body: EMPTY, receivedAt };
       }
+      if (share && response.headers.has('Sporf-Stream')) return { request, response, body: EMPTY, receivedAt, share };
       return { request, response, body: await readBody(response, maxBodyBytes, 'the body'), receivedAt };
     });
   }
@@ -158,9 +170,22 @@ export class Call {
    * @param {Received} received
    * @returns {Promise<Outcome>}
    */
-  #judge(received) {
+  async #judge(received) {
+    let outcome;
+    try {
+      return (outcome = await this.#verify(received));
+    } finally {
+      if (received.share && (!outcome || outcome.error)) discard(received.response);
+    }
+  }
+
+  /**
+   * @param {Received} received
+   * @returns {Promise<Outcome>}
+   */
+  #verify(received) {
     const { verifier } = this.#settings;
-    const { request, response, body, receivedAt } = received;
+    const { request, response, body, receivedAt, share } = received;
     const { status, headers, redirected, type } = response;
     const url = redirected ? response.url : request.url;
     // A redirect through another origin hides a page's own fields from it too.
@@ -181,7 +206,7 @@ export class Call {
         // A page is not told whether the redirect turned its request into a GET. The proof tells.
         const becameGet = redirected && !isRead(request.method) && seemsToAnswerGet(screened.proof);
         if (becameGet) screened = await screen({ method: 'GET', sentBody: null });
-        const begun = await verifier.judge(screened);
+        const begun = await (share ? verifier.judgeStream(screened, share) : verifier.judge(screened));
         const check = { ...begun, verdict: (this.#level === 'SIGNED' && begun.verdict) || (await begun.attest()) };
         return {
           received,
@@ -222,11 +247,16 @@ function mayComeFromCache(outcome) {
 /**
  * The check of a GET that an unverified redirect put in place of the caller's request, which nothing then proves.
  *
- * @param {Check} check
- * @returns {Check}
+ * @param {Check | StreamHead} check
+ * @returns {Check | StreamHead}
  */
 function asSequel(check) {
   const weaken = (/** @type {Verdict} */ verdict) =>
     Object.freeze({ ...verdict, uncovered: Object.freeze(withoutRequest(verdict.uncovered)) });
-  return { ...check, verdict: weaken(check.verdict), attest: () => check.attest().then(weaken) };
+  return {
+    ...check,
+    verdict: weaken(check.verdict),
+    attest: () => check.attest().then(weaken),
+    ...('open' in check && { qualify: weaken }),
+  };
 }

@@ -23,6 +23,13 @@ import { NodeCache } from './node-cache.js';
  * @property {GoodEpoch | undefined} signed undefined if the response has no signature
  * @property {() => Promise<{answer: Proved, good: GoodEpoch}>} attested asks for the follow-up once, and again only
  *   after "proof unavailable"
+ * @property {(ticket: string) => Promise<Proved>} followUp asks the response's server for another ticket's proof
+ * @property {<T>(receivedAt: number, run: Judging<T>) => Promise<T>} judge runs the steps of a later part of a stream
+ */
+
+/**
+ * @template T
+ * @typedef {(steps: ResponseSteps, appraisals: Appraisals, appraiser: Appraiser) => Promise<T>} Judging
  */
 
 /**
@@ -112,7 +119,13 @@ export class LiveVerifier {
         if (hasCause(error, 'proof unavailable')) attempt = undefined;
         throw error;
       }));
-    return { bound, signed, attested };
+    return {
+      bound,
+      signed,
+      attested,
+      followUp: (ticket) => this.#endpointsOf(proof).followUps.proof(ticket),
+      judge: (at, run) => this.#supplied(proof, at, run),
+    };
   }
 
   /**
@@ -121,17 +134,27 @@ export class LiveVerifier {
    * @template {GoodEpoch | undefined} T
    * @param {ReceivedProof} proof
    * @param {number} receivedAt
-   * @param {(steps: ResponseSteps, appraisals: Appraisals, appraiser: Appraiser) => Promise<T>} run
+   * @param {Judging<T>} run
    */
   async #withAppraisals(proof, receivedAt, run) {
+    const good = await this.#supplied(proof, receivedAt, run);
+    if (good) this.#hold(proof.exchange.origin, good.epoch);
+    return good;
+  }
+
+  /**
+   * @template T
+   * @param {ReceivedProof} proof
+   * @param {number} receivedAt
+   * @param {Judging<T>} run
+   */
+  #supplied(proof, receivedAt, run) {
     const endpoints = this.#endpointsOf(proof);
-    const good = await this.#judge((policy) => {
+    return this.#judge((policy) => {
       const steps = this.#steps(policy, receivedAt);
       const appraiser = this.#appraiserFor(policy);
       return appraiser.supply(endpoints, this.#clock.now(), (appraisals) => run(steps, appraisals, appraiser));
     }, endpoints);
-    if (good) this.#hold(proof.exchange.origin, good.epoch);
-    return good;
   }
 
   /**

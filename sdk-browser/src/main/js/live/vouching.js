@@ -14,6 +14,7 @@ import {
 import { SECRET_LENGTH, saltOf } from '../check/salted-hash.js';
 import { mayBeAdded } from './runtime.js';
 
+/** @import { Bytes } from '../bytes.js' */
 /** @import { Fields } from '../check/field-syntax.js' */
 /** @import { ServerEntry } from '../policy.js' */
 
@@ -23,6 +24,7 @@ import { mayBeAdded } from './runtime.js';
  * @property {Fields | undefined} fields those that the caller set; undefined to vouch for none
  * @property {string[]} unknown the names of those that the HTTP client may add, change or strip
  * @property {boolean} coversBody
+ * @property {Bytes} [streamKey] the client's public key, if it takes a stream
  */
 
 /**
@@ -30,10 +32,10 @@ import { mayBeAdded } from './runtime.js';
  * @param {ServerEntry[]} servers those of the request's origin, any of which may answer
  * @returns {Promise<Record<string, string>>}
  */
-export async function vouch({ method, fields, unknown, coversBody }, servers) {
+export async function vouch({ method, fields, unknown, coversBody, streamKey }, servers) {
   const secret = randomBytes(SECRET_LENGTH);
   const headersFor = (/** @type {Map<string, string> | undefined} */ entries) => ({
-    'Sporf-Request': writeCommitment(coversBody, entries),
+    'Sporf-Request': writeCommitment(coversBody, entries, streamKey),
     'Sporf-Salt': toBase64Url(secret),
   });
   if (!fields) return headersFor(undefined);
