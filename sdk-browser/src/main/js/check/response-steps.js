@@ -265,7 +265,7 @@ export class ResponseSteps {
     const { time } = answer.epoch;
     const steps = new ResponseSteps(policy, { arrival: time, now: time, isLive: false, restsOnSoftware: false });
     const proof = await steps.screen(exchange);
-    if (proof.streamKey && !bindStream) fail('malformed', "the evidence has a stream's head, and no chunks");
+    if (!proof.streamKey !== !bindStream) fail('malformed', 'evidence needs both sporf-stream and stream, or neither');
     const head = await ResponseSteps.bind(proof);
     const bound = bindStream ? await bindStream(head) : head;
     await steps.#checkRequest(bound);

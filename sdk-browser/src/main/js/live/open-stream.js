@@ -51,10 +51,10 @@ export class OpenStream {
   #failure;
   /** @type {unknown} why the last follow-up gave no proof */
   #unavailable;
-  /** Follow-ups in a row that gave none. */
+  /** Follow-ups in a row that gave none; at most 1 while nobody waits for them. */
   #misses = 0;
   #isClosed = false;
-  #hasHungUp = false;
+  #isReading = true;
 
   /** The time in which nothing was read for the caller's sake, as far as frames still show it. */
   #excusedMillis;
@@ -68,7 +68,7 @@ export class OpenStream {
   #attesting = 0;
   /** @type {Map<string, ReturnType<typeof setTimeout>>} */
   #timers = new Map();
-  /** @type {Set<() => void>} */
+  /** @type {Set<(value: unknown) => void>} */
   #sleepers = new Set();
 
   /**
@@ -76,8 +76,7 @@ export class OpenStream {
    * @param {StreamSettings} settings
    */
   constructor(verifier, settings) {
-    /** @readonly */
-    this.verifier = this.#verifier = verifier;
+    this.#verifier = verifier;
     this.#settings = settings;
     this.#excusedMillis = Math.max(0, settings.clock() - settings.receivedAt);
     settings.attestHead().catch((error) => hasCause(error, 'proof unavailable') || this.#fail(error));
@@ -153,13 +152,13 @@ export class OpenStream {
     throw this.rejection ?? (this.#verifier.lacksFrames ? lost : this.#unavailable);
   }
 
+  get verifier() {
+    return this.#verifier;
+  }
+
   /** The first failure that is more than an outage, even if the caller has yet to come to it. */
   get rejection() {
     return this.#failure ?? (hasCause(this.#broken, 'cut off', 'proof unavailable') ? undefined : this.#broken);
-  }
-
-  get #isReading() {
-    return !this.#hasHungUp;
   }
 
   get #isDeliverable() {
@@ -167,6 +166,11 @@ export class OpenStream {
     if (!place) return false;
     if (place.before.size < this.#verifier.attestedSize) return true;
     return this.#settings.level === 'SIGNED' && place.signed !== undefined && !this.#failure;
+  }
+
+  /** Whether the caller needs a proof. */
+  get #isAwaited() {
+    return this.#attesting > 0 || (!this.#isClosed && this.#queue.length > 0 && !this.#isDeliverable);
   }
 
   /** Whether to stop waiting for a proof. After one miss, a later position gets its chance. */
@@ -254,10 +258,9 @@ export class OpenStream {
     if (!this.#verifier.lacksFrames || !this.#isReading) this.#cancel('frames');
     else this.#after('frames', FRAMES_MILLIS, () => this.#break(framesMissing()));
 
-    const isAwaited = this.#attesting > 0 || (!this.#isClosed && this.#queue.length > 0 && !this.#isDeliverable);
     // An answer can make the stream read past its limit, which must not add up while the caller reads nothing.
     const isDue = !this.#isClosed && !this.#timers.has('pause') && this.#queuedBytes < READ_AHEAD_BYTES;
-    if (!this.#hasNews || !this.#verifier.mayAsk || !((isAwaited && this.#misses <= 1) || isDue)) return;
+    if (!this.#hasNews || !this.#verifier.mayAsk || !((this.#isAwaited && this.#misses <= 1) || isDue)) return;
     this.#hasNews = false;
     if (this.#isReading) this.#after('pause', ASK_PAUSE_MILLIS, () => undefined);
     this.#verifier
@@ -270,7 +273,7 @@ export class OpenStream {
   #miss(error) {
     if (!hasCause(error, 'proof unavailable')) return this.#fail(error);
     this.#unavailable = error;
-    this.#misses++;
+    this.#misses = this.#isAwaited ? this.#misses + 1 : 1;
   }
 
   /** @param {unknown} error */
@@ -287,8 +290,8 @@ export class OpenStream {
   }
 
   #hangUp() {
-    if (this.#hasHungUp) return;
-    this.#hasHungUp = true;
+    if (!this.#isReading) return;
+    this.#isReading = false;
     for (const name of ['end', 'frames', 'pause']) this.#cancel(name);
     this.#settings.hangUp();
     this.#wake();
@@ -321,11 +324,11 @@ export class OpenStream {
    * @returns {Promise<void>}
    */
   async #until(condition) {
-    while (!condition()) await new Promise((resolve) => this.#sleepers.add(() => resolve(undefined)));
+    while (!condition()) await new Promise((resolve) => this.#sleepers.add(resolve));
   }
 
   #notify() {
-    for (const wake of this.#sleepers) wake();
+    for (const wake of this.#sleepers) wake(undefined);
     this.#sleepers.clear();
   }
 }

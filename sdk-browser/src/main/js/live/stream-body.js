@@ -28,6 +28,7 @@ export class StreamBody {
   /** @type {Bytes | undefined} all chunks taken, packed, while they are kept */
   #kept;
   #keptBytes = 0;
+  #isCancelled = false;
   /** @type {(outcome: Promise<Verdict>) => void} */
   #settle = () => undefined;
   #abort = () => this.cancel(this.#request.signal.reason);
@@ -77,7 +78,7 @@ export class StreamBody {
       const piece = await this.#stream.next();
       this.#request.signal.throwIfAborted();
       if (piece) this.#note(piece);
-      else this.#finish(this.attest());
+      else if (!this.#isCancelled) this.#finish(this.attest());
       return piece;
     } catch (error) {
       this.#finish(Promise.reject(error));
@@ -87,6 +88,7 @@ export class StreamBody {
 
   /** @param {unknown} [reason] */
   cancel(reason = new DOMException('the stream was cancelled', 'AbortError')) {
+    this.#isCancelled = true;
     this.#stream.close();
     this.#finish(Promise.reject(reason));
   }

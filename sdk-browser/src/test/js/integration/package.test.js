@@ -23,7 +23,7 @@ test('the packed package installs, runs and has types', (t) => {
   run('npm', 'install', '--offline', '--no-audit', '--no-fund', `./${archive}`);
   assert.equal(
     run('node', '-e', "import('sporf').then((library) => console.log(Object.keys(library).join(' ')))"),
-    'Client FetchedPolicy Gate MessageVerifier Policy VerificationError Verifier checkEvidence keyIdOf',
+    'Client FetchedPolicy Gate MessageVerifier Policy VerificationError VerifiedEventSource Verifier checkEvidence keyIdOf',
   );
   copyFileSync(at('consumer.ts'), join(cwd, 'consumer.ts'));
   run(at('../../../../../node_modules/.bin/tsc'), '--strict', '--noEmit', '--module', 'nodenext', 'consumer.ts');

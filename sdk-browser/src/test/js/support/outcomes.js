@@ -1,0 +1,37 @@
+// Runs the cases of responses and streams.
+
+import assert from 'node:assert/strict';
+import { Policy, VerificationError } from '../../../main/js/sporf.js';
+import { bytes } from './formats.js';
+import { base64 } from './vectors.js';
+
+export const policyOf = (vector) => Policy.parse(JSON.stringify(vector.policy));
+
+/** What the case's endpoints answer. A number in place of bytes is a status. */
+export function serve({ proofs, logs, certificates }, url) {
+  const [, name, argument, from] = /\/(proofs|log|certificate|time)\/?([^?]*)(?:\?from=(\d+))?$/.exec(url);
+  const answer = { proofs, log: logs[argument], certificate: certificates[argument] }[name] ?? 404;
+  if (typeof answer === 'number') return new Response(null, { status: answer });
+  return new Response(name === 'log' ? bytes(...answer.slice(Number(from)).map(base64)) : base64(answer));
+}
+
+export async function outcomeOf(attest) {
+  try {
+    const { level, time, attester, uncovered } = await attest();
+    return { result: level, time: time.getTime(), software: attester === 'software', uncovered };
+  } catch (error) {
+    if (!(error instanceof VerificationError)) throw error;
+    return { result: error.cause, path: error.path, message: error.message };
+  }
+}
+
+/** One value for each field, as `Headers` shows them. */
+const joined = (lines) =>
+  Object.fromEntries([...new Headers(lines)].map(([name]) => [name, new Headers(lines).get(name).trim()]));
+
+export function assertMeets(outcome, { mentions = '', lines, ...expected }) {
+  assert.ok((outcome.message ?? '').includes(mentions), `${JSON.stringify(outcome)} does not mention ${mentions}`);
+  if (lines) assert.deepEqual(joined(outcome.lines), joined(lines));
+  const relevant = Object.fromEntries(Object.keys(expected).map((name) => [name, outcome[name]]));
+  assert.deepEqual(relevant, expected, `${JSON.stringify(outcome)} is not ${JSON.stringify(expected)}`);
+}
