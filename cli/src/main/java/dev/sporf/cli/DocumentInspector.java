@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.check.SavedRequest;
+import dev.sporf.attest.internal.check.SavedStream;
 import dev.sporf.attest.internal.exchange.RequestCommitment;
 import dev.sporf.attest.internal.policy.NodeCertificate;
 import dev.sporf.attest.internal.policy.PolicyFile;
@@ -103,6 +104,10 @@ final class DocumentInspector implements Inspector {
         json.put("status", evidence.response().status());
         ObjectNode headers = json.putObject("headers");
         evidence.coveredFields().forEach((name, value) -> headers.put(name, Printable.of(value)));
+        SavedStream stream = evidence.stream();
+        if (stream != null) {
+            json.putObject("stream").put("chunks", stream.size()).put("first", stream.first()).put("last", stream.last());
+        }
         json.put("bodyBytes", evidence.body().length)
                 .put("bodySha256", HexFormat.of().formatHex(Bytes.sha256(evidence.body())));
         ProofInspector.describe(ProofBundle.parse(evidence.proofs()), json);

@@ -9,7 +9,9 @@ import dev.sporf.attest.Level;
 import dev.sporf.attest.RejectedException;
 import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.StepOutcome;
+import dev.sporf.attest.Verdict;
 import dev.sporf.attest.VerifiedResponse;
+import dev.sporf.attest.VerifiedStream;
 import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.policy.WebOrigin;
@@ -42,6 +44,8 @@ import picocli.CommandLine.Spec;
         description = "Request a URL, and print the body only once it has verified.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class FetchCommand implements Callable<Integer> {
+    private static final int MAX_MEBIBYTES_IN_MEMORY = 64;
+
     @Spec
     CommandSpec spec;
 
@@ -83,6 +87,9 @@ final class FetchCommand implements Callable<Integer> {
     @Option(names = "--level", paramLabel = "LEVEL", description = "signed, or attested (default).")
     Level level = Level.ATTESTED;
 
+    @Option(names = "--stream", description = "Print each chunk of a stream once it has reached the level.")
+    boolean streams;
+
     @Mixin
     RequestOptions request;
 
@@ -117,13 +124,21 @@ final class FetchCommand implements Callable<Integer> {
         if (maxMebibytes < 1) {
             throw new IllegalArgumentException("--max-mib must be positive");
         }
+        if (streams && out != null) {
+            throw new IllegalArgumentException("--stream prints to standard output, so it takes no --out");
+        }
         HttpRequest outgoing = request.to(url);
         Disclosure disclosure = save.disclosure();
         SporfClient.Builder client = client().timeout(Duration.ofSeconds(timeoutSeconds));
         if (explains) {
             client.observer(this::explain);
         }
+        client.maxBodyBytes(Math.min(maxMebibytes, MAX_MEBIBYTES_IN_MEMORY) << 20);
         SporfClient built = (reportOnly ? client.reportOnly() : client).build();
+        if (streams) {
+            stream(built, outgoing, disclosure);
+            return 0;
+        }
         if (out != null) {
             fetch(built, outgoing, disclosure, out);
             return 0;
@@ -174,10 +189,31 @@ final class FetchCommand implements Callable<Integer> {
             Files.copy(file, stdout);
         }
         Sporf.requireWritten(stdout);
-        if (response.verdict().failure().isPresent()) {
-            throw new Rejected(String.valueOf(response.verdict().failure().get().getMessage()));
+        conclude(response.statusCode(), response.verdict());
+    }
+
+    private void stream(SporfClient client, HttpRequest outgoing, Disclosure disclosure)
+            throws IOException, InterruptedException, Rejected {
+        try (VerifiedStream stream = client.stream(outgoing, level)) {
+            PrintStream stdout = Sporf.stdout(spec);
+            if (printsHeaders) {
+                print(stream.headers(), stdout);
+                Sporf.requireWritten(stdout);
+            }
+            new StreamPrinter(stream, spec.commandLine().getErr(), save.file, disclosure).printTo(stdout);
+            conclude(stream.statusCode(), stream.verdict());
+        } catch (RejectedException e) {
+            throw new Rejected(String.valueOf(e.getMessage()), e);
+        } catch (IOException e) {
+            throw failureAt(url, e);
         }
-        spec.commandLine().getErr().println("status " + response.statusCode() + ": " + response.verdict());
+    }
+
+    private void conclude(int status, Verdict verdict) throws Rejected {
+        if (verdict.failure().isPresent()) {
+            throw new Rejected(String.valueOf(verdict.failure().get().getMessage()));
+        }
+        spec.commandLine().getErr().println("status " + status + ": " + verdict);
     }
 
     private static void print(HttpHeaders headers, PrintStream stdout) {

@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.internal.keys.Pem;
 import dev.sporf.prover.EndpointCall;
+import dev.sporf.prover.Frames;
 import dev.sporf.prover.PendingProof;
 import dev.sporf.prover.Prover;
 import dev.sporf.prover.Reply;
@@ -102,8 +103,27 @@ final class Shop implements AutoCloseable {
                 reply.headers().forEach(http.getResponseHeaders()::set);
                 send(http, reply.status(), reply.body());
             }
+        } else if (url.getPath().equals("/events")) {
+            stream(http, request);
         } else {
             prove(http, request, posted);
+        }
+    }
+
+    /** Two events. The query says whether the second is "changed" or "cut" on the way. */
+    private void stream(HttpExchange http, RequestHead request) throws IOException {
+        http.getResponseHeaders().set("Content-Type", "text/event-stream");
+        Frames frames = prover.begin(request)
+                .frames(ResponseHead.of(200, http.getResponseHeaders()))
+                .orElseThrow();
+        try (http) {
+            http.sendResponseHeaders(200, 0);
+            http.getResponseBody().write(frames.next("data: 1\n\n".getBytes(UTF_8), 0, 9));
+            if (!"cut".equals(request.query())) {
+                String last = new String(frames.last("data: 2\n\n".getBytes(UTF_8), 0, 9), UTF_8);
+                last = "changed".equals(request.query()) ? last.replace("data: 2", "data: 3") : last;
+                http.getResponseBody().write(last.getBytes(UTF_8));
+            }
         }
     }
 

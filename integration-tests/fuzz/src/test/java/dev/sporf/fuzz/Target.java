@@ -20,6 +20,7 @@ enum Target {
     EXCHANGE(ExchangeParsers::all),
     RESPONSES(ResponseParsers::responses),
     EVIDENCE(ResponseParsers::evidence),
+    STREAMS(StreamParsers::all),
     WIRE(WireParsers::wire),
     LOGS(WireParsers::logs),
     ENDPOINTS(EndpointParsers::all),

@@ -1,0 +1,73 @@
+package dev.sporf.cli;
+
+import dev.sporf.attest.Disclosure;
+import dev.sporf.attest.Level;
+import dev.sporf.attest.VerifiedStream;
+import dev.sporf.internal.files.WholeFiles;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code sporf fetch --stream} does with an open stream. */
+final class StreamPrinter {
+    private final VerifiedStream stream;
+    private final PrintWriter err;
+    private final @Nullable Path evidence;
+    private final Disclosure disclosure;
+    private volatile long printed;
+
+    StreamPrinter(VerifiedStream stream, PrintWriter err, @Nullable Path evidence, Disclosure disclosure) {
+        this.stream = stream;
+        this.err = err;
+        this.evidence = evidence;
+        this.disclosure = disclosure;
+    }
+
+    /** Prints to the end, saves the evidence, and says how far the stream is attested, also if it fails. */
+    void printTo(PrintStream out) throws IOException {
+        if (evidence != null) {
+            stream.keepEvidence();
+        }
+        // Many streams end only when the user stops the program.
+        Thread onStop = new Thread(this::stopEarly);
+        Runtime.getRuntime().addShutdownHook(onStop);
+        try {
+            byte[] buffer = new byte[64 << 10];
+            for (int count; (count = stream.body().read(buffer)) >= 0; ) {
+                out.write(buffer, 0, count);
+                // This flushes too.
+                Sporf.requireWritten(out);
+                printed += count;
+            }
+            save();
+        } finally {
+            report();
+            Runtime.getRuntime().removeShutdownHook(onStop);
+        }
+    }
+
+    private void stopEarly() {
+        try {
+            if (printed > 0) {
+                save();
+            }
+        } catch (IOException e) {
+            err.println(Failures.oneLine("sporf: no evidence was saved: " + e.getMessage()));
+        }
+        report();
+    }
+
+    private synchronized void save() throws IOException {
+        if (evidence != null && stream.verdict().level() != Level.FAILED) {
+            WholeFiles.replace(evidence, stream.evidence(disclosure));
+        }
+    }
+
+    private void report() {
+        long total = printed;
+        err.println(Math.min(stream.attestedBytes(), total) + " of the " + total + " bytes printed are attested");
+        err.flush();
+    }
+}
