@@ -60,7 +60,7 @@ class FetchStreamTest {
         assertThat(verified.out()).isEqualTo(BOTH);
         assertThat(verified.err()).contains("ATTESTED").doesNotContain("not covered");
         JsonNode inspected = new ObjectMapper().readTree(sporf("inspect", kept).out());
-        assertThat(inspected.get("stream")).hasToString("{\"chunks\":2,\"first\":0,\"last\":1}");
+        assertThat(inspected.get("stream")).hasToString("{\"chunks\":3,\"first\":0,\"last\":2}");
     }
 
     @Test

@@ -113,9 +113,9 @@ final class Shop implements AutoCloseable {
     /** Two events. The query says whether the second is "changed" or "cut" on the way. */
     private void stream(HttpExchange http, RequestHead request) throws IOException {
         http.getResponseHeaders().set("Content-Type", "text/event-stream");
-        Frames frames = prover.begin(request)
-                .frames(ResponseHead.of(200, http.getResponseHeaders()))
-                .orElseThrow();
+        PendingProof proof = prover.begin(request);
+        proof.watch(InputStream.nullInputStream()).close();
+        Frames frames = proof.frames(ResponseHead.of(200, http.getResponseHeaders())).orElseThrow();
         try (http) {
             http.sendResponseHeaders(200, 0);
             http.getResponseBody().write(frames.next("data: 1\n\n".getBytes(UTF_8), 0, 9));
