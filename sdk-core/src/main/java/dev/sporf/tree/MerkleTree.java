@@ -14,13 +14,20 @@ import org.jspecify.annotations.Nullable;
  * growing, and was safely published, may be read from any number of threads.
  */
 public final class MerkleTree {
-    private final FlatTree tree = new FlatTree(4);
+    private final FlatTree tree;
 
     /** Racing readers may each compute this; they get equal, immutable values. */
     private volatile @Nullable TreeVersion latest;
 
     /** Creates an empty tree. */
-    public MerkleTree() {}
+    public MerkleTree() {
+        this(4);
+    }
+
+    /** Creates an empty tree that takes just 64 bytes a leaf if it grows to {@code expectedSize}. */
+    public MerkleTree(int expectedSize) {
+        tree = new FlatTree(Math.max(1, Math.min(expectedSize, FlatTree.MAX_SIZE)));
+    }
 
     /** Returns SHA-256(0x00 || data), the hash of a leaf. */
     public static byte[] leafHash(byte[] data) {

@@ -206,7 +206,7 @@ class FieldsTest {
         return head;
     }
 
-    private static Map<String, List<String>> fields(String... lines) {
+    static Map<String, List<String>> fields(String... lines) {
         Map<String, List<String>> fields = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (String line : lines) {
             String[] parts = line.split(": ", 2);

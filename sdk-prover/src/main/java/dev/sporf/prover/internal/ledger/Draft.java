@@ -50,7 +50,7 @@ final class Draft {
 
     /** Moves the leaves into their tree. Called once, after the last {@link #add}. */
     MerkleTree grow() {
-        MerkleTree tree = new MerkleTree();
+        MerkleTree tree = new MerkleTree(size);
         for (int i = 0; i < size; i++) {
             tree.append(Arrays.copyOfRange(leaves, i * Bytes.HASH_LENGTH, (i + 1) * Bytes.HASH_LENGTH));
         }

@@ -16,7 +16,7 @@ record QuotedBatch(Epoch epoch, MerkleTree tree) {
     static final int MAX_LENGTH =
             LABEL.length() + 1 + Short.BYTES + Epoch.MAX_LENGTH + Ledger.MAX_WAITING * Bytes.HASH_LENGTH;
 
-    /** Room for two hashes and a salt's mark, twice over. */
+    /** Two hashes and a salt's mark, twice over: G1 may give a large array twice its size. */
     static final long LEAF_WEIGHT = 2L * (2 * Bytes.HASH_LENGTH + Long.BYTES);
 
     long number() {
@@ -52,7 +52,7 @@ record QuotedBatch(Epoch epoch, MerkleTree tree) {
                 || statement.responses().size() > Ledger.MAX_WAITING) {
             throw in.fault("is not a web server's");
         }
-        MerkleTree tree = new MerkleTree();
+        MerkleTree tree = new MerkleTree((int) statement.responses().size());
         while (tree.size() < statement.responses().size()) {
             tree.append(in.bytes(Bytes.HASH_LENGTH));
         }

@@ -6,11 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Unproved;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.attest.internal.wire.Epoch;
-import dev.sporf.attest.internal.wire.Id;
-import dev.sporf.attest.internal.wire.Run;
-import dev.sporf.attest.internal.wire.Statement;
-import dev.sporf.attest.internal.wire.TreeHead;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,7 +15,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class LedgerTest {
-    private static final Run RUN = new Run(Id.random(16), Id.random(16), Id.random(8));
     private static final byte[] SALT = Bytes.random(16);
     private static final byte[] LEAF = Bytes.random(32);
 
@@ -32,7 +26,7 @@ class LedgerTest {
         Position.Slot slot = ledger.add(LEAF, SALT);
         assertThat(ledger.lookUp(slot, SALT)).isEqualTo(Unproved.NOT_YET);
 
-        Ledger.Sealed sealed = quote();
+        Ledger.Sealed sealed = Ledgers.quote(ledger);
         Answer.Inclusion proof = (Answer.Inclusion) ledger.lookUp(slot, SALT);
         assertThat(sealed.responses().includes(LEAF, proof.index(), proof.path()))
                 .isTrue();
@@ -49,7 +43,7 @@ class LedgerTest {
         List<Position> slots = new ArrayList<>();
         for (int i = 0; i < 100; i++) {
             slots.add(ledger.add(LEAF, SALT));
-            quote();
+            Ledgers.quote(ledger);
         }
 
         assertThat(ledger.lookUp(slots.get(0), SALT)).isEqualTo(Unproved.EXPIRED);
@@ -71,7 +65,7 @@ class LedgerTest {
     @Test
     void aStoredBatchTakes32BytesAResponseAndIsRefusedIfDamaged() {
         IntStream.range(0, 100).forEach(i -> ledger.add(Bytes.random(32), SALT));
-        quote();
+        Ledgers.quote(ledger);
         QuotedBatch batch = ledger.retainedAfter(0).get(0).batch();
         byte[] stored = batch.toBytes();
 
@@ -82,13 +76,5 @@ class LedgerTest {
                 .hasMessageContaining("truncated");
         stored[stored.length - 1] ^= 1;
         assertThatThrownBy(() -> QuotedBatch.parse(stored)).hasMessageContaining("root");
-    }
-
-    private Ledger.Sealed quote() {
-        Ledger.Sealed sealed = ledger.seal();
-        Statement statement =
-                new Statement.Web(RUN, sealed.sequence(), 0, null, TreeHead.EMPTY, sealed.responses(), TreeHead.EMPTY);
-        ledger.retain(new Epoch(statement, new byte[0], new byte[0], 0, 0, null));
-        return sealed;
     }
 }

@@ -1,0 +1,261 @@
+package dev.sporf.it;
+
+import static dev.sporf.it.Rejections.assertRejected;
+import static java.net.http.HttpClient.Version.HTTP_1_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sporf.attest.Cause;
+import dev.sporf.attest.Level;
+import dev.sporf.attest.VerifiedStream;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient.Version;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Streams that an application writes with blocking calls. */
+class FramedStreamTest extends Streams {
+    @ParameterizedTest
+    @EnumSource
+    void eachEventOfAWriterIsSignedAtOnceAndAttestedWhileTheStreamIsOpen(Version version) throws Exception {
+        URI url = site.serve("events", c -> {
+            c.response().setContentType(EVENTS);
+            c.response().setHeader("Cache-Control", "public, max-age=60");
+            for (int i = 0; i < 3; i++) {
+                c.print("data: crème ");
+                c.response().getWriter().flush();
+                c.print(i + " \uD83C");
+                c.print("\uDF74\n\n");
+                c.response().getWriter().flush();
+                clientHasRead.acquire();
+            }
+        });
+        try (VerifiedStream stream = open(url, version)) {
+            assertThat(stream.headers().allValues("Cache-Control")).containsExactly("public, max-age=60");
+            for (int i = 0; i < 3; i++) {
+                assertThat(stream.nextEvent().orElseThrow().data()).isEqualTo("crème " + i + " 🍴");
+                assertThat(stream.awaitAttested().level()).isEqualTo(Level.ATTESTED);
+                clientHasRead.release();
+            }
+            assertThat(stream.nextEvent()).isEmpty();
+        }
+
+        clientHasRead.release(3);
+        HttpResponse<byte[]> visitor = Client.plain("GET", url);
+        assertThat(visitor.body()).asString(UTF_8).isEqualTo("data: crème 0 🍴\n\ndata: crème 1 🍴\n\ndata: crème 2 🍴\n\n");
+        assertThat(visitor.headers().allValues("Cache-Control")).containsExactly("public, max-age=60");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"HTTP_1_1, return", "HTTP_1_1, close", "HTTP_2, return", "HTTP_2, close"})
+    void linesOfJsonDoNotWaitForTheHold(Version version, String ending) throws Exception {
+        URI url = site.serve("lines", c -> {
+            c.response().setContentType(NDJSON);
+            c.write("{\"a\":1}\n{");
+            c.response().flushBuffer();
+            clientHasRead.acquire();
+            c.write(Call.bytes(3_000_000));
+            if (ending.equals("close")) {
+                c.response().getOutputStream().close();
+            }
+        });
+        try (VerifiedStream stream = open(url, version)) {
+            expect(stream, "{\"a\":1}\n{");
+            assertEnds(stream, Call.bytes(3_000_000));
+        }
+    }
+
+    @Test
+    void anyOtherTypeBecomesAStreamAfterTheHoldAndFailsOnceTheNodeLoadsAnUnapprovedFile(@TempDir Path scratch)
+            throws Exception {
+        TestSite own = TestSite.filtered(scratch, Map.of());
+        URI url = own.serve("tokens", c -> {
+            for (String token : new String[] {"good", "evil"}) {
+                c.print(token);
+                c.response().flushBuffer();
+                clientHasRead.acquire();
+            }
+        });
+        try (VerifiedStream stream = client(own, HTTP_1_1).stream(get(url), Level.ATTESTED)) {
+            assertThat(stream.body().readNBytes(4)).asString().isEqualTo("good");
+            own.filter().measure(Files.writeString(scratch.resolve("plugin.jar"), "unapproved"));
+            clientHasRead.release();
+            assertRejected(Cause.UNAPPROVED_SOFTWARE, stream.body()::read);
+        } finally {
+            clientHasRead.release(2);
+            own.stop();
+        }
+    }
+
+    @Test
+    void aStreamOutlivesTheKeyThatSignedItsHead(@TempDir Path scratch) throws Exception {
+        TestSite own = TestSite.filtered(scratch, Map.of("mode", "sporf-one-time"));
+        outlivesEpochs(own);
+    }
+
+    @Test
+    void aStreamNeedsNoSigningKey(@TempDir Path scratch) throws Exception {
+        outlivesEpochs(TestSite.filtered(scratch, Map.of("mode", "spork")));
+    }
+
+    private void outlivesEpochs(TestSite own) throws Exception {
+        URI url = own.serve("ticks", c -> {
+            c.response().setContentType(NDJSON);
+            for (int i = 0; i < 3; i++) {
+                c.write(i + "\n");
+                c.response().flushBuffer();
+                clientHasRead.acquire();
+            }
+        });
+        try (VerifiedStream stream = client(own, HTTP_1_1).stream(get(url), Level.ATTESTED)) {
+            for (int i = 0; i < 3; i++) {
+                expect(stream, i + "\n");
+            }
+            assertEnds(stream, "");
+        } finally {
+            own.stop();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStreamMayEndWithNoByteWritten(boolean takesWriter) throws Exception {
+        URI url = site.serve("silent", c -> {
+            c.response().setContentType(EVENTS);
+            if (takesWriter) {
+                c.response().getWriter();
+            }
+            c.response().flushBuffer();
+            clientHasRead.acquire();
+        });
+        try (VerifiedStream stream = open(url)) {
+            clientHasRead.release();
+            assertEnds(stream, "");
+        }
+    }
+
+    @Test
+    void aWriterThatCannotCarryCheckpointsIsVerifiedAtItsEnd() throws Exception {
+        URI url = site.serve("wide", c -> {
+            c.response().setContentType(NDJSON + ";charset=UTF-16BE");
+            c.print("é");
+            c.response().flushBuffer();
+        });
+        try (VerifiedStream stream = open(url)) {
+            assertEnds(stream, new byte[] {0, (byte) 0xE9});
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aFailureCutsTheStreamOff(Version version) throws Exception {
+        URI url = site.serve("failure", c -> {
+            c.request().setAttribute(TestSite.ERROR_PAGE, (Case.Handler) page -> page.write("Sorry.\n"));
+            sendOne(c);
+            clientHasRead.acquire();
+            throw new IllegalArgumentException("on purpose");
+        });
+        try (VerifiedStream stream = open(url, version)) {
+            expect(stream, "data: one\n\n");
+            assertRejected(Cause.CUT_OFF, stream.body()::read);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aTimeoutEndsTheStreamOnlyIfTheApplicationCompletesIt(boolean completes) throws Exception {
+        URI url = site.serve("timeout", c -> {
+            AsyncContext context = c.request().startAsync();
+            context.setTimeout(1);
+            if (completes) {
+                context.addListener(new CompletesOnTimeout());
+            }
+            sendOne(c);
+            clientHasRead.acquire();
+        });
+        try (VerifiedStream stream = open(url)) {
+            expect(stream, "data: one\n\n");
+            if (completes) {
+                assertEnds(stream, "");
+            } else {
+                assertRejected(Cause.CUT_OFF, stream.body()::read);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"HTTP_1_1, true", "HTTP_1_1, false", "HTTP_2, true", "HTTP_2, false"})
+    void aDisconnectReachesTheApplication(Version version, boolean takesWriter) throws Exception {
+        CompletableFuture<Boolean> noticed = new CompletableFuture<>();
+        URI url = site.serve("disconnect", c -> {
+            c.response().setContentType(EVENTS);
+            try {
+                while (!takesWriter) {
+                    sendOne(c);
+                }
+                while (!c.response().getWriter().checkError()) {
+                    c.print("data: one\n\n");
+                }
+                noticed.complete(true);
+            } catch (IOException e) {
+                noticed.complete(!takesWriter);
+            }
+        });
+        try (VerifiedStream stream = open(url, version)) {
+            expect(stream, "data: one\n\n");
+        }
+        assertThat(noticed.get()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aBodyThatIsReadAfterTheHeadIsCoveredFromThenOn(boolean isChanged) throws Exception {
+        URI url = site.serve("upload", c -> {
+            sendOne(c);
+            c.write("data: " + new String(c.request().getInputStream().readAllBytes(), UTF_8) + "\n\n");
+        });
+        HttpRequest post = HttpRequest.newBuilder(url)
+                .POST(HttpRequest.BodyPublishers.ofString("pay 100"))
+                .build();
+        try (VerifiedStream stream = client(site, HTTP_1_1).stream(post, Level.SIGNED)) {
+            assertEnds(stream, "data: one\n\ndata: pay 100\n\n");
+            assertThat(stream.verdict().uncovered()).isEmpty();
+        }
+    }
+
+    private static void sendOne(Call c) throws IOException {
+        c.response().setContentType(EVENTS);
+        c.write("data: one\n\n");
+        c.response().flushBuffer();
+    }
+
+    private static final class CompletesOnTimeout implements AsyncListener {
+        @Override
+        public void onTimeout(AsyncEvent event) {
+            event.getAsyncContext().complete();
+        }
+
+        @Override
+        public void onComplete(AsyncEvent event) {}
+
+        @Override
+        public void onError(AsyncEvent event) {}
+
+        @Override
+        public void onStartAsync(AsyncEvent event) {}
+    }
+}
