@@ -101,18 +101,11 @@ class FramedStreamTest extends Streams {
         }
     }
 
-    @Test
-    void aStreamOutlivesTheKeyThatSignedItsHead(@TempDir Path scratch) throws Exception {
-        TestSite own = TestSite.filtered(scratch, Map.of("mode", "sporf-one-time"));
-        outlivesEpochs(own);
-    }
-
-    @Test
-    void aStreamNeedsNoSigningKey(@TempDir Path scratch) throws Exception {
-        outlivesEpochs(TestSite.filtered(scratch, Map.of("mode", "spork")));
-    }
-
-    private void outlivesEpochs(TestSite own) throws Exception {
+    /** The first mode spends the head's key at once, and the second has none. */
+    @ParameterizedTest
+    @ValueSource(strings = {"sporf-one-time", "spork"})
+    void aStreamOutlivesKeysAndEpochs(String mode, @TempDir Path scratch) throws Exception {
+        TestSite own = TestSite.filtered(scratch, Map.of("mode", mode));
         URI url = own.serve("ticks", c -> {
             c.response().setContentType(NDJSON);
             for (int i = 0; i < 3; i++) {
@@ -226,14 +219,44 @@ class FramedStreamTest extends Streams {
     void aBodyThatIsReadAfterTheHeadIsCoveredFromThenOn(boolean isChanged) throws Exception {
         URI url = site.serve("upload", c -> {
             sendOne(c);
+            clientHasRead.acquire();
             c.write("data: " + new String(c.request().getInputStream().readAllBytes(), UTF_8) + "\n\n");
         });
-        HttpRequest post = HttpRequest.newBuilder(url)
-                .POST(HttpRequest.BodyPublishers.ofString("pay 100"))
-                .build();
-        try (VerifiedStream stream = client(site, HTTP_1_1).stream(post, Level.SIGNED)) {
-            assertEnds(stream, "data: one\n\ndata: pay 100\n\n");
-            assertThat(stream.verdict().uncovered()).isEmpty();
+        try (TamperingRelay relay = new TamperingRelay(url.getPort())) {
+            HttpRequest post = HttpRequest.newBuilder(isChanged ? relay.to(url) : url)
+                    .POST(HttpRequest.BodyPublishers.ofString(UploadCases.MARK))
+                    .build();
+            try (VerifiedStream stream = client(site, HTTP_1_1).stream(post, Level.SIGNED)) {
+                expect(stream, "data: one\n\n");
+                if (isChanged) {
+                    assertRejected(Cause.WRONG_REQUEST, stream.body()::read);
+                } else {
+                    assertEnds(stream, "data: " + UploadCases.MARK + "\n\n");
+                    assertThat(stream.verdict().uncovered()).isEmpty();
+                }
+            }
+        }
+    }
+
+    @Test
+    void aMillionEventsTakeConstantMemory() throws Exception {
+        int events = 1_000_000;
+        byte[] thousand = "data:\n\n".repeat(1000).getBytes(UTF_8);
+        URI url = site.serve("million", c -> {
+            c.response().setContentType(EVENTS);
+            for (int i = 0; i < events / 1000; i++) {
+                c.write(thousand);
+                c.response().flushBuffer();
+            }
+            clientHasRead.acquire();
+        });
+        try (VerifiedStream stream = open(url)) {
+            long before = Heap.used();
+            stream.body().skipNBytes(7L * events);
+            assertThat(stream.awaitAttested().level()).isEqualTo(Level.ATTESTED);
+            assertThat(Heap.used() - before).isLessThan(8L * events);
+            clientHasRead.release();
+            assertEnds(stream, "");
         }
     }
 

@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
@@ -33,6 +35,9 @@ import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBo
 class Shop {
     static final String FRIEND = "https://friend.example";
     private static final String RETURNED = "returned";
+
+    /** The emitters of {@code /feed}, which a test must end. */
+    final Queue<SseEmitter> feeds = new ConcurrentLinkedQueue<>();
 
     @Bean
     @ConditionalOnProperty("shop.state")
@@ -105,6 +110,14 @@ class Shop {
             returned.join();
             out.write(new byte[2_000_000]);
         };
+    }
+
+    @GetMapping("/feed")
+    SseEmitter feed() throws IOException {
+        SseEmitter feed = new SseEmitter(0L);
+        feed.send("first");
+        feeds.add(feed);
+        return feed;
     }
 
     @GetMapping("/events")

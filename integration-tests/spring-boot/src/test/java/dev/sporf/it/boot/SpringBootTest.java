@@ -10,7 +10,9 @@ import dev.sporf.attest.PreparedRequest;
 import dev.sporf.attest.RejectedException;
 import dev.sporf.attest.ResponseProof;
 import dev.sporf.attest.ResponseVerifier;
+import dev.sporf.attest.ServerEvent;
 import dev.sporf.attest.SporfClient;
+import dev.sporf.attest.VerifiedStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
@@ -30,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 
 /** Runs the {@link Shop} with and without its Sporf bean. */
 class SpringBootTest {
@@ -107,6 +110,33 @@ class SpringBootTest {
         fields.forEach(request::header);
 
         assertThat(client.send(request.build()).headers()).isEqualTo(HttpHeaders.of(expected, (name, value) -> true));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anEmitterIsVerifiedEventByEventAndOnlyItsOwnEndIsOne(boolean fails) throws Exception {
+        HttpRequest request = HttpRequest.newBuilder(url(filtered, "/feed"))
+                .header("Authorization", LOGIN)
+                .build();
+        try (VerifiedStream stream = client.stream(request, Level.SIGNED)) {
+            assertThat(stream.nextEvent().orElseThrow().data()).isEqualTo("first");
+            SseEmitter feed = filtered.getBean(Shop.class).feeds.remove();
+            feed.send(SseEmitter.event().id("2").name("order").data(Map.of("item", "crème")));
+            ServerEvent second = stream.nextEvent().orElseThrow();
+            assertThat(List.of(second.id(), second.type(), second.data()))
+                    .containsExactly("2", "order", "{\"item\":\"crème\"}");
+            assertThat(second.awaitAttested().level()).isEqualTo(Level.ATTESTED);
+
+            if (fails) {
+                feed.completeWithError(new IllegalArgumentException("on purpose"));
+                assertThatExceptionOfType(RejectedException.class)
+                        .isThrownBy(stream::nextEvent)
+                        .withMessageStartingWith("cut off");
+            } else {
+                feed.complete();
+                assertThat(stream.nextEvent()).isEmpty();
+            }
+        }
     }
 
     @Test

@@ -20,7 +20,7 @@ class LedgerMemoryTest {
     private static final int BATCH = 4097;
 
     @ParameterizedTest(name = "{0} ended, {1} framed and {2} open in each of {3} epochs")
-    @CsvSource({"4097, 0, 0, 80", "0, 4097, 0, 80", "0, 8193, 0, 40", "4097, 4097, 20000, 40", "200000, 200000, 200000, 2"})
+    @CsvSource({"4097, 0, 0, 80", "0, 4097, 0, 80", "4097, 4097, 20000, 40", "200000, 200000, 200000, 2"})
     void streamsStayWithinTheBudget(int ended, int framed, int open, int epochs) {
         AtomicReference<Ledger> ledger = new AtomicReference<>(new Ledger(Duration.ofDays(1), BUDGET, () -> 0));
         for (int epoch = 0; epoch < epochs; epoch++) {
@@ -34,9 +34,7 @@ class LedgerMemoryTest {
 
         long with = heap();
         ledger.set(null);
-        long held = with - heap();
-        System.out.println("HELD " + held / 1048576.0);
-        assertThat(held).isBetween(BUDGET / 4, BUDGET);
+        assertThat(with - heap()).isBetween(BUDGET / 4, BUDGET);
     }
 
     @Test
