@@ -51,7 +51,7 @@ final class Shop extends HttpServlet {
             }
             case "/stream", "/open" -> {
                 response.setContentType("text/event-stream");
-                response.getWriter().print("data: one\n\n");
+                response.getWriter().print(request.getParameter("silent") == null ? "data: one\n\n" : "");
                 response.flushBuffer();
                 if (path.equals("/open")) {
                     AsyncContext stream = request.startAsync();
