@@ -8,6 +8,8 @@ import dev.sporf.attest.Level;
 import dev.sporf.attest.Policy;
 import dev.sporf.attest.SporfClient;
 import dev.sporf.attest.VerifiedResponse;
+import dev.sporf.attest.VerifiedStream;
+import jakarta.servlet.AsyncContext;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -32,6 +34,28 @@ class FarmTest extends Farms {
     @BeforeEach
     void writeStaticFile() throws IOException {
         Files.writeString(assets().resolve("site.css"), "p { color: teal }");
+    }
+
+    @Test
+    void anotherNodeAnswersForAnOpenStream() throws Exception {
+        WebServer streaming = farmNode();
+        WebServer answering = farmNode();
+        nginx(origin.getPort(), """
+                server {
+                    listen 127.0.0.1:%d;
+                    location /shop/ { proxy_pass http://127.0.0.1:%d; }
+                    location / { proxy_pass http://127.0.0.1:%d; }
+                }
+                """.formatted(origin.getPort(), streaming.port(), answering.port()));
+        awaitSameAnswer(streaming, answering, logPath(streaming));
+
+        try (VerifiedStream stream = newClient().stream(get(origin.resolve("/shop/open?silent")), Level.ATTESTED)) {
+            AsyncContext context = ProxiedStreamTest.openContext(streaming);
+            ProxiedStreamTest.exchange(context, stream, "one");
+            ProxiedStreamTest.exchange(context, stream, "two");
+            context.complete();
+            assertThat(stream.nextEvent()).isEmpty();
+        }
     }
 
     @Test
