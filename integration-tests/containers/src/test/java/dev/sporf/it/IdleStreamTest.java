@@ -4,19 +4,21 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import jakarta.servlet.AsyncContext;
-import java.io.InputStream;
+import jakarta.servlet.ServletResponse;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What a stream holds while nothing is written, beside the same container with no filter. */
-class IdleStreamTest extends Sites {
+/** What a stream holds between its events. */
+class IdleStreamTest extends Streams {
     /** Far more than the container has threads. */
     private static final int STREAMS = 200;
 
@@ -29,27 +31,31 @@ class IdleStreamTest extends Sites {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void anIdleStreamHoldsNoBufferAndNoThread(boolean asks) throws Exception {
-        String lines = asks ? ASKS : "";
-        long bare = bytesPerStream(stopLater(TestSite.bare(scratch)), lines, false);
-        long filtered = bytesPerStream(start(Map.of()), lines, asks);
-        System.out.println("IDLE " + asks + " " + bare + " " + filtered);
-        assertThat(filtered - bare).isLessThan(BUFFER_BYTES);
-    }
-
-    private static long bytesPerStream(TestSite site, String lines, boolean isFramed) throws Exception {
+        BlockingQueue<ServletResponse> started = new LinkedBlockingQueue<>();
         URI url = site.serve("idle", c -> {
             AsyncContext context = c.request().startAsync();
             context.setTimeout(0);
-            c.response().setContentType(Streams.EVENTS);
-            c.print("data: " + "x".repeat(BUFFER_BYTES) + "\n\n");
-            c.response().flushBuffer();
+            c.response().setContentType(EVENTS);
+            c.response().getWriter().flush();
+            started.add(context.getResponse());
         });
+        String request = "GET " + url.getPath() + " HTTP/1.1\r\nHost: localhost\r\n" + (asks ? ASKS : "") + "\r\n";
         List<Socket> sockets = new ArrayList<>();
+        List<ServletResponse> responses = new ArrayList<>();
         try {
-            open(url, lines, isFramed, 20, sockets);
+            for (int i = 0; i < STREAMS; i++) {
+                sockets.add(new Socket(InetAddress.getLoopbackAddress(), url.getPort()));
+                sockets.get(i).getOutputStream().write(request.getBytes(US_ASCII));
+                responses.add(started.take());
+            }
             long before = Heap.used();
-            open(url, lines, isFramed, STREAMS, sockets);
-            return (Heap.used() - before) / STREAMS;
+            for (int i = 0; i < STREAMS; i++) {
+                assertThat(passEvent(responses.get(i), sockets.get(i)).contains("Sporf-Stream"))
+                        .isEqualTo(asks);
+            }
+            long each = (Heap.used() - before) / STREAMS;
+System.out.println("IDLE "+each);
+            assertThat(each).isLessThan(BUFFER_BYTES * 3 / 4);
         } finally {
             for (Socket socket : sockets) {
                 socket.close();
@@ -57,16 +63,9 @@ class IdleStreamTest extends Sites {
         }
     }
 
-    private static void open(URI url, String lines, boolean isFramed, int count, List<Socket> sockets)
-            throws Exception {
-        for (int i = 0; i < count; i++) {
-            Socket socket = new Socket(InetAddress.getLoopbackAddress(), url.getPort());
-            sockets.add(socket);
-            socket.getOutputStream()
-                    .write(("GET " + url.getPath() + " HTTP/1.1\r\nHost: localhost\r\n" + lines + "\r\n").getBytes(US_ASCII));
-            InputStream input = socket.getInputStream();
-            assertThat(new String(input.readNBytes(BUFFER_BYTES), US_ASCII).contains("Sporf-Stream"))
-                    .isEqualTo(isFramed);
-        }
+    private static String passEvent(ServletResponse response, Socket client) throws IOException {
+        response.getWriter().print("data: " + "x".repeat(BUFFER_BYTES) + "\n\n");
+        response.flushBuffer();
+        return new String(client.getInputStream().readNBytes(BUFFER_BYTES), US_ASCII);
     }
 }
