@@ -97,18 +97,20 @@ final class FramedBody {
         });
     }
 
-    /** Returns whether the caller should flush the container, in the way that the application chose. */
-    boolean flush() throws IOException {
+    /** {@code flushing} is the container's call that the application chose, since each reports a fault its own way. */
+    void flush(Step flushing) throws IOException {
         locked(() -> {
             if (isOpen() && nonBlocking == null) {
                 send(frames.next(buffer, 0, size));
+                flushing.run();
             } else if (isOpen()) {
                 framesOwed |= size > 0;
                 flushOwed = true;
                 catchUp();
+            } else if (nonBlocking == null || broken) {
+                flushing.run();
             }
         });
-        return nonBlocking == null || broken;
     }
 
     /** The application is done. If it is still stuck in a write, the stream breaks off. */

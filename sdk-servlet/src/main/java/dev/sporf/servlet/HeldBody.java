@@ -180,13 +180,18 @@ final class HeldBody implements HoldTimer.Waiter {
         return true;
     }
 
-    /** Returns whether the caller should flush the container too. */
-    boolean flush() throws IOException {
-        boolean passes = flushHeld();
-        FramedBody stream = framed;
-        return passes && (stream == null || stream.flush());
+    void flush(Step flushing) throws IOException {
+        if (flushHeld()) {
+            FramedBody stream = framed;
+            if (stream == null) {
+                flushing.run();
+            } else {
+                stream.flush(flushing);
+            }
+        }
     }
 
+    /** Returns whether the container is to be flushed too. */
     private boolean flushHeld() throws IOException {
         lock.lock();
         try {
@@ -456,8 +461,8 @@ final class HeldBody implements HoldTimer.Waiter {
             if (outlet != null) {
                 stream.write(outlet, held.array(), 0, held.size());
             }
-            if (nonBlocking == null && stream.flush()) {
-                container.flushBuffer();
+            if (nonBlocking == null) {
+                stream.flush(container::flushBuffer);
             }
         } finally {
             held.clear();

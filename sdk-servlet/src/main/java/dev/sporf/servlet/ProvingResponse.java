@@ -74,8 +74,8 @@ final class ProvingResponse extends HeaderGuard {
 
     @Override
     public void flushBuffer() throws IOException {
-        if (acceptsOutput() && body.flush()) {
-            super.flushBuffer();
+        if (acceptsOutput()) {
+            body.flush(super::flushBuffer);
         }
     }
 

@@ -46,8 +46,8 @@ final class ProvingStream extends ServletOutputStream {
 
     @Override
     public void flush() throws IOException {
-        if (response.acceptsOutput() && body.flush()) {
-            outlet.stream().flush();
+        if (response.acceptsOutput()) {
+            body.flush(outlet.stream()::flush);
         }
     }
 

@@ -95,8 +95,8 @@ final class ProvingWriter extends PrintWriter {
 
         @Override
         public void flush() throws IOException {
-            if (response.acceptsOutput() && body.flush()) {
-                container.flush();
+            if (response.acceptsOutput()) {
+                body.flush(container::flush);
             }
         }
 

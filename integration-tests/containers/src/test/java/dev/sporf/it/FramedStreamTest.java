@@ -4,6 +4,7 @@ import static dev.sporf.it.Rejections.assertRejected;
 import static java.net.http.HttpClient.Version.HTTP_1_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.sporf.attest.Cause;
 import dev.sporf.attest.Level;
@@ -18,8 +19,10 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -187,6 +190,32 @@ class FramedStreamTest extends Streams {
             } else {
                 assertRejected(Cause.CUT_OFF, stream.body()::read);
             }
+        }
+    }
+
+    @Test
+    void aStalledClientDoesNotBlockTheEnd() throws Exception {
+        CompletableFuture<AsyncContext> started = new CompletableFuture<>();
+        AtomicLong sent = new AtomicLong();
+        URI url = site.serve("stalled", c -> {
+            AsyncContext context = c.request().startAsync();
+            c.response().setContentType(NDJSON);
+            c.elsewhere(() -> {
+                started.complete(context);
+                while (true) {
+                    c.write(new byte[4000]);
+                    c.response().flushBuffer();
+                    sent.incrementAndGet();
+                }
+            });
+        });
+        try (VerifiedStream stream = open(url)) {
+            for (long before = -1; before < 100 || before != sent.get(); Thread.sleep(200)) {
+                before = sent.get();
+            }
+            // Less than either container's own patience with the write.
+            assertTimeoutPreemptively(Duration.ofSeconds(25), started.get()::complete);
+            assertThat(stream.body().readNBytes(4000)).isEqualTo(new byte[4000]);
         }
     }
 

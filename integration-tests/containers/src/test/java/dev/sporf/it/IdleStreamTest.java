@@ -54,8 +54,7 @@ class IdleStreamTest extends Streams {
                         .isEqualTo(asks);
             }
             long each = (Heap.used() - before) / STREAMS;
-System.out.println("IDLE "+each);
-            assertThat(each).isLessThan(BUFFER_BYTES * 3 / 4);
+            assertThat(each).isLessThan(BUFFER_BYTES / 2);
         } finally {
             for (Socket socket : sockets) {
                 socket.close();

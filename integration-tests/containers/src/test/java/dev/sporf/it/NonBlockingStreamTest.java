@@ -9,6 +9,7 @@ import dev.sporf.attest.Level;
 import dev.sporf.attest.VerifiedStream;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.ServletResponse;
 import jakarta.servlet.WriteListener;
 import java.io.IOException;
 import java.net.URI;
@@ -18,6 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Streams that an application writes under a {@link WriteListener}. */
 class NonBlockingStreamTest extends Streams {
@@ -132,11 +134,36 @@ class NonBlockingStreamTest extends Streams {
         assertThat(failure.get()).isInstanceOf(IOException.class);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStreamMayEndInADispatch(boolean isTheFirst) throws Exception {
+        URI url = site.serve("dispatch", c -> {
+            AsyncContext context = c.request().startAsync();
+            c.write("only");
+            listen(c.response(), context, (out, same) -> {
+                if (!isTheFirst) {
+                    c.dispatch(context, next -> {});
+                }
+            });
+            if (isTheFirst) {
+                context.complete();
+            }
+        });
+        try (VerifiedStream stream = open(url)) {
+            assertEnds(stream, "only");
+        }
+    }
+
     private URI serve(Callback callback) {
         return site.serve("listener", c -> {
             AsyncContext context = c.request().startAsync();
             context.setTimeout(0);
-            ServletOutputStream out = c.response().getOutputStream();
+            listen(c.response(), context, callback);
+        });
+    }
+
+    private void listen(ServletResponse response, AsyncContext context, Callback callback) throws IOException {
+            ServletOutputStream out = response.getOutputStream();
             out.setWriteListener(new WriteListener() {
                 @Override
                 public void onWritePossible() throws IOException {
@@ -149,6 +176,5 @@ class NonBlockingStreamTest extends Streams {
                     context.complete();
                 }
             });
-        });
     }
 }

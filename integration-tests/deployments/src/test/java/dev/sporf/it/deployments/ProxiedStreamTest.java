@@ -11,7 +11,9 @@ import dev.sporf.attest.testing.Programs;
 import jakarta.servlet.AsyncContext;
 import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.util.Map;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
@@ -27,10 +29,10 @@ class ProxiedStreamTest extends Deployments {
     @CsvSource({"off, 1.0", "on, 1.0", "on, 1.1"})
     void eachEventPassesAtOnceAndOnlyTheApplicationEndsTheStream(String gzip, String version) throws Exception {
         proxy("gzip %s; gzip_types *; proxy_http_version %s;".formatted(gzip, version));
+        HttpHeaders raw = HTTP.send(request("stream"), BodyHandlers.discarding()).headers();
+        assertThat(raw.firstValue("Content-Encoding").isPresent()).isEqualTo(gzip.equals("on"));
 
         try (VerifiedStream stream = open("open?silent")) {
-            assertThat(stream.unverifiedHeaders().firstValue("Content-Encoding").isPresent())
-                    .isEqualTo(gzip.equals("on"));
             AsyncContext context = openContext(web);
             exchange(context, stream, "one");
             exchange(context, stream, "two");
@@ -87,9 +89,12 @@ class ProxiedStreamTest extends Deployments {
     }
 
     private VerifiedStream open(String path) throws Exception {
-        HttpRequest request = HttpRequest.newBuilder(shop.resolve(path))
+        return newClient().stream(request(path), Level.SIGNED);
+    }
+
+    private HttpRequest request(String path) {
+        return HttpRequest.newBuilder(shop.resolve(path))
                 .header("Accept-Encoding", "gzip")
                 .build();
-        return newClient().stream(request, Level.SIGNED);
     }
 }

@@ -63,6 +63,7 @@ class SpringBootTest {
                         "server.port=0",
                         "spring.main.banner-mode=off",
                         "logging.level.root=error",
+                        "logging.level.org.apache.catalina.core=off",
                         "spring.security.user.password=sample");
     }
 
