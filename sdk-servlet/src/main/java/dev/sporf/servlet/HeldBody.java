@@ -202,7 +202,10 @@ final class HeldBody implements HoldTimer.Waiter {
             if (postponed != null) {
                 return false;
             }
-            if (nonBlocking != null || services.holdMillis() == 0 || head.isEventStream() || proof.expectsFrames(head)) {
+            if (nonBlocking != null
+                    || services.holdMillis() == 0
+                    || head.isEventStream()
+                    || proof.expectsFrames(head)) {
                 release();
                 return nonBlocking != null;
             }

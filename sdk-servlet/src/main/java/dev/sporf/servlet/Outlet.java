@@ -80,7 +80,8 @@ interface Outlet {
 
         private static final int LARGEST_PIECE = 64 * 1024;
 
-        private static final Pattern EXTENDS_ASCII = Pattern.compile("(?i)utf-?8|us-ascii|iso-8859-\\d+|windows-125\\d");
+        private static final Pattern EXTENDS_ASCII =
+                Pattern.compile("(?i)utf-?8|us-ascii|iso-8859-\\d+|windows-125\\d");
 
         private final PrintWriter writer;
         private final CharsetDecoder decoder;

@@ -65,7 +65,9 @@ final class ProvingWriter extends PrintWriter {
         public void write(char[] chars, int offset, int length) throws IOException {
             if (response.acceptsOutput()) {
                 char[] written = replacesEachSurrogate ? withoutSurrogates(chars, offset, length) : chars;
-                text.encode(CharBuffer.wrap(written, offset, length), (bytes, count) -> body.write(outlet, bytes, 0, count));
+                text.encode(
+                        CharBuffer.wrap(written, offset, length),
+                        (bytes, count) -> body.write(outlet, bytes, 0, count));
             }
         }
 

@@ -59,7 +59,9 @@ class FramedStreamTest extends Streams {
 
         clientHasRead.release(3);
         HttpResponse<byte[]> visitor = Client.plain("GET", url);
-        assertThat(visitor.body()).asString(UTF_8).isEqualTo("data: crème 0 🍴\n\ndata: crème 1 🍴\n\ndata: crème 2 🍴\n\n");
+        assertThat(visitor.body())
+                .asString(UTF_8)
+                .isEqualTo("data: crème 0 🍴\n\ndata: crème 1 🍴\n\ndata: crème 2 🍴\n\n");
         assertThat(visitor.headers().allValues("Cache-Control")).containsExactly("public, max-age=60");
     }
 

@@ -163,18 +163,18 @@ class NonBlockingStreamTest extends Streams {
     }
 
     private void listen(ServletResponse response, AsyncContext context, Callback callback) throws IOException {
-            ServletOutputStream out = response.getOutputStream();
-            out.setWriteListener(new WriteListener() {
-                @Override
-                public void onWritePossible() throws IOException {
-                    callback.run(out, context);
-                }
+        ServletOutputStream out = response.getOutputStream();
+        out.setWriteListener(new WriteListener() {
+            @Override
+            public void onWritePossible() throws IOException {
+                callback.run(out, context);
+            }
 
-                @Override
-                public void onError(Throwable cause) {
-                    failure.complete(cause);
-                    context.complete();
-                }
-            });
+            @Override
+            public void onError(Throwable cause) {
+                failure.complete(cause);
+                context.complete();
+            }
+        });
     }
 }

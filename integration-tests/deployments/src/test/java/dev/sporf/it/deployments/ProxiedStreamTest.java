@@ -29,7 +29,8 @@ class ProxiedStreamTest extends Deployments {
     @CsvSource({"off, 1.0", "on, 1.0", "on, 1.1"})
     void eachEventPassesAtOnceAndOnlyTheApplicationEndsTheStream(String gzip, String version) throws Exception {
         proxy("gzip %s; gzip_types *; proxy_http_version %s;".formatted(gzip, version));
-        HttpHeaders raw = HTTP.send(request("stream"), BodyHandlers.discarding()).headers();
+        HttpHeaders raw =
+                HTTP.send(request("stream"), BodyHandlers.discarding()).headers();
         assertThat(raw.firstValue("Content-Encoding").isPresent()).isEqualTo(gzip.equals("on"));
 
         try (VerifiedStream stream = open("open?silent")) {

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 public record CheckedRequest(
         @Nullable String commitment,
         byte @Nullable [] bodySecret,
-        @Nullable String refused, @Nullable String streamKey) {
+        @Nullable String refused,
+        @Nullable String streamKey) {
     private static final CheckedRequest UNCOMMITTED = new CheckedRequest(null, null, null, null);
     private static final int MAX_NAMES = 8;
 

@@ -50,6 +50,7 @@ public final class Ledger {
     private long streamsIssued;
     /** Changed under the lock. */
     private volatile Draft open = new Draft(1);
+
     private @Nullable Draft sealed;
 
     /** The epoch loop's own. */
@@ -177,8 +178,9 @@ public final class Ledger {
     }
 
     private void makeRoom() {
-        batches.setAside(
-                OPEN_STREAM_WEIGHT * openStreams.size() + open.streamWeight + (sealed == null ? 0 : sealed.streamWeight));
+        batches.setAside(OPEN_STREAM_WEIGHT * openStreams.size()
+                + open.streamWeight
+                + (sealed == null ? 0 : sealed.streamWeight));
     }
 
     /** The retained batches with a higher number, oldest first. */

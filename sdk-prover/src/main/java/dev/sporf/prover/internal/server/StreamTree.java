@@ -66,6 +66,9 @@ public final class StreamTree {
         QuotedEpoch epoch = time - lastTime >= IDLE_SECONDS ? host.epochs.latest() : null;
         lastTime = time;
         return new Frame(
-                chunk, position, newlyReceived, epoch == null ? null : epoch.epoch().toBytes());
+                chunk,
+                position,
+                newlyReceived,
+                epoch == null ? null : epoch.epoch().toBytes());
     }
 }
