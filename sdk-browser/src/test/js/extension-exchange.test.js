@@ -51,3 +51,12 @@ test('a proxy may tighten a page, and neither loosen it nor override the applica
   assert.deepEqual(passed('Clear-Site-Data', '"*"'), []);
   assert.deepEqual(passed('Signature', 'added=1, sporf=:AA==:'), ['sporf=:AA==:']);
 });
+
+test('only a static file keeps validators that are not covered', () => {
+  const validators = ['ETag', 'Last-Modified'].map((name) => ({ name, value: '1' }));
+  const passed = (/** @type {string} */ proof) =>
+    onlyCovered([{ name: 'Sporf-Proof', value: proof }, ...validators, { name: 'Link', value: '<a>' }], []).slice(1);
+
+  assert.deepEqual(passed('v=2, static, seen=""'), validators);
+  assert.deepEqual(passed('v=2, have=:AA==:'), []);
+});

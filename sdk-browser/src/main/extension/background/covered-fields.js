@@ -1,6 +1,7 @@
 // Which of a response's fields Firefox gets to act on.
 
 import { sporfMember } from '/lib/check/received-proof.js';
+import { hasStaticProof } from './caching.js';
 import { header, isMultiline } from './headers.js';
 
 /** @import { HeaderList } from './headers.js' */
@@ -26,6 +27,8 @@ const RESTRICTIONS = new Map([
   ['strict-transport-security', /max-age="?0*[1-9]/i],
   ['x-content-type-options', /^/],
 ]);
+/** A static file's proof leaves these out, and Firefox needs them to revalidate its copy, which is checked again. */
+const VALIDATORS = ['etag', 'last-modified'];
 
 /**
  * @param {HeaderList | undefined} arrived
@@ -39,9 +42,11 @@ export function onlyCovered(arrived = [], lines) {
   for (const [name = '', value] of [...lines, ...signature]) {
     if (value !== undefined && !UNTOUCHED.test(name)) fields.set(name, [...(fields.get(name) ?? []), value]);
   }
+  const validators = hasStaticProof(arrived) ? VALIDATORS : [];
   const kept = arrived.filter(({ name, value = '' }) => {
     const field = name.toLowerCase();
-    return UNTOUCHED.test(field) || (!fields.has(field) && RESTRICTIONS.get(field)?.test(value));
+    const isHarmless = validators.includes(field) || RESTRICTIONS.get(field)?.test(value);
+    return UNTOUCHED.test(field) || (!fields.has(field) && isHarmless);
   });
   const covered = [...fields].map(([name, values]) => ({ name, value: values.join(isMultiline(name) ? '\n' : ', ') }));
   return [...kept, ...covered];

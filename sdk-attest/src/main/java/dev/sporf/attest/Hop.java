@@ -24,6 +24,7 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Gets the verified answer to one request of a {@link SporfClient}, which a cache may make it ask for twice. */
@@ -127,14 +128,18 @@ record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits,
             return whole;
         }
         ResponseProof proof = whole.proof().withLine("content-range", range.contentRange(total));
+        UnaryOperator<String> covered = name -> String.join(", ", proof.headers().allValues(name));
+        if (whole.failure().isEmpty() && conditions.isUndecided(covered)) {
+            // The caller would join the range to bytes that may be of another version.
+            return commitAndSend(get, null);
+        }
         int status = range.startIn(total) < total ? 206 : 416;
         try {
             Rejection.require(
                     range.startIn(total) == range.startIn(claimedTotal),
                     Cause.BAD_SIGNATURE,
                     "the Content-Range that a cache gave has another length than the whole response");
-            conditions.check(
-                    "GET", status, name -> String.join(", ", proof.headers().allValues(name)));
+            conditions.check("GET", status, covered);
             return new Head(whole.uri(), status, proof, refetch(get));
         } catch (Rejection e) {
             return new Head(whole.uri(), status, whole.failure().isPresent() ? proof : proof.failing(e), null);

@@ -104,6 +104,16 @@ class CachedAnswersTest extends ClientTestBase {
     }
 
     @Test
+    void anIfRangeThatNoCoveredFieldConfirmsGetsTheWhole() throws Exception {
+        HttpRequest resume = range("bytes=1-3")
+                .header("If-Range", "Sun, 09 Sep 2001 01:46:40 GMT")
+                .build();
+        VerifiedResponse<byte[]> response = client().build().send(resume);
+        assertThat(response.statusCode()).isEqualTo(200);
+        assertThat(response.body()).asString(UTF_8).isEqualTo("order 7");
+    }
+
+    @Test
     void aStoredResponseWithALaterOnesFieldsIsFetchedAgain() throws Exception {
         AtomicInteger revalidated = new AtomicInteger(1);
         site.handlers.put("/page", exchange -> {

@@ -12,8 +12,10 @@ import java.net.URI;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -52,7 +54,7 @@ class StaticFilesTest {
         for (String name : List.of("length.png", "async.png")) {
             Files.write(own.resolve(name), Call.bytes(PAST_FILTER_BUFFER));
         }
-        for (String name : List.of("nonce.html", "cookie.html", "guarded.html")) {
+        for (String name : List.of("nonce.html", "cookie.html", "guarded.html", "dated.html")) {
             Files.writeString(own.resolve(name), PAGE);
         }
         bare = TestSite.bare(scratch);
@@ -143,6 +145,20 @@ class StaticFilesTest {
         for (int i = 0; i < 6; i++) {
             get("/case/nonce.html").assertProved(i < 4 ? Proof.STATIC : Proof.SIGNED);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ETag", "Expires", "Last-Modified"})
+    void aFieldThatFollowsADateIsNoPartOfTheLeaf(String field) throws Exception {
+        Set<String> tickets = new HashSet<>();
+        for (String date : List.of("Sun, 09 Sep 2001 01:46:40 GMT", "Mon, 10 Sep 2001 01:46:40 GMT")) {
+            servePage("dated.html", field, () -> date);
+            Client.Fetched page = get("/case/dated.html");
+            assertThat(page.header(field)).isEqualTo(date);
+            assertThat(page.begin(Proof.STATIC).headers().allValues(field)).isEmpty();
+            tickets.add(page.header("X-Attest-URL"));
+        }
+        assertThat(tickets).hasSize(1);
     }
 
     @Test

@@ -8,6 +8,7 @@ import dev.sporf.attest.testing.Ports;
 import dev.sporf.attest.testing.Programs;
 import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -70,6 +71,22 @@ class CachedFilesTest extends Deployments {
         web = restart(web);
         assertThat(node("fetch.js", policyFile(), assets.resolve("page.html"))).containsExactly("ATTESTED ATTESTED");
         assertThat(web.count("page.html")).isOne();
+    }
+
+    @Test
+    void aCopyVerifiesAfterADeployThatOnlyChangesDates() throws Exception {
+        URI page = assets.resolve("page.html");
+        String modified = plain(page).headers().firstValue("Last-Modified").orElseThrow();
+        web.close();
+        Files.setLastModifiedTime(assets().resolve("page.html"), FileTime.fromMillis(1_000_000_000_000L));
+        web = restart(web);
+
+        var response = newClient().send(get(page));
+
+        assertThat(response.verdict().level()).isEqualTo(Level.ATTESTED);
+        assertThat(response.headers().map()).containsKey(CSP).doesNotContainKeys("etag", "last-modified");
+        assertThat(response.unverifiedHeaders().allValues("Last-Modified")).containsExactly(modified);
+        assertThat(node("fetch.js", policyFile(), page)).containsExactly("ATTESTED ATTESTED");
     }
 
     @Test

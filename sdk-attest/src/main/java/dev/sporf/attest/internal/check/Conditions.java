@@ -31,6 +31,15 @@ public record Conditions(@Nullable String range, @Nullable String ifRange, boole
                 value.apply("if-match") != null || value.apply("if-unmodified-since") != null);
     }
 
+    /** Whether there is an If-Range that no covered field can confirm or deny, as for a static file. */
+    public boolean isUndecided(UnaryOperator<String> covered) {
+        return ifRange != null && version(ifRange, covered).isEmpty();
+    }
+
+    private static String version(String ifRange, UnaryOperator<String> covered) {
+        return covered.apply(ifRange.endsWith("\"") ? "etag" : "last-modified");
+    }
+
     /** {@code covered} gives a field's covered lines, joined. */
     public void check(String method, int status, UnaryOperator<String> covered) throws Rejection {
         require(
@@ -44,7 +53,7 @@ public record Conditions(@Nullable String range, @Nullable String ifRange, boole
                     WRONG_REQUEST,
                     "the response is not the Range that the request asked for");
             if (ifRange != null) {
-                String version = covered.apply(ifRange.endsWith("\"") ? "etag" : "last-modified");
+                String version = version(ifRange, covered);
                 require(
                         version.isEmpty() || version.equals(ifRange),
                         WRONG_REQUEST,

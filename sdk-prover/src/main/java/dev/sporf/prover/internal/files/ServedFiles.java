@@ -21,12 +21,12 @@ public final class ServedFiles {
     /** Enough for a few CORS origins or codings. A field that differs each time then gives ordinary proofs. */
     static final int MAX_FIELD_SETS = 4;
 
-    /**
-     * The leaves of one file, oldest first.
-     *
-     * @param room how many more may come
-     */
-    private record Sent(StaticFile file, List<byte[]> leaves, int room) {
+    /** The leaves of one file. */
+    private record Sent(StaticFile file, List<byte[]> leaves) {
+        boolean hasRoom() {
+            return leaves.size() < MAX_FIELD_SETS;
+        }
+
         boolean has(byte[] leaf) {
             for (byte[] known : leaves) {
                 if (Arrays.equals(known, leaf)) {
@@ -39,13 +39,7 @@ public final class ServedFiles {
         Sent with(byte[] leaf) {
             List<byte[]> more = new ArrayList<>(leaves);
             more.add(leaf);
-            return new Sent(file, List.copyOf(more), room - 1);
-        }
-
-        /** The same bytes written again get a new Last-Modified or ETag, while caches hold the old. Both need room. */
-        Sent rewrittenAs(StaticFile same) {
-            int dropped = Math.max(0, leaves.size() - MAX_FIELD_SETS);
-            return new Sent(same, List.copyOf(leaves.subList(dropped, leaves.size())), MAX_FIELD_SETS);
+            return new Sent(file, List.copyOf(more));
         }
     }
 
@@ -97,7 +91,7 @@ public final class ServedFiles {
     public byte @Nullable [] enter(StaticFile file, Exchange exchange) {
         byte[] leaf = exchange.fileLeaf(file.sha256());
         Sent sent = sentOf(file);
-        return sent.has(leaf) || (sent.room > 0 && append(file, leaf)) ? leaf : null;
+        return sent.has(leaf) || (sent.hasRoom() && append(file, leaf)) ? leaf : null;
     }
 
     /** Takes what the folders hold, and drops the leaves of files that have changed or gone. */
@@ -132,9 +126,7 @@ public final class ServedFiles {
             sentByUrlPath.remove(sent.file.urlPath());
             return 0;
         }
-        Sent kept = now.version().equals(sent.file.version()) ? sent : sent.rewrittenAs(now);
-        sentByUrlPath.put(now.urlPath(), kept);
-        return kept.leaves.size();
+        return sent.leaves.size();
     }
 
     private synchronized boolean append(StaticFile file, byte[] leaf) {
@@ -146,7 +138,7 @@ public final class ServedFiles {
         if (sent.has(leaf)) {
             return true;
         }
-        if (sent.room == 0 || tree.size() == FileTree.MAX_LEAVES) {
+        if (!sent.hasRoom() || tree.size() == FileTree.MAX_LEAVES) {
             return false;
         }
         tree.append(leaf); // First, since another thread hands out the ticket as soon as it finds the leaf below.
@@ -157,7 +149,7 @@ public final class ServedFiles {
 
     private Sent sentOf(StaticFile file) {
         Sent sent = sentByUrlPath.get(file.urlPath());
-        return sent != null ? sent : new Sent(file, List.of(), MAX_FIELD_SETS);
+        return sent != null ? sent : new Sent(file, List.of());
     }
 
     private @Nullable StaticFile fileFor(Exchange exchange) {

@@ -22,6 +22,9 @@ public final class CoveredFields {
     /** Browsers show these to no page. */
     private static final List<String> LIKE_COOKIES = List.of("clear-site-data", "set-cookie", "set-cookie2");
 
+    /** These follow the clock or a file's date, so they differ between nodes and deploys that serve the same file. */
+    private static final List<String> DATED = List.of("etag", "expires", "last-modified");
+
     /** Commitments to a content type alone, by its hash. A later one may take a place. */
     private static final AtomicReferenceArray<@Nullable TypeAlone> TYPES_ALONE = new AtomicReferenceArray<>(64);
 
@@ -81,7 +84,7 @@ public final class CoveredFields {
     /** The commitment under random secrets. Null if a group has more lines than a list may. */
     public @Nullable Sealed seal() {
         List<String> types = byName.size() == 1 ? byName.get("content-type") : null;
-        return types != null && types.size() == 1 ? sealTypeAlone(types.get(0)) : seal(Salts::next, "");
+        return types != null && types.size() == 1 ? sealTypeAlone(types.get(0)) : seal(Salts::next, List.of());
     }
 
     /** The commonest case. No reader is kept from a content type, so its secret need not be new. */
@@ -89,7 +92,7 @@ public final class CoveredFields {
         int place = Math.floorMod(type.hashCode(), TYPES_ALONE.length());
         TypeAlone known = TYPES_ALONE.get(place);
         if (known == null || !known.type.equals(type)) {
-            known = new TypeAlone(type, Objects.requireNonNull(seal(Salts::next, "")));
+            known = new TypeAlone(type, Objects.requireNonNull(seal(Salts::next, List.of())));
             TYPES_ALONE.set(place, known);
         }
         return known.sealed;
@@ -97,14 +100,14 @@ public final class CoveredFields {
 
     /** The commitment that every node makes if this response is a static file. Null if it cannot be one. */
     public @Nullable Sealed sealAsFile() {
-        return mayBeFile ? seal(() -> new byte[SaltedHash.SECRET_LENGTH], "expires") : null;
+        return mayBeFile ? seal(() -> new byte[SaltedHash.SECRET_LENGTH], DATED) : null;
     }
 
-    private @Nullable Sealed seal(Supplier<byte[]> secrets, String skipped) {
+    private @Nullable Sealed seal(Supplier<byte[]> secrets, List<String> skipped) {
         Map<FieldGroup, Group> groups = new EnumMap<>(FieldGroup.class);
         groups.put(FieldGroup.EXPOSED, new Group(secrets.get()));
         byName.forEach((name, values) -> {
-            if (!name.equals(skipped)) {
+            if (!skipped.contains(name)) {
                 groups.computeIfAbsent(groupOf(name), absent -> new Group(secrets.get()))
                         .add(name, values);
             }

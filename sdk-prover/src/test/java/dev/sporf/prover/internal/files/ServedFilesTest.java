@@ -72,17 +72,15 @@ class ServedFilesTest {
     }
 
     @Test
-    void theSameBytesWrittenAgainKeepTheirLatestLeavesAndHaveRoomForNewDates() {
-        byte[] previous = enter(A, "modified 0");
-        for (int time = 1; time < 20; time++) {
-            StaticFile rewritten = file("/a", ONE, time);
-            files.list(List.of(rewritten));
+    void theSameBytesWrittenAgainKeepTheirLeaves() {
+        byte[] leaf = enter(A, "usual");
+        StaticFile rewritten = file("/a", ONE, 1);
 
-            assertThat(files.tree().has(previous)).isTrue();
-            previous = enter(rewritten, "modified " + time);
-            assertThat(previous).isNotNull();
-        }
-        assertThat(files.tree().size()).isEqualTo(MAX_FIELD_SETS + 1);
+        files.list(List.of(rewritten));
+
+        assertThat(files.tree().has(leaf)).isTrue();
+        assertThat(enter(rewritten, "usual")).isEqualTo(leaf);
+        assertThat(files.tree().size()).isOne();
     }
 
     @Test
