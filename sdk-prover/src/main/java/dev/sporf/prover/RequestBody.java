@@ -31,7 +31,7 @@ public final class RequestBody {
 
     private static final long MAX_READ_ON_BYTES = 8L * BodyHash.BLOCK_BYTES;
     private static final long MAX_READ_ON_NANOS = TimeUnit.SECONDS.toNanos(2);
-    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final int MAX_LENGTH_DIGITS = 15;
 
     private final byte[] secret;
@@ -110,6 +110,7 @@ public final class RequestBody {
         boolean waits = mayWait && !mayAwaitContinue();
         long limit = readOnLimit();
         long start = System.nanoTime();
+        long lastPiece = start;
         try {
             while (isOpen() && length < limit && System.nanoTime() - start < MAX_READ_ON_NANOS) {
                 int count = rest.poll(this::skip);
@@ -119,7 +120,10 @@ public final class RequestBody {
                     if (!waits || Thread.currentThread().isInterrupted()) {
                         break;
                     }
-                    LockSupport.parkNanos(PAUSE_NANOS);
+                    // The pauses grow, so that a client that stalls costs some fifty polls and not thousands.
+                    LockSupport.parkNanos(MIN_PAUSE_NANOS + (System.nanoTime() - lastPiece) / 8);
+                } else {
+                    lastPiece = System.nanoTime();
                 }
             }
         } catch (IOException unseenByTheApplication) {

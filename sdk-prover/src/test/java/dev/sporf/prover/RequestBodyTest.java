@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class RequestBodyTest {
@@ -71,6 +72,19 @@ class RequestBodyTest {
         body.stop();
 
         assertThat(body.received()).isEqualTo(zeros(8 * BLOCK_BYTES, -1, End.UNREAD));
+    }
+
+    @Test
+    void aClientThatStallsIsPolledSeldom() {
+        AtomicInteger polls = new AtomicInteger();
+        body(5).readOn(
+                sink -> {
+                    polls.incrementAndGet();
+                    return 0;
+                },
+                true);
+
+        assertThat(polls).hasValueBetween(1, 100);
     }
 
     @Test
