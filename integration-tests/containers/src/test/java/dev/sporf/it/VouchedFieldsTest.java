@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sporf.attest.Level;
 import dev.sporf.attest.Policy;
 import dev.sporf.attest.SporfClient;
+import dev.sporf.attest.internal.exchange.RequestCommitment;
+import dev.sporf.attest.internal.exchange.SaltedHash;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -61,6 +63,21 @@ class VouchedFieldsTest extends Sites {
                 assertThat(client.send(request).verdict().level()).isEqualTo(Level.SIGNED);
             }
         });
+    }
+
+    @Test
+    void anEmptyLineCannotHideAFieldFromTheApplication() throws Exception {
+        URI url = start(Map.of()).serve("tenant", c -> c.write(c.request().getHeader("X-Tenant")));
+        String north = RequestCommitment.entry(SaltedHash.salt(new byte[16], "x-tenant"), "x-tenant", "north");
+        String vouched = "Content-Length: 0\r\nSporf-Request: v=2, fields=\"x-tenant=" + north + "\"\r\nSporf-Salt: "
+                + RawUpload.SECRET + "\r\n";
+
+        try (RawUpload connection = new RawUpload(url)) {
+            connection.postPlain(url, vouched + "X-Tenant: north", "");
+            assertThat(connection.answer().body()).isEqualTo("north");
+            connection.postPlain(url, vouched + "X-Tenant:\r\nX-Tenant: north", "");
+            assertThat(connection.answer().headers()).containsEntry("Sporf-Refused", "x-tenant");
+        }
     }
 
     @Test

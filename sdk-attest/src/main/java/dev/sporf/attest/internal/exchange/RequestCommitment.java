@@ -85,7 +85,7 @@ public record RequestCommitment(
             return names;
         }
         fields.forEach((name, entry) -> {
-            if (!entry.equals(UNKNOWN) && !matches(entry, secret, name, RequestFields.value(name, lines.apply(name)))) {
+            if (!entry.equals(UNKNOWN) && !matches(entry, secret, name, lines.apply(name))) {
                 names.add(name);
             }
         });
@@ -109,11 +109,13 @@ public record RequestCommitment(
     }
 
     /** A client chooses the salt and sees the outcome, so the comparison must not tell it how near its guess was. */
-    private static boolean matches(String entry, byte[] secret, String name, @Nullable String value) {
+    private static boolean matches(String entry, byte[] secret, String name, List<String> lines) {
+        String value = RequestFields.value(name, lines);
         if (value == null || entry.equals(ABSENT)) {
             return value == null && entry.equals(ABSENT);
         }
         return FieldSyntax.isBytes(value)
+                && !RequestFields.hidesValue(name, lines)
                 && MessageDigest.isEqual(
                         Bytes.fromBase64url(entry, Bytes.HASH_LENGTH, "a field's hash"),
                         SaltedHash.ofField(SaltedHash.salt(secret, name), name, value));

@@ -26,6 +26,9 @@ public final class RequestFields {
             .split(" "));
     private static final Set<String> CASELESS =
             Set.of("accept", "accept-charset", "accept-language", "content-encoding", "content-type");
+    /** These are no lists, and yet their values have commas. */
+    private static final Set<String> INDIVISIBLE =
+            Set.of("authorization", "if-modified-since", "if-range", "if-unmodified-since");
 
     private RequestFields() {}
 
@@ -56,6 +59,12 @@ public final class RequestFields {
         }
         String lower = FieldSyntax.lowerCase(joined);
         return name.equals("content-type") && lower.contains("boundary=") ? joined : lower;
+    }
+
+    /** Whether lines that give the right {@link #value} would mislead an application, which reads only the first. */
+    static boolean hidesValue(String name, List<String> lines) {
+        return lines.size() > 1
+                && (INDIVISIBLE.contains(name) || FieldSyntax.trim(lines.get(0)).isEmpty());
     }
 
     public static boolean isRead(String method) {

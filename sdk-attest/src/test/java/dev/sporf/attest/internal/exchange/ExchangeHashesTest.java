@@ -74,6 +74,18 @@ class ExchangeHashesTest {
     }
 
     @Test
+    void linesMayNotHideAValueFromAReaderOfTheFirst() {
+        for (String name : List.of("x-a", "authorization", "if-unmodified-since")) {
+            String entry = name + "=" + Bytes.base64url(hash(name, name, "a, b"));
+            assertThat(mismatches("PUT", entry, Map.of(name, List.of("a, b")))).isEmpty();
+            assertThat(mismatches("PUT", entry, Map.of(name, List.of("", "a, b"))))
+                    .containsExactly(name);
+            assertThat(mismatches("PUT", entry, Map.of(name, List.of("a", "b"))))
+                    .isEqualTo(name.equals("x-a") ? List.of() : List.of(name));
+        }
+    }
+
+    @Test
     void aCharacterThatIsNoByteCannotPassForAQuestionMark() {
         String entry = "x-a=" + Bytes.base64url(hash("x-a", "x-a", "?"));
         assertThat(mismatches("GET", entry, Map.of("x-a", List.of("?")))).isEmpty();
