@@ -8,11 +8,11 @@ import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.check.ReceivedResponse;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.exchange.SaltedHash;
+import dev.sporf.attest.internal.live.BodyTap;
 import dev.sporf.attest.internal.live.HttpCall;
 import dev.sporf.attest.internal.live.HttpCall.Limits;
 import dev.sporf.attest.internal.live.RecordedBody;
 import dev.sporf.attest.internal.live.Slice;
-import dev.sporf.attest.internal.live.BodyTap;
 import dev.sporf.attest.internal.wire.Bytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -128,7 +128,8 @@ record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits,
             return whole;
         }
         ResponseProof proof = whole.proof().withLine("content-range", range.contentRange(total));
-        UnaryOperator<String> covered = name -> String.join(", ", proof.headers().allValues(name));
+        UnaryOperator<String> covered =
+                name -> String.join(", ", proof.headers().allValues(name));
         if (whole.failure().isEmpty() && conditions.isUndecided(covered)) {
             // The caller would join the range to bytes that may be of another version.
             return commitAndSend(get, null);

@@ -78,11 +78,11 @@ class RequestBodyTest {
     void aClientThatStallsIsPolledSeldom() {
         AtomicInteger polls = new AtomicInteger();
         body(5).readOn(
-                sink -> {
-                    polls.incrementAndGet();
-                    return 0;
-                },
-                true);
+                        sink -> {
+                            polls.incrementAndGet();
+                            return 0;
+                        },
+                        true);
 
         assertThat(polls).hasValueBetween(1, 100);
     }

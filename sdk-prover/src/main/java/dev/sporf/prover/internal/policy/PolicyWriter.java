@@ -56,8 +56,10 @@ public final class PolicyWriter {
             entry.origins().forEach(origin -> out.withArrayProperty("origins").add(origin.toString()));
             out.put("endpoint", entry.endpoint()).put("ownClock", entry.ownClock());
             FieldRules fields = entry.requestFields();
-            fields.covered().forEach(name -> out.withArrayProperty("coveredFields").add(name));
-            fields.rewritten().forEach(name -> out.withArrayProperty("rewrittenFields").add(name));
+            fields.covered()
+                    .forEach(name -> out.withArrayProperty("coveredFields").add(name));
+            fields.rewritten()
+                    .forEach(name -> out.withArrayProperty("rewrittenFields").add(name));
         }
         out.put("attester", entry.software() ? "software" : "tpm");
         entry.keys()
