@@ -84,6 +84,7 @@
             </goals>
             <configuration>
               <reportNameSuffix>jetty</reportNameSuffix>
+              <excludedGroups>${excludedGroups},tomcat</excludedGroups>
               <systemPropertyVariables>
                 <sporf.container>jetty</sporf.container>
               </systemPropertyVariables>
@@ -104,6 +105,7 @@
             </goals>
             <configuration>
               <reportNameSuffix>tomcat10</reportNameSuffix>
+              <excludedGroups>${excludedGroups},jetty</excludedGroups>
               <systemPropertyVariables>
                 <sporf.container>tomcat10</sporf.container>
               </systemPropertyVariables>
@@ -124,6 +126,7 @@
             </goals>
             <configuration>
               <reportNameSuffix>tomcat11</reportNameSuffix>
+              <excludedGroups>${excludedGroups},jetty</excludedGroups>
               <systemPropertyVariables>
                 <sporf.container>tomcat11</sporf.container>
               </systemPropertyVariables>

@@ -5,8 +5,6 @@ import static dev.sporf.it.RawUpload.CHUNKED;
 import static dev.sporf.it.RawUpload.received;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sporf.it.RawUpload.Answer;
 import dev.sporf.servlet.SporfFilter;
@@ -24,6 +22,7 @@ import java.util.EnumSet;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,7 +34,6 @@ class UnevenUploadTest {
     private static final String EXPECT = FIVE + "\r\nExpect: 100-continue";
     private static final String FORM = "Content-Type: application/x-www-form-urlencoded\r\n";
     private static final String STRANGE = "X-Ahead: strange\r\n";
-    private static final String NO_STRANGERS = "Jetty serves no request that hides its own";
     private static final Case.Handler ECHO =
             c -> c.write(c.request().getInputStream().readAllBytes());
 
@@ -191,8 +189,8 @@ class UnevenUploadTest {
     }
 
     @Test
+    @Tag("jetty") // Tomcat inflates no request.
     void aBodyThatJettyInflatesIsCoveredAsItWasSent() throws Exception {
-        assumeTrue(Container.isJetty(), "Tomcat inflates no request");
         byte[] coded = UploadCases.gzip(HELLO);
 
         Answer answer =
@@ -203,8 +201,8 @@ class UnevenUploadTest {
     }
 
     @Test
+    @Tag("tomcat") // Jetty serves no request that hides its own.
     void anotherContainerCoversWhatPassesTheStreamOrTheReader() throws Exception {
-        assumeFalse(Container.isJetty(), NO_STRANGERS);
         Case.Handler line = c -> c.write(c.request().getReader().readLine());
         for (Case.Handler handler : new Case.Handler[] {ECHO, line, reading(2), c -> {}}) {
             assertThat(post(STRANGE + FIVE, "hello", handler).received()).isEqualTo(received(HELLO, 5, 5, "whole"));
@@ -215,8 +213,8 @@ class UnevenUploadTest {
     }
 
     @Test
+    @Tag("tomcat") // Jetty serves no request that hides its own.
     void anotherContainerCannotCoverAFormThatItParses() throws Exception {
-        assumeFalse(Container.isJetty(), NO_STRANGERS);
         Case.Handler parameter = c -> c.write(c.request().getParameter("a"));
 
         Answer declared = post(STRANGE + FORM + FIVE, "a=bcd", parameter);
