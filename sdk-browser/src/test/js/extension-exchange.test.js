@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { importExtension } from './support/extension.js';
 
 const { bodyOf } = await importExtension('background/uploads.js');
+const { cookieOf } = await importExtension('background/held-cookies.js');
 const { onlyCovered } = await importExtension('background/covered-fields.js');
 
 /**
@@ -59,4 +60,19 @@ test('only a static file keeps validators that are not covered', () => {
 
   assert.deepEqual(passed('v=2, static, seen=""'), validators);
   assert.deepEqual(passed('v=2, have=:AA==:'), []);
+});
+
+test('a cookie that was held back keeps its attributes', () => {
+  const url = 'https://shop.example/cart/items?a=/b';
+  const read = (/** @type {string} */ line) => JSON.parse(JSON.stringify(cookieOf(line, url, 5000)));
+  const plain = { url, name: 'id', value: 'a=b', path: '/cart', secure: false, httpOnly: false };
+
+  assert.deepEqual(read('id = a=b; Path=cart; Expires=soon'), plain);
+  assert.deepEqual(read('id=a=b;secure; HttpOnly; SameSite=None; Domain=shop.example; Path=/'), {
+    ...plain,
+    ...{ secure: true, httpOnly: true, sameSite: 'no_restriction', domain: 'shop.example', path: '/' },
+  });
+  assert.equal(read('id=; Expires=Fri, 01-Jan-2100 00:00:00 GMT').expirationDate, 4_102_444_800);
+  assert.equal(read('id=; Max-Age=60; Expires=Fri, 01 Jan 2100 00:00:00 GMT').expirationDate, 65);
+  assert.equal(read('id=; Expires=Thu, 01 Jan 1970 00:00:00 GMT').expirationDate, 1);
 });

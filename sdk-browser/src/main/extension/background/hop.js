@@ -6,6 +6,7 @@ import { ResponseSteps } from '/lib/check/response-steps.js';
 import { isCut } from '/lib/check/seen.js';
 import { withoutFragment } from './addresses.js';
 import { HeldBody } from './held-body.js';
+import { LASTING_FIELDS, storeCookies } from './held-cookies.js';
 import { AFRESH, MAX_FILE_BYTES, REVALIDATE, hasStaticProof, limitReuse } from './caching.js';
 import { withCommitment } from './commitment.js';
 import { onlyCovered } from './covered-fields.js';
@@ -53,6 +54,10 @@ export class Hop {
   #receivedAt = 0;
   /** @type {((body: Bytes) => Begun) | undefined} checks the body of a response that a cache cut */
   #beginCut;
+  /** Whether a signature has proved the latest response's lines. */
+  #isSigned = false;
+  /** @type {[string, string][]} the Set-Cookie lines that wait for the proof */
+  #heldCookies = [];
   #hasEnded = false;
   /** @type {HeldBody | undefined} */
   #body;
@@ -105,6 +110,7 @@ export class Hop {
     const { type, url, statusCode, responseHeaders: headers } = details;
     this.#response = details;
     this.#receivedAt = Date.now();
+    this.#isSigned = false;
     // Firefox asks for this icon unbidden, and a container's own error page has no proof.
     if (type === 'image' && statusCode >= 400 && new URL(url).pathname === '/favicon.ico') return { cancel: true };
     // It also takes a tab's icon from its cache whatever the request says, where that copy's proof cannot hold.
@@ -135,6 +141,8 @@ export class Hop {
         return { cancel: true };
       }
     }
+    const isUnproved = this.#blocks && !this.#isSigned && !endsHere && !mayPrompt;
+    this.#heldCookies = isUnproved ? (lines ?? []).filter(([name]) => name === 'set-cookie') : [];
     if (!endsHere && !this.#body) {
       const isStreamed = !this.#blocks && STREAMED_TYPES.includes(type);
       /** @type {HeldBody} */
@@ -146,7 +154,8 @@ export class Hop {
       this.#body = body;
       const meters = this.#track(details, isDocument, this.#checkBody(body), body.showing);
     }
-    return { responseHeaders: isRevalidation ? kept : limitReuse(kept, mayKeep) };
+    const passed = isUnproved ? withHeaders(kept, LASTING_FIELDS) : kept;
+    return { responseHeaders: isRevalidation ? passed : limitReuse(passed, mayKeep) };
   }
 
   /** @param {boolean} completed false if the request broke off */
@@ -167,8 +176,8 @@ export class Hop {
   }
 
   /**
-   * Finds the lines that Firefox may act on, which it does before any body comes. Under Block, a signature must have
-   * proved them. Rejects if the response cannot pass whatever its body.
+   * Finds the lines that Firefox may act on, which it does before any body comes. Under Block, it checks any
+   * signature first. Rejects if the response cannot pass whatever its body.
    *
    * @param {ResponseDetails} details
    */
@@ -191,7 +200,8 @@ export class Hop {
       return lines;
     }
     if (this.#blocks && proof.form === 'signed') {
-      await verifier.judge({ proof: { ...proof, exchange: { ...proof.exchange, bodyIsKnown: false } }, receivedAt });
+      const head = { ...proof, exchange: { ...proof.exchange, bodyIsKnown: false } };
+      this.#isSigned = (await verifier.judge({ proof: head, receivedAt })).verdict !== undefined;
     }
     return (await ResponseSteps.open(proof)).lines;
   }
@@ -220,7 +230,9 @@ export class Hop {
         if (!DOCUMENT_TYPES.includes(details.type)) await within(YIELD_MILLIS, Promise.race(due));
       }
       const check = await this.#remembering(details, bytes);
-      const proven = this.#blocks && !PASSIVE_TYPES.includes(details.type) ? await this.#proven(check) : check;
+      const isPassive = PASSIVE_TYPES.includes(details.type) && this.#heldCookies.length === 0;
+      const proven = this.#blocks && !isPassive ? await this.#proven(check) : check;
+      await storeCookies(this.#heldCookies, details);
       pass(body);
       return proven;
     } catch (error) {

@@ -159,6 +159,21 @@ class ExchangeTest extends InFirefox {
     }
 
     @Test
+    void underBlockTheCookiesOfAResponseWithNoSignatureWaitForItsQuote() throws Exception {
+        Site site = site(Mode.BLOCK);
+        firefox.open(site.url("/account?flush"));
+        extension.shows("attested");
+        assertThat(cookies()).isEqualTo("session=good theme=good");
+        assertThat(firefox.run("return document.cookie")).isEqualTo("theme=good");
+
+        clearCookies();
+        site.wire.edit("/account", answer -> answer.replace("<h1>", "<h1>EVIL"));
+        firefox.open(site.url("/account?flush"));
+        fails(Mode.BLOCK, "the quote does not cover");
+        assertThat(cookies()).isEqualTo("");
+    }
+
+    @Test
     void aNotModifiedSetsNoCookie() {
         Site site = site(Mode.BLOCK);
         firefox.open(site.url("/scripted?script=/assets/1.js?cookie"));
