@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Client, FetchedPolicy } from '../../main/js/sporf.js';
+import { Client, FetchedPolicy, Verifier } from '../../main/js/sporf.js';
 import { newKey, signedDocument } from './support/formats.js';
-import { BASE, Site } from './support/site.js';
+import { BASE, Site, exchange } from './support/site.js';
 
 const release = newKey();
 
@@ -14,6 +14,7 @@ async function start(context) {
   const storage = { getItem: async (key) => items.get(key), setItem: async (key, value) => items.set(key, value) };
   return {
     site,
+    storage,
     wait: (seconds) => (now += 1000 * seconds),
     publish(serial, changes, signer = release) {
       const policy = { ...site.policyJson(), name: 'shop', serial, expires: '2030-01-02T00:00:00Z', ...changes };
@@ -52,6 +53,27 @@ test('a new release raises no false alarm', async (t) => {
   publish(2);
   wait(5);
   assert.equal(await get(), 'ATTESTED');
+});
+
+test('the same policy in another wrapper forgets no unapproved run', async (t) => {
+  const { site, wait, publish, storage } = await start(t);
+  publish(1);
+  const policy = new FetchedPolicy({
+    url: `${site.origin}${BASE}policy`,
+    releaseKey: release.base64,
+    name: 'shop',
+    storage,
+  });
+  const verifier = new Verifier({ policy, clock: site.clock });
+  const [first, second] = [await exchange(site, verifier, '/page'), await exchange(site, verifier, '/page')];
+  const check = await verifier.verify(...first);
+  site.web.load('/tmp/rootkit', { approved: false });
+  await assert.rejects(check.attest(), { cause: 'unapproved software' });
+
+  site.documents.policy += ' ';
+  wait(5);
+  await assert.rejects(verifier.verify(...second), { cause: 'unapproved software' });
+  assert.equal(site.requestsFor('/policy').length, 2);
 });
 
 test('the highest serial outlives a client', async (t) => {

@@ -1,8 +1,8 @@
-import { equal } from '../bytes.js';
+import { EMPTY, equal } from '../bytes.js';
 import { fail } from '../errors.js';
 import { download } from './http.js';
 import { Policy, readReleaseKey } from '../policy.js';
-import { MAX_DOCUMENT_BYTES } from '../signed-document.js';
+import { MAX_DOCUMENT_BYTES, openSignedDocument } from '../signed-document.js';
 
 /** @import { Bytes } from '../bytes.js' */
 /** @import { Fetch } from './http.js' */
@@ -24,7 +24,7 @@ export class FetchedPolicy {
   #key;
   #storage;
   #fetch;
-  /** @type {{policy: Policy, bytes: Bytes} | undefined} */
+  /** @type {{policy: Policy, payload: Bytes} | undefined} */
   #held;
   /** @type {{startedAt: number, outcome: Promise<Policy>} | undefined} */
   #attempt;
@@ -67,8 +67,10 @@ export class FetchedPolicy {
       Math.max(Number(await this.#storage?.getItem(storageKey)) || 0, this.#highestSerial);
     try {
       const bytes = await download(this.#fetch, this.#url, { cache: 'no-cache' }, { maxBytes: MAX_DOCUMENT_BYTES });
-      // An unchanged policy stays the same object, which keeps what has been approved under it.
-      const unchanged = this.#held && equal(bytes, this.#held.bytes) ? this.#held.policy : undefined;
+      // An unchanged policy stays the same object, which keeps what has been found under it. Anyone can respell the
+      // wrapper, so the payload decides. A bad document is left for parseSigned to name.
+      const payload = await openSignedDocument(bytes, 'signed-policy', [this.#key]).catch(() => EMPTY);
+      const unchanged = this.#held && equal(payload, this.#held.payload) ? this.#held.policy : undefined;
       const policy = unchanged ?? (await Policy.parseSigned(bytes, this.#pin));
       policy.checkExpiry(now);
       const highest = await highestSerial();
@@ -77,7 +79,7 @@ export class FetchedPolicy {
       }
       this.#highestSerial = Number(policy.serial);
       await this.#storage?.setItem(storageKey, String(policy.serial));
-      this.#held = { policy, bytes };
+      this.#held = { policy, payload };
       return policy;
     } catch (error) {
       const held = this.#held?.policy;

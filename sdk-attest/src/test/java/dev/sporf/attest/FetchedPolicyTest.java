@@ -6,7 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sporf.SigningKey;
+import dev.sporf.attest.internal.live.HttpCall;
+import dev.sporf.attest.internal.live.Network;
+import dev.sporf.attest.internal.live.PolicyFetcher;
 import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.SignedDocument;
 import dev.sporf.attest.testing.Scenario;
 import java.nio.file.Files;
@@ -32,12 +36,13 @@ class FetchedPolicyTest extends ClientTestBase {
         });
     }
 
-    private void publish(ObjectNode policy, long serial) {
+    private byte[] publish(ObjectNode policy, long serial) {
         policy.put("name", "shop")
                 .put("serial", serial)
                 .put("expires", clock.instant().plusSeconds(3600).toString());
         byte[] document = SignedDocument.POLICY.sign(policy.toString().getBytes(UTF_8), releaseKey);
         site.endpoint("policy", exchange -> reply(exchange, 200, document));
+        return document;
     }
 
     private FetchedPolicy pinned() {
@@ -67,6 +72,18 @@ class FetchedPolicyTest extends ClientTestBase {
 
         site.web.load(LogKind.APP, "/tmp/intruder");
         assertRejected(Cause.UNAPPROVED_SOFTWARE, () -> visit(client));
+        assertThat(site.requests("/policy")).hasSize(2);
+    }
+
+    @Test
+    void theSamePolicyInAnotherWrapperIsNotANewOne() throws Exception {
+        byte[] document = publish(site.policyJson(), 1);
+        PolicyFetcher fetcher =
+                new PolicyFetcher(pinned().pin(), new Network(HttpCall.transport(HTTP), Duration.ofSeconds(60)));
+        PolicyFile first = fetcher.current(clock.instant(), false);
+
+        site.endpoint("policy", exchange -> reply(exchange, 200, (new String(document, UTF_8) + " ").getBytes(UTF_8)));
+        assertThat(fetcher.current(clock.instant().plusSeconds(5), true)).isSameAs(first);
         assertThat(site.requests("/policy")).hasSize(2);
     }
 

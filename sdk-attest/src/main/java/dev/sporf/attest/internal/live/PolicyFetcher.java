@@ -16,6 +16,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,7 @@ public final class PolicyFetcher implements PolicySource {
             boolean allowSoftware,
             Duration refresh) {}
 
-    private record Held(SignedPolicy signed, Id documentHash) {}
+    private record Held(SignedPolicy signed, Id payloadHash) {}
 
     private final Pin pin;
     private final Network network;
@@ -105,12 +106,13 @@ public final class PolicyFetcher implements PolicySource {
     }
 
     private void accept(byte[] document, Instant now) throws Rejection {
-        Id hash = Id.of(Bytes.sha256(document));
         Held before = held;
         try {
-            SignedPolicy signed = before != null && before.documentHash().equals(hash)
-                    ? before.signed()
-                    : SignedPolicy.verify(document, pin.releaseKey());
+            // Anyone can respell the wrapper, and a new policy would start with no memory of unapproved runs.
+            byte[] payload = SignedDocument.POLICY.verify(document, List.of(pin.releaseKey()));
+            Id hash = Id.of(Bytes.sha256(payload));
+            SignedPolicy signed =
+                    before != null && before.payloadHash().equals(hash) ? before.signed() : SignedPolicy.of(payload);
             long highest = Math.max(
                     serials.highest(), before == null ? 0 : before.signed().serial());
             signed.requireAcceptable(pin.name(), highest, pin.allowSoftware(), now);
