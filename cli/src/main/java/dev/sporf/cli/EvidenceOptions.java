@@ -56,11 +56,18 @@ final class EvidenceOptions {
         return status;
     }
 
+    /** A server that read no byte of a body matches any file. */
+    private static String bodyClaim(Evidence evidence) {
+        return evidence.verdict().uncovered().stream().anyMatch(entry -> entry.startsWith("request body after"))
+                ? ". As far as the server read it, the request's body was the start of "
+                : ". The request's body was ";
+    }
+
     private void print(CommandLine command, Path file, Evidence evidence) throws IOException {
         String request = Printable.of(file + ": " + evidence.method() + " " + evidence.uri());
         (printsBody ? command.getErr() : command.getOut())
                 .println(request + ", status " + evidence.statusCode() + ": " + evidence.verdict()
-                        + (requestBody == null ? "" : ". The request's body was " + requestBody));
+                        + (requestBody == null ? "" : bodyClaim(evidence) + requestBody));
         if (printsBody) {
             PrintStream out = Sporf.stdout(command.getCommandSpec());
             out.writeBytes(evidence.body());

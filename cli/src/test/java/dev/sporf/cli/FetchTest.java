@@ -181,6 +181,20 @@ class FetchTest {
     }
 
     @Test
+    void verifyClaimsNoMoreOfABodyThanTheServerRead() throws IOException {
+        Path evidence = folder.resolve("order.json");
+        // The prover reads a shorter body to its end, and this one to the end of its first block.
+        Path body = Files.writeString(folder.resolve("long"), " ".repeat(9 << 20) + "to=good");
+        Run saved = fetch("/order?glance", "--policy", policy, "--save", evidence, "--data-binary", "@" + body);
+        assertThat(saved.status()).as(saved.err()).isZero();
+        Path other = Files.writeString(folder.resolve("body"), " ".repeat(1 << 20) + "to=EVIL");
+        assertThat(sporf("verify", "--policy", policy, "--request-body", other, evidence)
+                        .out())
+                .contains("request body after byte 1048576", "As far as the server read it")
+                .doesNotContain("body was " + other);
+    }
+
+    @Test
     void anErrorPageReplacesNoFile() throws IOException {
         Path out = folder.resolve("order.txt");
         assertThat(fetch("/order?gone", "--policy", policy, "--out", out).status())

@@ -111,7 +111,8 @@ final class Shop implements AutoCloseable {
         PendingProof proof = prover.begin(request);
         String text;
         try (InputStream in = proof.watch(new ByteArrayInputStream(posted))) {
-            text = request.method() + " " + request.lines("Content-Type") + " " + new String(in.readAllBytes(), UTF_8);
+            byte[] read = in.readNBytes("glance".equals(request.query()) ? 3 : Integer.MAX_VALUE);
+            text = request.method() + " " + request.lines("Content-Type") + " " + new String(read, UTF_8);
         }
         Headers headers = http.getResponseHeaders();
         headers.set("Link", "</next>");
