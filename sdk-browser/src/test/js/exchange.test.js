@@ -167,6 +167,7 @@ test('a range or a head that a cache cut is made again from the verified whole',
   assert.deepEqual(await ask({ range: 'bytes=-6', 'if-range': '"1"' }), [206, 'bytes 5-10/11', 'public']);
   assert.deepEqual(await ask({ range: 'bytes=-6', 'if-range': '"0"' }), [200, null, 'GET /public']);
   assert.deepEqual(await ask({ range: 'bytes=0-1,3-4' }), [200, null, 'GET /public']);
+  assert.deepEqual(await ask({ range: 'bytes=11-' }), [416, 'bytes */11', '']);
   const head = await get('/public', { method: 'HEAD' });
   assert.deepEqual([head.headers.get('content-length'), await head.text()], ['11', '']);
   site.intercept = (reply, { headers }) => ({ ...reply, status: headers.range ? 206 : 200, body: 'EVIL' });
@@ -222,6 +223,13 @@ test('a static file that a cache served is requested past the cache', async (t) 
   assert.deepEqual([headers.authorization, headers['if-none-match']], ['token', undefined]);
 });
 
+test('so is one whose ticket stays "not yet", as while a store is down', async (t) => {
+  const { site, get } = await start(t);
+  site.answerStatus = 3;
+  site.relay = ({ url }) => url.startsWith('/static/a?sporf=') && (site.answerStatus = undefined);
+  assert.equal((await get('/static/a')).verdict.level, 'ATTESTED');
+});
+
 test('a verifier covers what it is told of a request, and says what it is not', async (t) => {
   const site = await Site.start(t);
   const verifier = new Verifier({ policy: site.policy() });
@@ -262,6 +270,10 @@ test('evidence proves the request, and withholds credentials unless the caller d
   assert.deepEqual((await check(chosen)).verdict.uncovered, ['request field x-tenant', 'request body']);
   const saved = async (body) => Object.keys(JSON.parse(await (await post(body)).evidence()).request).slice(2);
   assert.deepEqual(await saved('{"password": "hidden"}'), []);
+  for (const body of ['user%5Bpassword%5D=a', 'password1=a', 'pwd=a', 'b&otp=1', '{\\"token\\":1', '<Password Type=']) {
+    assert.deepEqual(await saved(body), [], body);
+  }
+  assert.deepEqual(await saved('{"max_tokens": 9, "spin": 1}'), ['bodySalt', 'body']);
   assert.deepEqual(await saved('a'.repeat(MIB + 1)), ['bodySalt']);
   assert.deepEqual(await saved(`${'a'.repeat(MIB - 3)}&token=hidden`), []);
 });

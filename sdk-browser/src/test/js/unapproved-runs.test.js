@@ -30,16 +30,22 @@ test('a forged log bars no later quote of the run', async (t) => {
   assert.equal((await client.fetch(`${site.origin}/page`)).verdict.level, 'SIGNED');
 });
 
-test('a full memory refuses every epoch that could be of a run that it forgot', async () => {
+test('a full memory doubts every epoch that could be of a run that it forgot', async () => {
   const epochAt = (time, node = new FakeNode('web')) => parseEpoch(node.epoch(time, [[], [], []]).bytes);
   const runs = new UnapprovedRuns(1);
   const error = new VerificationError('unapproved software', 'found');
   const [old, recent] = [await epochAt(1000), await epochAt(1001)];
   runs.add(await epochAt(0), [], error, 1000);
-  runs.check(old, []);
+  assert.equal(runs.mayHaveForgotten(old), false);
   runs.add(await epochAt(0), [], error, 2000);
-  assert.throws(() => runs.check(old, []), { cause: 'unapproved software', message: /too many runs/ });
-  runs.check(recent, []);
+  runs.check(old, []);
+  assert.deepEqual([runs.mayHaveForgotten(old), runs.mayHaveForgotten(recent)], [true, false]);
+});
+
+test('a signed response in such doubt counts only once it is attested', async (t) => {
+  const site = await Site.start(t);
+  t.mock.method(UnapprovedRuns.prototype, 'mayHaveForgotten', () => true);
+  assert.equal((await new Client({ policy: site.policy() }).fetch(`${site.origin}/page`)).verdict.level, 'ATTESTED');
 });
 
 test("a policy's expiry is judged at the response's arrival", async (t) => {

@@ -30,7 +30,7 @@ export const MAX_REQUEST_BODY_BYTES = MIB;
 const CREDENTIAL_FIELD = /auth|cookie|credential|csrf|dpop|jwt|key|otp|pass|secret|session|signature|token|xsrf/;
 const HARMLESS_FIELDS = ['idempotency-key', 'www-authenticate'];
 const CREDENTIAL_IN_BODY =
-  /(passw(or)?d|passphrase|secret|credentials?|token|api[_-]?key|assertion)["']?[ \t-\r]*[:=>\r]/i;
+  /((pass(w(or)?d|phrase|code)|secret)[\w -]{0,24}|credentials?|token|(api|access|private)[_-]?key|assertion|(^|[&"_]|%5b)(pass|pwd|otp|pin))(%5d|[\]\\"']){0,3}[ \t-\r]*[:=>\r]/i;
 /** Of each block, so much is searched again with the next. */
 const OVERLAP = 256;
 

@@ -123,11 +123,13 @@ function checkRangeAndConditions({ method, status, request: { fields, commitment
 }
 
 /**
+ * A server may give only the start of a range, as RFC 9110 section 15.3.7 allows.
+ *
  * @param {string} range
  * @param {string} contentRange
  */
 function isRangeAskedFor(range, contentRange) {
-  const [, first, last, size] = /^bytes (\d+)-(\d+)\/(\d+|\*)$/i.exec(contentRange) ?? [];
+  const [, first, last, size] = /^bytes (\d{1,15})-(\d{1,15})\/(\d{1,15}|\*)$/i.exec(contentRange) ?? [];
   const asked = size && resolveRange(range, size === '*' ? Number.MAX_SAFE_INTEGER : Number(size));
-  return asked && asked.first === Number(first) && asked.last === Number(last);
+  return asked && asked.first === Number(first) && asked.first <= Number(last) && Number(last) <= asked.last;
 }

@@ -32,6 +32,8 @@ const MAX_TOTAL_LENGTH = 262_144;
 const MAX_RUNS = 256;
 const REWRITTEN_BY_CACHES = ['accept-ranges', 'cache-control', 'content-length', 'etag', 'expires', 'vary'];
 const ACTED_ON = ['content-disposition', 'content-range', 'content-type', 'location', 'refresh'];
+/** Two copies of one of these, joined, are another address. */
+const ADDRESSES = ['location', 'refresh'];
 
 /**
  * @param {string} text the value of Sporf-Fields
@@ -155,11 +157,27 @@ export function checkNoneAdded({ status, fields, sight }, groups) {
   for (const field of sight === 'cross-origin page' ? ['content-type'] : ACTED_ON) {
     if (status === 204 && field === 'content-type') continue;
     const arrived = fields.get(field);
-    const covered = new Set(lines.flatMap(([name, value]) => (name === field ? partsOf(value) : [])));
-    if (arrived !== undefined && partsOf(arrived).some((part) => !covered.has(part))) {
+    const covered = lines.flatMap(([name, value]) => (name === field ? [value] : []));
+    if (arrived !== undefined && !isMadeOf(arrived, covered, !ADDRESSES.includes(field))) {
       fail('bad signature', `the response's field ${field} has a value that was added on its way`, { field });
     }
   }
+}
+
+/**
+ * Whole lines, in order: parts of one that came in another order could mean anything.
+ *
+ * @param {string} arrived
+ * @param {string[]} covered
+ * @param {boolean} mayRepeat
+ */
+function isMadeOf(arrived, covered, mayRepeat) {
+  const [all, ...lines] = [arrived, ...covered].map((value) => `${partsOf(value).join(',')},`);
+  let at = 0;
+  for (const line of lines) {
+    for (let mayCome = true; mayCome && all.startsWith(line, at); mayCome = mayRepeat) at += line.length;
+  }
+  return at === all.length;
 }
 
 /**

@@ -21,9 +21,11 @@ export function cutFrom(whole, asked) {
     headers.set('Content-Length', String(body.length));
     return { status, headers, body: EMPTY };
   }
-  const range = resolveRange(asked.headers.get('Range') ?? '', body.length);
+  const wanted = asked.headers.get('Range') ?? '';
   const isCurrent = !asked.headers.has('If-Range') || meetsIfRange(readFields(asked.headers), [...headers]);
-  if (status !== 200 || !range || !isCurrent) return whole;
-  headers.set('Content-Range', `bytes ${range.first}-${range.last}/${body.length}`);
+  if (status !== 200 || !resolveRange(wanted, Number.MAX_SAFE_INTEGER) || !isCurrent) return whole;
+  const range = resolveRange(wanted, body.length);
+  headers.set('Content-Range', `bytes ${range ? `${range.first}-${range.last}` : '*'}/${body.length}`);
+  if (!range) return { status: 416, headers, body: EMPTY };
   return { status: 206, headers, body: body.subarray(range.first, range.last + 1) };
 }

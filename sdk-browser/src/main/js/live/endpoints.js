@@ -7,7 +7,7 @@ import { MAX_PROOFS_BYTES, parseProofs } from '../proofs.js';
 import { MAX_DOCUMENT_BYTES } from '../signed-document.js';
 import { FollowUps } from './follow-ups.js';
 import { download, touch } from './http.js';
-import { patiently } from './retries.js';
+import { isPassing, patiently } from './retries.js';
 
 /** @import { Bytes } from '../bytes.js' */
 /** @import { Exchange } from '../check/exchange.js' */
@@ -64,7 +64,8 @@ export class Endpoints {
 
   /**
    * A node knows a file's leaf only once it has served the file, which a cache may have done in its place. The leaf
-   * holds the response's fields, which may depend on the request's.
+   * holds the response's fields, which may depend on the request's. A node that cannot reach its farm's store says
+   * "not yet" of every leaf that it lacks.
    *
    * @param {string} ticket
    * @param {Exchange} exchange
@@ -73,7 +74,7 @@ export class Endpoints {
     try {
       return await this.followUps.proof(ticket);
     } catch (error) {
-      if (!(hasCause(error, 'proof unavailable') && error.status === 404)) throw error;
+      if (!(hasCause(error, 'proof unavailable') && error.status === 404) && !isPassing(error)) throw error;
     }
     const isKept = (/** @type {string} */ name) =>
       name === 'accept-encoding' || !(name.startsWith('sporf-') || belongsToHop('GET', name));

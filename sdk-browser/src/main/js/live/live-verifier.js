@@ -20,7 +20,7 @@ import { NodeCache } from './node-cache.js';
 /**
  * @typedef {object} Checked
  * @property {BoundResponse} bound
- * @property {GoodEpoch | undefined} signed undefined if the response has no signature
+ * @property {GoodEpoch | undefined} signed undefined if the response is not SIGNED
  * @property {() => Promise<{answer: Proved, good: GoodEpoch}>} attested asks for the follow-up once, and again only
  *   after "proof unavailable"
  */
@@ -112,7 +112,9 @@ export class LiveVerifier {
         if (hasCause(error, 'proof unavailable')) attempt = undefined;
         throw error;
       }));
-    return { bound, signed, attested };
+    const isInDoubt =
+      signed && this.#lastPolicy && this.#appraiserFor(this.#lastPolicy).unapproved.mayHaveForgotten(signed.epoch);
+    return { bound, signed: isInDoubt ? undefined : signed, attested };
   }
 
   /**

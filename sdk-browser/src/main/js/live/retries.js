@@ -8,6 +8,11 @@ const MAX_PAUSE_MILLIS = 200;
 /** No retry starts later than this, so a server that waited its 20 s for a quote is not asked again. */
 const RETRY_WINDOW_MILLIS = 10_000;
 
+/** @param {unknown} error */
+export function isPassing(error) {
+  return hasCause(error, 'proof unavailable') && PASSING_FAULTS.includes(error.status ?? 0);
+}
+
 /**
  * Asks again after a passing fault: in a farm, the next request may reach a node that has the answer.
  *
@@ -20,8 +25,7 @@ export async function patiently(ask) {
     try {
       return await ask();
     } catch (error) {
-      const isBusy = hasCause(error, 'proof unavailable') && PASSING_FAULTS.includes(error.status ?? 0);
-      if (!isBusy || retries === MAX_RETRIES || performance.now() - start > RETRY_WINDOW_MILLIS) throw error;
+      if (!isPassing(error) || retries === MAX_RETRIES || performance.now() - start > RETRY_WINDOW_MILLIS) throw error;
     }
     await new Promise((resolve) => setTimeout(resolve, Math.random() * MAX_PAUSE_MILLIS));
   }

@@ -1,7 +1,7 @@
-import { VerificationError } from '../errors.js';
 import { parseQuote } from '../quote.js';
 
 /** @import { Epoch } from '../epoch.js' */
+/** @import { VerificationError } from '../errors.js' */
 /** @import { ServerEntry } from '../policy.js' */
 
 const MAX_RUNS = 4096;
@@ -46,9 +46,15 @@ export class UnapprovedRuns {
   check(epoch, entries) {
     const run = this.#runs.get(keyOf(epoch, entries));
     if (run && run.clock >= parseQuote(epoch).clock) throw run.error;
-    if (epoch.time <= this.#forgottenAt) {
-      throw new VerificationError('unapproved software', 'too many runs were unapproved to tell this one from them');
-    }
+  }
+
+  /**
+   * Whether this good epoch could be of a run that there was no room for. Its responses then count only once attested.
+   *
+   * @param {Epoch} epoch
+   */
+  mayHaveForgotten({ time, timeEpoch }) {
+    return Math.min(time, timeEpoch?.time ?? time) <= this.#forgottenAt;
   }
 }
 

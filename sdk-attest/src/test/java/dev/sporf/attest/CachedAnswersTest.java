@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Answers that a cache makes from a stored response. Its ranges are all false, so any that is delivered shows. */
 class CachedAnswersTest extends ClientTestBase {
@@ -129,12 +130,13 @@ class CachedAnswersTest extends ClientTestBase {
         assertThat(site.requests("/page")).hasSize(2);
     }
 
-    @Test
-    void aStaticFileThatTheNodeHasYetToServeIsNotFetchedTwice() throws Exception {
+    @ParameterizedTest
+    @ValueSource(ints = {404, 503})
+    void aStaticFileThatTheNodeHasYetToServeIsNotFetchedTwice(int status) throws Exception {
         site.page("/logo", s -> s.form = Scenario.Form.STATIC);
         site.endpoint("proof", exchange -> {
             if (site.requests("/logo?sporf=").isEmpty()) {
-                LiveSite.reply(exchange, 404, new byte[0]);
+                LiveSite.reply(exchange, status, new byte[0]);
             } else {
                 site.proofs(exchange);
             }

@@ -220,6 +220,24 @@ class RequestCoverageTest extends ClientTestBase {
     }
 
     @Test
+    void evidenceWithholdsACredentialInAnySpellingAndAtAnyDepth() throws Exception {
+        SporfClient client = client().build();
+        String late = "a".repeat(2 * MEBIBYTE - 3) + "&token=a";
+        for (String body : List.of(
+                "user%5Bpassword%5D=a",
+                "password1=a", "pwd=a", "b&otp=1", "{\\\"token\\\":1", "<Password Type=", late)) {
+            assertThat(savedWith(client, BodyPublishers.ofString(body))).doesNotContain("bodySalt");
+        }
+        assertThat(savedWith(client, oneShot(new byte[MEBIBYTE + 1]))).doesNotContain("bodySalt");
+        assertThat(savedWith(client, BodyPublishers.ofString("{\"max_tokens\": 9, \"spin\": 1}")))
+                .contains("bodySalt");
+    }
+
+    private String savedWith(SporfClient client, BodyPublisher body) throws Exception {
+        return new String(client.send(post(body).build()).evidence(), UTF_8);
+    }
+
+    @Test
     void refusesMoreFieldsThanACommitmentHolds() {
         HttpRequest.Builder request = HttpRequest.newBuilder(site.url("/page"));
         for (int i = 0; i < 200; i++) {

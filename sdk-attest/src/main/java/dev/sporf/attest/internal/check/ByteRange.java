@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 public record ByteRange(long first, long last) {
     private static final Pattern RANGE = Pattern.compile("(?i)bytes=(?:(\\d{1,15})-(\\d{1,15})?|(-0*[1-9]\\d{0,14}))");
     private static final Pattern CONTENT_RANGE = Pattern.compile("(?i)bytes (?:\\d+-\\d+|\\*)/(\\d{1,15})");
+    private static final Pattern PART = Pattern.compile("(?i)bytes (\\d{1,15})-(\\d{1,15})/(?:\\d{1,15}|\\*)");
 
     /** Empty unless this value of {@code Range} asks for one range of bytes. */
     public static Optional<ByteRange> parse(String header) {
@@ -41,11 +42,15 @@ public record ByteRange(long first, long last) {
                 + total;
     }
 
-    /** Whether a 206 with this {@code Content-Range} has this range. */
+    /** Whether a 206 with this {@code Content-Range} has this range, or its start, as RFC 9110 section 15.3.7 allows. */
     boolean isAnsweredBy(String contentRange) {
+        Matcher part = PART.matcher(contentRange);
+        if (!part.matches()) {
+            return false;
+        }
         long total = totalOf(contentRange);
-        return total < 0
-                ? contentRange.equalsIgnoreCase("bytes " + first + "-" + last + "/*")
-                : startIn(total) < total && contentRange.equalsIgnoreCase(contentRange(total));
+        long start = total < 0 ? first : startIn(total);
+        long end = Long.parseLong(part.group(2));
+        return Long.parseLong(part.group(1)) == start && start <= end && end <= last && (total < 0 || end < total);
     }
 }

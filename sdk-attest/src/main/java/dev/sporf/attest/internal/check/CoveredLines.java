@@ -24,6 +24,8 @@ import java.util.stream.Stream;
 public record CoveredLines(Map<FieldGroup, List<FieldLine>> groups) {
     private static final List<String> ACTED_ON =
             List.of("content-disposition", "content-range", "content-type", "location", "refresh");
+    /** Two copies of one of these, joined, are another address. */
+    private static final Set<String> ADDRESSES = Set.of("location", "refresh");
 
     /** Finds the lines of every group among those that arrived. */
     static CoveredLines find(ReceivedProof proof) throws Rejection {
@@ -57,7 +59,7 @@ public record CoveredLines(Map<FieldGroup, List<FieldLine>> groups) {
         for (String name : ACTED_ON) {
             List<String> arrived = proof.response().lines(name);
             boolean isExempt = proof.response().status() == 204 && name.equals("content-type");
-            if (!arrived.isEmpty() && !isExempt && !parts(values(name)).containsAll(parts(arrived.stream()))) {
+            if (!arrived.isEmpty() && !isExempt && !hasOnlyCoveredLines(name, arrived)) {
                 throw changed(proof, name, "was added, or added to");
             }
         }
@@ -89,10 +91,23 @@ public record CoveredLines(Map<FieldGroup, List<FieldLine>> groups) {
                 .filter(Objects::nonNull);
     }
 
-    private static Set<String> parts(Stream<String> lines) {
-        return lines.flatMap(line -> Stream.of(line.replace('\t', ' ').split(",", -1)))
-                .map(FieldSyntax::trim)
-                .collect(Collectors.toSet());
+    /** Whole lines, in order: parts of one that came in another order could mean anything. */
+    private boolean hasOnlyCoveredLines(String name, List<String> arrived) {
+        String all = parts(String.join(",", arrived));
+        int at = 0;
+        for (String line : values(name).map(CoveredLines::parts).toList()) {
+            for (boolean mayCome = true; mayCome && all.startsWith(line, at); mayCome = !ADDRESSES.contains(name)) {
+                at += line.length();
+            }
+        }
+        return at == all.length();
+    }
+
+    /** Each part trimmed, and ended by a comma. */
+    private static String parts(String value) {
+        return Stream.of(value.replace('\t', ' ').split(",", -1))
+                .map(part -> FieldSyntax.trim(part) + ",")
+                .collect(Collectors.joining());
     }
 
     /** A cache that revalidates a stored response lays the fields of a later one over it. */

@@ -1,5 +1,7 @@
 package dev.sporf.attest.internal.check;
 
+import java.io.IOException;
+import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A request's body, as the client sent it. */
@@ -15,4 +17,7 @@ public interface SentBody {
 
     /** As much of the first block as was sent. */
     byte[] start();
+
+    /** Reads the body from its start. It may fail, or give other bytes than were sent. */
+    InputStream readAgain() throws IOException;
 }

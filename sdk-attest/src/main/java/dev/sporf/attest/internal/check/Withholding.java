@@ -8,6 +8,9 @@ import dev.sporf.attest.internal.exchange.FieldGroup;
 import dev.sporf.attest.internal.exchange.FieldLine;
 import dev.sporf.attest.internal.exchange.ReceivedBody;
 import dev.sporf.attest.internal.exchange.RequestCommitment;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -31,8 +34,11 @@ public record Withholding(
             Pattern.compile("auth|cookie|credential|csrf|dpop|jwt|key|otp|pass|secret|session|signature|token|xsrf");
     private static final Set<String> HARMLESS = Set.of("idempotency-key", "www-authenticate");
     private static final Pattern IN_BODY = Pattern.compile(
-            "(passw(or)?d|passphrase|secret|credentials?|token|api[_-]?key|assertion)[\"']?\\s*[:=>\r]",
+            "((pass(w(or)?d|phrase|code)|secret)[\\w -]{0,24}|credentials?|token|(api|access|private)[_-]?key"
+                    + "|assertion|(^|[&\"_]|%5b)(pass|pwd|otp|pin))(%5d|[\\]\\\\\"']){0,3}\\s*[:=>\r]",
             CASE_INSENSITIVE);
+    /** Of each piece of a long body, so much is searched again with the next. */
+    private static final int OVERLAP = 256;
 
     CoveredLines applyTo(CoveredLines lines) {
         Map<FieldGroup, List<FieldLine>> groups = new EnumMap<>(lines.groups());
@@ -50,7 +56,7 @@ public record Withholding(
             return new SavedRequest(kept, null, null);
         }
         byte[] start = Arrays.copyOf(sent.body().start(), (int) Math.min(received.length(), BodyHash.BLOCK_BYTES));
-        if (body == null ? mayHoldCredential(sent, start) : body) {
+        if (body == null ? mayHoldCredential(sent, sent.body(), start, received) : body) {
             return new SavedRequest(kept, null, null);
         }
         return new SavedRequest(kept, sent.body().salt(), start.length == received.length() ? start : null);
@@ -61,10 +67,32 @@ public record Withholding(
         return fields.getOrDefault(name, IN_NAME.matcher(name).find() && !HARMLESS.contains(name));
     }
 
-    private static boolean mayHoldCredential(Commitment sent, byte[] start) {
+    private static boolean mayHoldCredential(Commitment sent, SentBody body, byte[] start, ReceivedBody received) {
         Map<String, String> entries = Objects.requireNonNullElse(sent.entries().fields(), Map.of());
         return !entries.getOrDefault("content-encoding", RequestCommitment.ABSENT)
                         .equals(RequestCommitment.ABSENT)
-                || IN_BODY.matcher(new String(start, ISO_8859_1)).find();
+                || (start.length == received.length()
+                        ? IN_BODY.matcher(new String(start, ISO_8859_1)).find()
+                        : mayHoldCredential(body, received));
+    }
+
+    /** A body that cannot be read again as it was sent may hold anything. */
+    private static boolean mayHoldCredential(SentBody body, ReceivedBody received) {
+        BodyHash hash = new BodyHash(body.salt());
+        try (InputStream again = body.readAgain()) {
+            String text = "";
+            byte[] piece;
+            do {
+                piece = again.readNBytes((int) Math.min(BodyHash.BLOCK_BYTES, received.length() - hash.length()));
+                hash.update(ByteBuffer.wrap(piece));
+                text = text.substring(Math.max(0, text.length() - OVERLAP)) + new String(piece, ISO_8859_1);
+                if (IN_BODY.matcher(text).find()) {
+                    return true;
+                }
+            } while (piece.length > 0);
+            return !Arrays.equals(hash.soFar(), received.hash());
+        } catch (IOException e) {
+            return true;
+        }
     }
 }

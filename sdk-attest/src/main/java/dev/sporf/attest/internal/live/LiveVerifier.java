@@ -138,15 +138,19 @@ public final class LiveVerifier {
         return new Checked(bound, knowsAllFailures ? signed : Optional.empty(), attested);
     }
 
-    /** A node knows a static file's leaf only once it has served the file, which a cache may have spared it. */
+    /**
+     * A node knows a static file's leaf only once it has served the file, which a cache may have spared it. One that
+     * cannot reach its farm's store says "not yet" of every leaf that it lacks.
+     */
     private CompletableFuture<Answer> followUp(Screened response, BoundResponse bound) {
         ReceivedProof proof = response.proof();
         CompletableFuture<Answer> first = response.asked() == null ? ask(proof) : response.asked();
         String path = proof.response().request().url().getRawPath();
-        return first.thenCompose(answer -> bound.isStatic() && answer == Answer.Unproved.UNKNOWN
-                ? CompletableFuture.runAsync(() -> endpoint(proof).touch(path), Workers.POOL)
-                        .thenCompose(unused -> ask(proof))
-                : first);
+        return first.thenCompose(answer ->
+                bound.isStatic() && (answer == Answer.Unproved.UNKNOWN || answer == Answer.Unproved.NOT_YET)
+                        ? CompletableFuture.runAsync(() -> endpoint(proof).touch(path), Workers.POOL)
+                                .thenCompose(unused -> ask(proof))
+                        : first);
     }
 
     private Attested attest(Screened response, BoundResponse bound, Optional<GoodEpoch> signed, Answer answer)

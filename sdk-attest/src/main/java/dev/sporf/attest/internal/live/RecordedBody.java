@@ -123,6 +123,11 @@ public final class RecordedBody implements SentBody {
         return Arrays.copyOf(kept[0], (int) Math.min(sent, BLOCK_BYTES));
     }
 
+    @Override
+    public InputStream readAgain() throws IOException {
+        return source.open();
+    }
+
     private byte[] block(int number) throws Rejection {
         if (number == 0 || number > digests.size() - WINDOW_BLOCKS) {
             return kept[slot(number)];

@@ -81,6 +81,10 @@ record LineCases(ArrayNode cases) {
                 .addLine("content-type", "text/plain")
                 .attested()
                 .lines("content-type: text/plain");
+        new Case(cases, "all", "a location with a comma")
+                .given(s -> s.fields.put("location", "/a,b"))
+                .attested()
+                .lines("content-type: text/plain", "location: /a,b");
         new Case(cases, "all", "a content type on a 204")
                 .given(s -> {
                     s.status = 204;
@@ -140,6 +144,19 @@ record LineCases(ArrayNode cases) {
                     .rejected(BAD_SIGNATURE)
                     .mentions(name);
         }
+        String location = "/go?to=a,//evil.example/";
+        for (String before : List.of("//evil.example/", location)) {
+            new Case(cases, "6", "a location behind " + before)
+                    .given(s -> s.fields.put("location", location))
+                    .header("location", before + "," + location)
+                    .rejected(BAD_SIGNATURE)
+                    .mentions("location");
+        }
+        new Case(cases, "6", "a part of the content type repeated after it")
+                .given(s -> s.fields.put("content-type", "text/plain; name=\"a,text/html,b\""))
+                .addLine("content-type", "text/html")
+                .rejected(BAD_SIGNATURE)
+                .mentions("content-type");
         new Case(cases, "6", "a static file's policy removed")
                 .given(STATIC)
                 .given(s -> s.fields.put(CSP, "sandbox"))

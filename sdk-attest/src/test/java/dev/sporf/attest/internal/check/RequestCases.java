@@ -206,10 +206,17 @@ record RequestCases(ArrayNode cases) {
         range("bytes=-500", "bytes 0-6/7").attested();
         range("bytes=92-500", "bytes 92-98/99").attested();
         range("bytes=0-6", "bytes 0-6/*").attested();
+        range("bytes=0-9", "bytes 0-6/99").attested();
+        range("bytes=0-", "bytes 0-6/99").attested();
+        range("bytes=0-", "bytes 0-6/*").attested();
+        range("bytes=-9", "bytes 90-96/99").attested();
         range("bytes=0-3,4-6", "bytes 0-6/99").attested();
         range("bytes=1-7", "bytes 0-6/99").rejected(WRONG).mentions("Range");
-        range("bytes=0-9", "bytes 0-6/99").rejected(WRONG).mentions("Range");
-        range("bytes=0-", "bytes 0-6/99").rejected(WRONG).mentions("Range");
+        range("bytes=0-5", "bytes 0-6/99").rejected(WRONG).mentions("Range");
+        range("bytes=0-", "bytes 2-8/99").rejected(WRONG).mentions("Range");
+        range("bytes=0-", "bytes 0-6/6").rejected(WRONG).mentions("Range");
+        range("bytes=7-", "bytes 7-6/99").rejected(WRONG).mentions("Range");
+        range("bytes=-7", "bytes 0-6/*").rejected(WRONG).mentions("Range");
         range("bytes=-7", "bytes 0-6/99").rejected(WRONG).mentions("Range");
         add("9", "416 to a request with no Range")
                 .given(s -> s.status = 416)
