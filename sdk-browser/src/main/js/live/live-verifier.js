@@ -20,7 +20,7 @@ import { NodeCache } from './node-cache.js';
 /**
  * @typedef {object} Checked
  * @property {BoundResponse} bound
- * @property {GoodEpoch | undefined} signed undefined if the response has no signature
+ * @property {GoodEpoch | undefined} signed undefined if the response is not SIGNED
  * @property {() => Promise<{answer: Proved, good: GoodEpoch}>} attested asks for the follow-up once, and again only
  *   after "proof unavailable"
  * @property {(ticket: string) => Promise<Proved>} followUp asks the response's server for another ticket's proof
@@ -119,9 +119,11 @@ export class LiveVerifier {
         if (hasCause(error, 'proof unavailable')) attempt = undefined;
         throw error;
       }));
+    const isInDoubt =
+      signed && this.#lastPolicy && this.#appraiserFor(this.#lastPolicy).unapproved.mayHaveForgotten(signed.epoch);
     return {
       bound,
-      signed,
+      signed: isInDoubt ? undefined : signed,
       attested,
       followUp: (ticket) => this.#endpointsOf(proof).followUps.proof(ticket),
       judge: (at, run) => this.#supplied(proof, at, run),
