@@ -70,25 +70,11 @@ export class Chat {
     if (this.failed) this.#recover();
 
     const history = new History(this.connection, room, [server.self, ...server.peers], signal, this.#onStored);
-    for await (const rooms of this.#changes(signal)) {
+    for await (const rooms of this.connection.events('/api/changes', signal)) {
       this.#rooms = rooms;
       view.showRooms(rooms, this.room);
-      const open = rooms.find(({ name }) => name === room);
+      const open = this.#rooms.find(({ name }) => name === room);
       if (open && (open.latest > history.newest || open.unverified > 0)) await history.catchUp();
-    }
-  }
-
-  /**
-   * Gives the rooms at once, and again after each change, for ever.
-   *
-   * @param {AbortSignal} signal
-   * @returns {AsyncGenerator<Room[]>}
-   */
-  async *#changes(signal) {
-    for (let version = 0; ;) {
-      const { body } = await this.connection.ask(`/api/rooms?version=${version}`, { signal });
-      version = body.version;
-      yield body.rooms;
     }
   }
 

@@ -1,12 +1,12 @@
-import { Client, Gate, Policy, VerificationError } from '/.well-known/sporf/js/sporf.js';
+import { Client, Gate, Policy, VerificationError, VerifiedEventSource } from '/.well-known/sporf/js/sporf.js';
 
-/** @import { Verdict } from '/.well-known/sporf/js/sporf.js' */
+/** @import { Verdict, VerifiedEvent } from '/.well-known/sporf/js/sporf.js' */
 
 /** @typedef {'offline' | 'unavailable' | 'rejected'} Trouble */
 
 /**
  * @typedef {object} Observer
- * @property {(verdict: Verdict) => void} verdict called for each level that the newest response reaches
+ * @property {(verdict: Verdict) => void} verdict called for each level that the newest response or event reaches
  * @property {(error: Error) => void} failure
  */
 
@@ -33,7 +33,7 @@ export class Refusal extends Error {
   }
 }
 
-/** The page's way to its server: every response is verified, and the gate knows of each. */
+/** The page's way to its server: every response and event is verified, and the gate knows of each. */
 export class Connection {
   /** @type {Observer[]} */
   observers = [];
@@ -42,7 +42,7 @@ export class Connection {
   #policy = '';
   /** @type {Client | undefined} */
   #client;
-  /** @type {Response | undefined} none at first, or after a failure */
+  /** @type {object | undefined} the last response or event; none at first, or after a failure */
   #newest;
 
   /**
@@ -58,29 +58,49 @@ export class Connection {
       headers: { 'Content-Type': 'application/json' },
       body: JSON.stringify(json),
     };
-    let response;
-    try {
-      this.#client ??= new Client({ policy: Policy.parse((this.#policy = await fetchPolicy())) });
-      response = await this.#client.fetch(url, { ...options, ...post });
-    } catch (cause) {
-      if (options.signal?.aborted) throw cause;
-      const error = isOutage(cause) ? new Error('The server did not answer.', { cause }) : cause;
-      // The response is withheld, but a server that failed a check should get no replies either.
-      if (error instanceof VerificationError) this.#gate.saw({ attest: () => Promise.reject(error) });
-      this.#fail(/** @type {Error} */ (error));
-      throw error;
-    }
-    this.#gate.saw(response);
-    this.#newest = response;
-    const tell = (/** @type {Verdict} */ verdict) => {
-      if (this.#newest === response) this.observers.forEach((observer) => observer.verdict(verdict));
-    };
-    tell(response.verdict);
-    response.attested.then(tell, (error) => this.#fail(error));
-
+    const response = await this.#watch(options.signal, async () =>
+      (await this.#connect()).fetch(url, { ...options, ...post }),
+    );
+    this.#saw(response, response.attested);
     const body = await response.json();
     if (!response.ok) throw new Refusal(body.error, response.status);
     return { body, attested: response.attested };
+  }
+
+  /**
+   * Gives the JSON of each server-sent event once it is SIGNED, until the signal is aborted or something fails.
+   *
+   * @param {string} url
+   * @param {AbortSignal} signal
+   * @returns {AsyncGenerator<any>}
+   */
+  async *events(url, signal) {
+    const client = await this.#watch(signal, () => this.#connect());
+    signal.throwIfAborted();
+    const source = new VerifiedEventSource(url, { client });
+    /** @type {ReadableStream<VerifiedEvent>} */
+    const events = new ReadableStream({
+      start(queue) {
+        // The source would reconnect by itself, but the chat must first check the server again.
+        const stop = (/** @type {unknown} */ error) => {
+          source.close();
+          queue.error(error);
+        };
+        source.onmessage = (event) => queue.enqueue(event);
+        source.onerror = ({ error }) => stop(error);
+        signal.addEventListener('abort', () => stop(signal.reason));
+      },
+    });
+    const reader = events.getReader();
+    try {
+      for (;;) {
+        const event = /** @type {VerifiedEvent} */ ((await this.#watch(signal, () => reader.read())).value);
+        this.#saw(event, event.attest());
+        yield JSON.parse(event.data);
+      }
+    } finally {
+      source.close();
+    }
   }
 
   /**
@@ -112,6 +132,46 @@ export class Connection {
     return (await fetchPolicy().catch(() => this.#policy)) !== this.#policy;
   }
 
+  async #connect() {
+    return (this.#client ??= new Client({ policy: Policy.parse((this.#policy = await fetchPolicy())) }));
+  }
+
+  /**
+   * Tells the gate and the observers if receiving fails.
+   *
+   * @template T
+   * @param {AbortSignal | undefined} signal
+   * @param {() => Promise<T>} receive
+   */
+  async #watch(signal, receive) {
+    try {
+      return await receive();
+    } catch (cause) {
+      if (signal?.aborted) throw cause;
+      const error = isOutage(cause) ? new Error('The server did not answer.', { cause }) : cause;
+      // The response is withheld, but a server that failed a check should get no replies either.
+      if (error instanceof VerificationError) this.#gate.saw({ attest: () => Promise.reject(error) });
+      this.#fail(/** @type {Error} */ (error));
+      throw error;
+    }
+  }
+
+  /**
+   * Tells the gate and the observers of a response or an event.
+   *
+   * @param {Pick<VerifiedEvent, 'verdict' | 'attest'>} received
+   * @param {Promise<Verdict>} attested
+   */
+  #saw(received, attested) {
+    this.#gate.saw(received);
+    this.#newest = received;
+    const tell = (/** @type {Verdict} */ verdict) => {
+      if (this.#newest === received) this.observers.forEach((observer) => observer.verdict(verdict));
+    };
+    tell(received.verdict);
+    attested.then(tell, (error) => this.#fail(error));
+  }
+
   /** @param {Error} reason */
   #withdrawWrites(reason) {
     this.#waitingWrites.abort(reason);
@@ -133,11 +193,12 @@ async function fetchPolicy() {
 }
 
 /**
- * Nothing came, or only a proxy's word that the server is down.
+ * Nothing came, or a stream stopped, or there is only a proxy's word that the server is down.
  *
  * @param {unknown} error
  */
 function isOutage(error) {
   if (!(error instanceof VerificationError)) return true;
+  if (error.cause === 'cut off') return true;
   return error.cause === 'no proof' && [502, 503, 504].includes(error.status ?? 0);
 }

@@ -1,42 +1,150 @@
 package dev.sporf.chat;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
-/** Lets long polls wait for something to happen, without a thread each. Thread-safe. */
-final class Changes {
-    private static final int POLL_SECONDS = 20;
+/**
+ * Sends the list of rooms as server-sent events: at once, and after each change. Nothing here knows of proofs: the
+ * filter adds them.
+ *
+ * <p>Thread-safe. One thread does all the writing, and never waits for a reader. A slow one gets only the latest list.
+ */
+final class Changes extends HttpServlet {
+    /** An event with no news finds the readers who have left, and has the others check the server again. */
+    private static final int REPEAT_SECONDS = 20;
 
-    private final List<CompletableFuture<Boolean>> waiting = new ArrayList<>();
+    private static final System.Logger LOG = System.getLogger(Changes.class.getName());
 
-    /** Starts from the clock, so that a version from before a restart is not mistaken for this one. */
-    private long version = System.currentTimeMillis();
+    private final Store store;
+    private final ScheduledExecutorService sender =
+            new ScheduledThreadPoolExecutor(1, new ThreadPoolExecutor.DiscardPolicy());
+    private final AtomicBoolean hasNews = new AtomicBoolean();
+    private final Set<Reader> readers = new HashSet<>();
 
-    synchronized long version() {
-        return version;
+    Changes(Store store) {
+        this.store = store;
     }
 
-    /** Calls {@code wake} once the version differs from {@code known}, or after a while if nothing happens. */
-    @SuppressWarnings("FutureReturnValueIgnored") // It fails only for a poll that has ended.
-    synchronized void after(long known, Runnable wake) {
-        CompletableFuture<Boolean> poll = new CompletableFuture<>();
-        poll.completeOnTimeout(false, known == version ? POLL_SECONDS : 0, TimeUnit.SECONDS)
-                .thenRun(wake);
-        waiting.removeIf(CompletableFuture::isDone);
-        waiting.add(poll);
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the sender.
+    public void init() {
+        sender.scheduleWithFixedDelay(this::announce, REPEAT_SECONDS, REPEAT_SECONDS, SECONDS);
     }
 
-    /** Wakes none of those that wait, ever. */
-    synchronized void abandon() {
-        waiting.forEach(poll -> poll.cancel(false));
-        waiting.clear();
+    @Override
+    protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        response.setContentType("text/event-stream");
+        response.setHeader("Cache-Control", "no-store");
+        if (request.getMethod().equals("HEAD")) {
+            return;
+        }
+        AsyncContext stream = request.startAsync();
+        stream.setTimeout(0);
+        Reader reader = new Reader(stream, response.getOutputStream());
+        reader.out.setWriteListener(reader);
+        sender.execute(() -> {
+            readers.add(reader);
+            send(List.of(reader));
+        });
     }
 
-    synchronized void announce() {
-        version++;
-        waiting.forEach(poll -> poll.complete(true));
-        waiting.clear();
+    /** Changes that come together share an event. */
+    void announce() {
+        if (hasNews.compareAndSet(false, true)) {
+            sender.execute(() -> {
+                hasNews.set(false);
+                send(List.copyOf(readers));
+            });
+        }
+    }
+
+    private void send(Collection<Reader> audience) {
+        if (audience.isEmpty() || sender.isShutdown()) {
+            return;
+        }
+        try {
+            byte[] event = ("data: " + JsonServlet.JSON.writeValueAsString(store.rooms()) + "\n\n").getBytes(UTF_8);
+            audience.forEach(reader -> reader.offer(event));
+        } catch (IOException | SQLException e) {
+            LOG.log(Level.ERROR, "The rooms could not be listed", e);
+            audience.forEach(Reader::end);
+        }
+    }
+
+    void close() {
+        sender.shutdown();
+    }
+
+    private final class Reader implements WriteListener {
+        private final AsyncContext stream;
+        private final ServletOutputStream out;
+        private byte @Nullable [] unsent;
+        private boolean needsFlush;
+
+        Reader(AsyncContext stream, ServletOutputStream out) {
+            this.stream = stream;
+            this.out = out;
+        }
+
+        @Override
+        public void onWritePossible() {
+            sender.execute(this::write);
+        }
+
+        @Override
+        public void onError(Throwable error) {
+            sender.execute(this::end);
+        }
+
+        void offer(byte[] event) {
+            unsent = event;
+            write();
+        }
+
+        private void write() {
+            try {
+                if (unsent != null && out.isReady()) {
+                    out.write(unsent);
+                    unsent = null;
+                    needsFlush = true;
+                }
+                if (needsFlush && out.isReady()) {
+                    out.flush();
+                    needsFlush = false;
+                }
+            } catch (IOException | IllegalStateException e) {
+                end();
+            }
+        }
+
+        void end() {
+            readers.remove(this);
+            unsent = null;
+            needsFlush = false;
+            try {
+                stream.complete();
+            } catch (IllegalStateException e) {
+                LOG.log(Level.DEBUG, "The container had ended the stream already", e);
+            }
+        }
     }
 }

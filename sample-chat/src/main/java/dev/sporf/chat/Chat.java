@@ -33,7 +33,7 @@ public final class Chat implements AutoCloseable {
     final Member self;
     final List<Member> peers;
     final Store store;
-    final Changes changes = new Changes();
+    final Changes changes;
 
     private final Outbox outbox;
     private final Inbox inbox;
@@ -52,6 +52,7 @@ public final class Chat implements AutoCloseable {
         this.self = self;
         this.peers = List.copyOf(peers);
         this.store = store;
+        changes = new Changes(store);
         KeyRing keys = KeyRing.of(peers.stream().map(Member::key).toList());
         SenderTrust senders = (signer, sender) -> peers.stream().anyMatch(peer -> peer.speaksFor(signer, sender));
         findings = new Findings(self.name());
@@ -165,6 +166,7 @@ public final class Chat implements AutoCloseable {
 
     @Override
     public void close() {
+        changes.close();
         outbox.close();
         couriers.forEach(Courier::close);
         inbox.close();

@@ -3,8 +3,6 @@ package dev.sporf.chat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sporf.VerificationException;
 import dev.sporf.messaging.Envelope;
-import jakarta.servlet.AsyncContext;
-import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -44,7 +42,7 @@ final class ChatApi extends JsonServlet {
                         "self", chat.self.toJson(),
                         "peers", chat.peers.stream().map(Member::toJson).toList(),
                         "rooms", chat.store.rooms());
-            case "GET /rooms" -> poll(request);
+            case "GET /rooms" -> Map.of("rooms", chat.store.rooms());
             case "POST /federation" -> receive(body(request, MAX_DELIVERY_BYTES).path("envelopes"));
             default -> throw new Refusal(404, "there is no such request");
         };
@@ -62,26 +60,6 @@ final class ChatApi extends JsonServlet {
             chat.say(room, List.of(post));
         }
         return Map.of("stored", 1);
-    }
-
-    /**
-     * A long poll rather than a stream, because only a response that ends can be proved. It verifies nothing, since the
-     * server cannot tell whether anyone is still waiting for it.
-     */
-    private Object poll(HttpServletRequest request) throws SQLException {
-        long version = chat.changes.version();
-        if (number(request, "version") != version || request.getDispatcherType() == DispatcherType.ASYNC) {
-            return Map.of("version", version, "rooms", chat.store.rooms());
-        }
-        AsyncContext waiting = request.startAsync();
-        chat.changes.after(version, waiting::dispatch);
-        return LATER;
-    }
-
-    /** A poll must not be dispatched into an application that has stopped. */
-    @Override
-    public void destroy() {
-        chat.changes.abandon();
     }
 
     /** Anyone may deliver: an envelope earns trust by its signature alone. */

@@ -27,7 +27,8 @@ public final class ChatApp {
         app.addFilter(sporf, "/*", EnumSet.allOf(DispatcherType.class)).setAsyncSupported(true);
         app.addFilter(new Guard(origins), "/*", EnumSet.of(DispatcherType.REQUEST))
                 .setAsyncSupported(true);
-        app.addServlet(new ChatApi(chat), "/api/*").setAsyncSupported(true);
+        app.addServlet(new ChatApi(chat), "/api/*");
+        app.addServlet(chat.changes, "/api/changes").setAsyncSupported(true);
         app.addServlet(new Pages("/"), "/").setAsyncSupported(true);
         app.addServlet(new PolicyPage(policy), "/policy.json");
         return app;

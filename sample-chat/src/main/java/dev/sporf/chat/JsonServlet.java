@@ -19,9 +19,6 @@ public abstract class JsonServlet extends HttpServlet {
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
 
-    /** What {@link #answer} returns when it has started to wait, and will dispatch the request again. */
-    static final Object LATER = new Object();
-
     private static final System.Logger LOG = System.getLogger(JsonServlet.class.getName());
 
     /**
@@ -45,11 +42,9 @@ public abstract class JsonServlet extends HttpServlet {
             response.setStatus(500);
             body = Map.of("error", "the server failed; its log says why");
         }
-        if (!LATER.equals(body)) {
-            response.setContentType("application/json");
-            response.setHeader("Cache-Control", "no-store");
-            response.getOutputStream().write(JSON.writeValueAsBytes(body));
-        }
+        response.setContentType("application/json");
+        response.setHeader("Cache-Control", "no-store");
+        response.getOutputStream().write(JSON.writeValueAsBytes(body));
     }
 
     /** Reads the request's JSON, which is refused if it is longer than {@code maxBytes}. */

@@ -127,17 +127,6 @@ class ChatTest {
     }
 
     @Test
-    void aStoppedApplicationWakesNoPoll() {
-        List<String> woken = new ArrayList<>();
-        north.changes.after(north.changes.version(), () -> woken.add("stopped"));
-        new ChatApi(north).destroy();
-        north.changes.after(north.changes.version(), () -> woken.add("running"));
-        north.changes.announce();
-
-        assertThat(woken).containsExactly("running");
-    }
-
-    @Test
     void aRepeatedDeliveryShowsOnceEvenAfterARestart() throws Exception {
         List<Envelope> envelopes = batch(south, "bob@south", 2);
         north.receive(envelopes);

@@ -28,6 +28,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.interactions.Actions;
@@ -152,6 +154,22 @@ class PageTest {
         browser.driver.navigate().refresh();
         browser.await(ATTESTED, text);
         assertThat(browser.texts("#replies li")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"queue.terminate(), offline", "queue.enqueue(bytes.reverse()), rejected"})
+    void aCutStreamIsAnOutageAndAChangedOneIsNot(String fault, String state) throws Exception {
+        browser.network("""
+                const response = await send();
+                if (!request.url.endsWith('/api/changes')) return response;
+                window.network = undefined;
+                const faulty = new TransformStream({transform: (bytes, queue) => %s});
+                return new Response(response.body.pipeThrough(faulty), response);
+                """.formatted(fault));
+        browser.click("#room-random");
+
+        browser.await("#warning [data-state=" + state + "]", "Since then");
+        browser.await(".actions button:disabled", List::isEmpty);
     }
 
     @Test

@@ -12,7 +12,6 @@ import dev.sporf.chat.Eventually;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.net.http.HttpClient;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,16 +72,21 @@ class ServersTest {
     }
 
     @Test
-    void aLongPollEndsWithTheNextMessage() throws Exception {
-        long version = south.get("/api/rooms").get("version").asLong();
-        var poll = HttpClient.newHttpClient()
-                .sendAsync(
-                        south.request("/api/rooms?version=" + version).build(), HttpResponse.BodyHandlers.ofString());
-        assertThat(south.say("lobby", "bob", "anyone?")).isEqualTo(200);
+    void theRoomsAreSentAtOnceAndAfterEachMessage() throws Exception {
+        try (var changes = south.client.stream(south.request("/api/changes").build(), Level.ATTESTED)) {
+            String first = changes.nextEvent().orElseThrow().data();
+            assertThat(Visitor.JSON.readTree(first).findValuesAsText("name")).contains("lobby");
+            assertThat(south.say("lobby", "bob", "anyone?")).isEqualTo(200);
+            Eventually.holds(
+                    "another list", () -> !changes.nextEvent().orElseThrow().data().equals(first));
+        }
+    }
 
-        assertThat(Visitor.JSON.readTree(poll.get().body()).get("version").asLong())
-                .isGreaterThan(version);
-        assertThat(poll.get().headers().firstValue("Sporf-Proof")).isPresent();
+    @Test
+    void aTamperedEventIsRejected() throws Exception {
+        try (var changes = south.client.stream(south.request("/api/changes?tamper").build(), Level.SIGNED)) {
+            assertThatThrownBy(changes::nextEvent).hasMessageContaining("body changed");
+        }
     }
 
     @Test
