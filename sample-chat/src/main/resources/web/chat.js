@@ -40,6 +40,8 @@ export class Chat {
       this.#turn.abort();
       view.enter(this.room, this.#rooms);
     });
+    // A page that is left loses its stream, which is no outage.
+    addEventListener('pagehide', () => this.#turn.abort());
     view.enter(this.room, this.#rooms);
     for (;;) {
       const { signal } = (this.#turn = new AbortController());

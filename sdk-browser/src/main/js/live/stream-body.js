@@ -44,7 +44,14 @@ export class StreamBody {
     this.#head = head;
     this.#request = request;
     this.#kept = keepEvidence ? EMPTY : undefined;
-    this.#stream = head.open({ level, hangUp: () => void reader.cancel().catch(() => undefined) });
+    const hangUp = () => {
+      globalThis.removeEventListener?.('pagehide', leave);
+      reader.cancel().catch(() => undefined);
+    };
+    // A page that the browser keeps for its Back button would hold one of the six connections to its server for good.
+    const leave = (/** @type {PageTransitionEvent} */ { persisted }) => persisted && hangUp();
+    globalThis.addEventListener?.('pagehide', leave);
+    this.#stream = head.open({ level, hangUp });
     /** @readonly @type {Promise<Verdict>} settles once the caller has come to the stream's end, or to its failure */
     this.attested = new Promise((resolve) => (this.#settle = resolve));
     const forget = () => request.signal.removeEventListener('abort', this.#abort);

@@ -25,6 +25,8 @@ final class Shop extends HttpServlet {
     /** The streams at {@code /open}, which a test must end. */
     final Queue<AsyncContext> openStreams = new ConcurrentLinkedQueue<>();
 
+    final Ticks ticks = new Ticks();
+
     private final AtomicInteger visits = new AtomicInteger();
 
     @Override
@@ -44,6 +46,7 @@ final class Shop extends HttpServlet {
                 response.setContentLength(CATALOGUE.length());
                 response.getWriter().print(CATALOGUE);
             }
+            case "/ticks" -> ticks.serve(request, response);
             case "/transfer" -> transfer(request, response);
             case "/moved" -> {
                 response.setStatus(HttpServletResponse.SC_FOUND);
