@@ -12,7 +12,6 @@ import dev.sporf.chat.Eventually;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -78,13 +77,15 @@ class ServersTest {
             assertThat(Visitor.JSON.readTree(first).findValuesAsText("name")).contains("lobby");
             assertThat(south.say("lobby", "bob", "anyone?")).isEqualTo(200);
             Eventually.holds(
-                    "another list", () -> !changes.nextEvent().orElseThrow().data().equals(first));
+                    "another list",
+                    () -> !changes.nextEvent().orElseThrow().data().equals(first));
         }
     }
 
     @Test
     void aTamperedEventIsRejected() throws Exception {
-        try (var changes = south.client.stream(south.request("/api/changes?tamper").build(), Level.SIGNED)) {
+        try (var changes =
+                south.client.stream(south.request("/api/changes?tamper").build(), Level.SIGNED)) {
             assertThatThrownBy(changes::nextEvent).hasMessageContaining("body changed");
         }
     }

@@ -34,7 +34,11 @@ class JavaScriptStreamTest extends Deployments {
     @Test
     void eventsThatHaveBeenReadTakeNoMemory() throws Exception {
         // A chunk that stayed in memory would take about 1,000 bytes.
-        assertThat(node("stream-memory.js", policyFile(), local(web.port()), Integer.getInteger("sporf.events", 20_000)))
+        assertThat(node(
+                        "stream-memory.js",
+                        policyFile(),
+                        local(web.port()),
+                        Integer.getInteger("sporf.events", 20_000)))
                 .singleElement()
                 .satisfies(growth -> assertThat(Long.parseLong(growth)).isLessThan(4 << 20));
     }
