@@ -94,6 +94,16 @@ async function visit({ Client, Gate, Policy, VerifiedEventSource, checkEvidence 
       aborting.abort();
       return rest;
     },
+    async leftEarly() {
+      const gate = new Gate();
+      const response = await client.stream(ticks('count=1&hold=left'));
+      gate.saw(response);
+      const reader = response.body.getReader();
+      await reader.read();
+      await Promise.all([reader.cancel(), fetch(ticks('poke=left'))]);
+      return gate.send(() => 'sent');
+    },
+    pastTheReadAhead: async () => (await read(client, ticks('count=5000'), { level: 'ATTESTED' })).slice(4999),
     async notAStream() {
       const response = await client.stream(`${origin}/shop/transfer`, { level: 'ATTESTED' });
       return [await response.text(), response.attestedBytes];
@@ -143,6 +153,8 @@ assert.deepEqual(results, {
   whole: [three, 'text/event-stream', 'ATTESTED', 0, [['tick 1', 'tick 2', 'tick 3'], []]],
   open: [['tick 1'], 'ATTESTED', 0, 'AbortError'],
   aborted: ['AbortError'],
+  leftEarly: 'sent',
+  pastTheReadAhead: ['tick 5000', 'end'],
   notAStream: ['done', 4],
   fetched: ['tick 1', 'tick 2'],
   changed: ['tick 1', 'tick 2', 'body changed'],
