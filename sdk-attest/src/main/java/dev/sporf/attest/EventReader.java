@@ -2,7 +2,6 @@ package dev.sporf.attest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sporf.attest.StreamBody.Run;
 import dev.sporf.attest.internal.live.Piece;
 import dev.sporf.internal.codec.Printable;
 import java.io.ByteArrayOutputStream;
@@ -30,7 +29,7 @@ final class EventReader {
     private boolean hasField;
 
     /** The pieces since the event's first line began; null between events. */
-    private @Nullable Run run;
+    private @Nullable PieceRun run;
 
     private long length;
 
@@ -83,7 +82,7 @@ final class EventReader {
             return false;
         }
         if (run == null) {
-            run = new Run();
+            run = new PieceRun();
             run.add(current());
         }
         int end = start;

@@ -1,6 +1,5 @@
 package dev.sporf.attest;
 
-import dev.sporf.attest.StreamBody.Run;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -13,9 +12,9 @@ public final class ServerEvent {
     private final String id;
     private final @Nullable Duration retry;
     private final StreamBody body;
-    private final Run run;
+    private final PieceRun run;
 
-    ServerEvent(String type, String data, String id, @Nullable Duration retry, StreamBody body, Run run) {
+    ServerEvent(String type, String data, String id, @Nullable Duration retry, StreamBody body, PieceRun run) {
         this.type = type;
         this.data = data;
         this.id = id;

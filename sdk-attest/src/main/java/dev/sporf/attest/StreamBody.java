@@ -1,17 +1,13 @@
 package dev.sporf.attest;
 
 import dev.sporf.attest.VerifiedResponse.Head;
-import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.check.GoodEpoch;
 import dev.sporf.attest.internal.check.Rejection;
-import dev.sporf.attest.internal.check.SavedStream;
 import dev.sporf.attest.internal.live.OpenStream;
 import dev.sporf.attest.internal.live.Piece;
 import dev.sporf.attest.internal.live.Piece.Place;
 import dev.sporf.attest.internal.live.Workers;
 import dev.sporf.attest.internal.stream.Chunk;
-import dev.sporf.attest.internal.stream.Frontier;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -23,33 +19,13 @@ import org.jspecify.annotations.Nullable;
  * piece, which has the head's proof. For one reader; the methods that judge a piece are for any thread.
  */
 final class StreamBody extends InputStream {
-    /** Pieces in a row, kept for evidence. It lets go of them once they are too many for a file. */
-    static final class Run {
-        private @Nullable ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        private @Nullable Frontier start;
-        private @Nullable Piece last;
-
-        synchronized void add(Piece piece) {
-            if (piece.place() != null && packed != null) {
-                start = start == null ? piece.place().before() : start;
-                packed.writeBytes(SavedStream.pack(piece.chunk()));
-                packed = packed.size() > EvidenceFile.MAX_BODY_BYTES ? null : packed;
-            }
-            last = piece;
-        }
-
-        synchronized @Nullable Piece last() {
-            return last;
-        }
-    }
-
     private final Head head;
     private final byte[] whole;
     private final boolean reportOnly;
     private final @Nullable OpenStream stream;
     private volatile @Nullable Piece current;
     private ByteBuffer unread = ByteBuffer.allocate(0);
-    private @Nullable Run kept;
+    private @Nullable PieceRun kept;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The outcome gives a rejection as a verdict.
     StreamBody(Head head, byte[] whole, boolean reportOnly) {
@@ -58,8 +34,10 @@ final class StreamBody extends InputStream {
         this.reportOnly = reportOnly;
         this.stream = head.stream();
         if (stream != null) {
+            head.failure().ifPresent(failure -> stream.fail(failure.rejection()));
+            // A chunk's proof covers the head too, so the head's own may be missing.
             head.proof().outcome().thenAccept(later -> later.failure()
-                    .filter(failure -> failure.reason() != Cause.PROOF_UNAVAILABLE || head.failure().isPresent())
+                    .filter(failure -> failure.reason() != Cause.PROOF_UNAVAILABLE)
                     .ifPresent(failure -> stream.fail(failure.rejection())));
         }
     }
@@ -134,11 +112,11 @@ final class StreamBody extends InputStream {
         return true;
     }
 
-    Run keep() {
+    PieceRun keep() {
         if (current != null && kept == null) {
             throw new IllegalStateException("evidence must be kept from before the first read");
         }
-        kept = kept == null ? new Run() : kept;
+        kept = kept == null ? new PieceRun() : kept;
         return kept;
     }
 
@@ -185,28 +163,15 @@ final class StreamBody extends InputStream {
         }
     }
 
-    byte[] evidence(Run run, Disclosure disclosure) throws IOException {
+    byte[] evidence(PieceRun run, Disclosure disclosure) throws IOException {
         if (stream == null) {
             return new VerifiedResponse<>(head, whole, () -> whole).evidence(disclosure);
         }
-        Piece last;
-        Frontier start;
-        byte[] chunks;
-        synchronized (run) {
-            last = run.last;
-            start = run.start;
-            chunks = run.packed == null ? null : run.packed.toByteArray();
-        }
-        if (last == null) {
-            throw new IllegalStateException("no chunk has been read, so there is no evidence");
-        }
-        if (chunks == null) {
-            throw new IOException("an evidence file holds at most 64 MiB of a stream");
-        }
+        PieceRun.Packed packed = run.pack();
         try {
-            await(last);
-            return Objects.requireNonNull(last.place())
-                    .evidence(Objects.requireNonNull(start), chunks, disclosure.rules());
+            await(packed.last());
+            return Objects.requireNonNull(packed.last().place())
+                    .evidence(packed.start(), packed.chunks(), disclosure.rules());
         } catch (Rejection e) {
             throw RejectedException.unlessInterrupted(e, "gathering the evidence");
         }

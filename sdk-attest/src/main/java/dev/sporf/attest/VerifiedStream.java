@@ -1,6 +1,5 @@
 package dev.sporf.attest;
 
-import dev.sporf.attest.StreamBody.Run;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class VerifiedStream implements Closeable {
     private final StreamBody body;
     private final EventReader events;
-    private volatile @Nullable Run kept;
+    private volatile @Nullable PieceRun kept;
 
     VerifiedStream(StreamBody body, int maxEventBytes) {
         this.body = body;
@@ -113,7 +112,7 @@ public final class VerifiedStream implements Closeable {
 
     /** As {@link #evidence()}, with the caller's choice of what to withhold. */
     public byte[] evidence(Disclosure disclosure) throws IOException {
-        Run run = kept;
+        PieceRun run = kept;
         if (run == null) {
             throw new IllegalStateException("call keepEvidence before the first read");
         }

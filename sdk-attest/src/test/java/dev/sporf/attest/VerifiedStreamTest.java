@@ -5,8 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sporf.SigningKey;
 import dev.sporf.attest.internal.log.LogKind;
+import dev.sporf.attest.internal.policy.SignedDocument;
 import dev.sporf.attest.testing.LiveSite;
+import dev.sporf.attest.testing.Scenario;
 import dev.sporf.attest.testing.TestStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -16,6 +20,7 @@ import java.net.CookieManager;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,9 +28,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.function.ObjIntConsumer;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -144,6 +151,35 @@ class VerifiedStreamTest extends StreamTestBase {
                 assertThat(read(stream, 3)).isEqualTo("one");
                 assertThat(stream.awaitAttested().time()).isAfter(clock.instant());
             }
+        }
+    }
+
+    @Test
+    void followsThePolicyInForce(@TempDir Path serials) throws Exception {
+        SigningKey releaseKey = SigningKey.generate();
+        ObjIntConsumer<ObjectNode> publish = (policy, serial) -> {
+            policy.put("name", "shop").put("serial", serial).put("expires", "2028-01-01T00:00:00Z");
+            byte[] document = SignedDocument.POLICY.sign(policy.toString().getBytes(UTF_8), releaseKey);
+            site.endpoint("policy", exchange -> reply(exchange, 200, document));
+        };
+        ObjectNode first = site.policyJson();
+        publish.accept(first, 1);
+        FetchedPolicy pinned =
+                FetchedPolicy.of(site.url(Scenario.ENDPOINT + "policy"), releaseKey.verifyingKey(), "shop", serials);
+        SporfClient client = SporfClient.builder(pinned).httpClient(HTTP).clock(clock).build();
+        try (VerifiedStream stream = client.stream(site.get("/events"), Level.ATTESTED)) {
+            clock.advance(Duration.ofSeconds(5));
+            site.web.load(LogKind.APP, "/opt/release-2.jar");
+            publish.accept(site.policyJson(), 2);
+            Feed feed = feed().send("one");
+            assertThat(read(stream, 3)).isEqualTo("one");
+
+            publish.accept(first, 3);
+            clock.advance(Duration.ofMinutes(10));
+            feed.server.time = clock.millis() / 1000;
+            feed.send("two");
+            assertThat(assertRejected(Cause.UNAPPROVED_SOFTWARE, () -> read(stream, 3)).path())
+                    .contains("/opt/release-2.jar");
         }
     }
 
