@@ -106,7 +106,10 @@ final class DocumentInspector implements Inspector {
         evidence.coveredFields().forEach((name, value) -> headers.put(name, Printable.of(value)));
         SavedStream stream = evidence.stream();
         if (stream != null) {
-            json.putObject("stream").put("chunks", stream.size()).put("first", stream.first()).put("last", stream.last());
+            json.putObject("stream")
+                    .put("chunks", stream.size())
+                    .put("first", stream.first())
+                    .put("last", stream.last());
         }
         json.put("bodyBytes", evidence.body().length)
                 .put("bodySha256", HexFormat.of().formatHex(Bytes.sha256(evidence.body())));

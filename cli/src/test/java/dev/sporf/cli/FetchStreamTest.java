@@ -33,7 +33,16 @@ class FetchStreamTest {
         kept = folder.resolve("kept.json");
         String server = shop.origin() + "/";
         Run created = sporf(
-                "policy", "create", "--server", server, "--key", shop.keyFile, "--software", "--own-clock", "--out", policy);
+                "policy",
+                "create",
+                "--server",
+                server,
+                "--key",
+                shop.keyFile,
+                "--software",
+                "--own-clock",
+                "--out",
+                policy);
         assertThat(created.status()).as(created.err()).isZero();
     }
 
@@ -44,7 +53,8 @@ class FetchStreamTest {
 
     private Run stream(String path, Object... options) {
         return sporf(Stream.concat(
-                        Stream.of("fetch", "--stream", shop.origin() + path, "--policy", policy), Arrays.stream(options))
+                        Stream.of("fetch", "--stream", shop.origin() + path, "--policy", policy),
+                        Arrays.stream(options))
                 .toArray());
     }
 

@@ -115,7 +115,8 @@ final class Shop implements AutoCloseable {
         http.getResponseHeaders().set("Content-Type", "text/event-stream");
         PendingProof proof = prover.begin(request);
         proof.watch(InputStream.nullInputStream()).close();
-        Frames frames = proof.frames(ResponseHead.of(200, http.getResponseHeaders())).orElseThrow();
+        Frames frames =
+                proof.frames(ResponseHead.of(200, http.getResponseHeaders())).orElseThrow();
         try (http) {
             http.sendResponseHeaders(200, 0);
             http.getResponseBody().write(frames.next("data: 1\n\n".getBytes(UTF_8), 0, 9));

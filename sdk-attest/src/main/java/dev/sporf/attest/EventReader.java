@@ -66,16 +66,15 @@ final class EventReader {
         int status = body.head().status();
         String actual = body.head().proof().headers().firstValue("Content-Type").orElse("");
         if (status != 204 && !TYPE.matcher(actual).matches()) {
-            throw new IOException(
-                    "the response has the status " + status + " and the type \"" + Printable.of(actual)
-                            + "\", not text/event-stream");
+            throw new IOException("the response has the status " + status + " and the type \"" + Printable.of(actual)
+                    + "\", not text/event-stream");
         }
     }
 
     /** Takes bytes up to a line's end, and says whether it found one. */
     private boolean readLine(ByteBuffer bytes) throws IOException {
         int start = bytes.position();
-        byte[] array = bytes.array();
+        byte[] array = current().chunk().bytes();
         if (followsReturn && array[start] == '\n') {
             followsReturn = false;
             bytes.get();
@@ -131,7 +130,8 @@ final class EventReader {
             case "event" -> type = value;
             case "data" -> data.append(value).append('\n');
             case "id" -> id = value.contains("\0") ? id : value;
-            case "retry" -> retry = MILLISECONDS.matcher(value).matches() ? Duration.ofMillis(Long.parseLong(value)) : retry;
+            case "retry" ->
+                retry = MILLISECONDS.matcher(value).matches() ? Duration.ofMillis(Long.parseLong(value)) : retry;
             default -> {}
         }
     }

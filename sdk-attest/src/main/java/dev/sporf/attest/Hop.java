@@ -8,6 +8,7 @@ import dev.sporf.attest.internal.check.EvidenceFile;
 import dev.sporf.attest.internal.check.ReceivedResponse;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.exchange.SaltedHash;
+import dev.sporf.attest.internal.live.BodyTap;
 import dev.sporf.attest.internal.live.FrameInput;
 import dev.sporf.attest.internal.live.BodyTap;
 import dev.sporf.attest.internal.live.HttpCall;
@@ -38,7 +39,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param share given if the request asks for a stream
  */
-record Hop(ResponseVerifier verifier, CookieJar jar, Level level, Limits limits, Sink sink, @Nullable KeyShare share) {
+record Hop(
+        ResponseVerifier verifier,
+        CookieJar jar,
+        Level level,
+        Limits limits,
+        Sink sink,
+        @Nullable KeyShare share) {
     /** Takes a body. Each attempt opens it anew, and discards what an earlier one wrote. */
     @FunctionalInterface
     interface Sink {

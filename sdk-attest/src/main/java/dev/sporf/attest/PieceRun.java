@@ -44,6 +44,7 @@ final class PieceRun {
         if (earlier == null || earlier.size() + tail.length > EvidenceFile.MAX_BODY_BYTES) {
             throw new IOException("an evidence file holds at most 64 MiB of a stream");
         }
-        return new Packed(start, new ByteWriter().bytes(earlier.toByteArray()).bytes(tail).toBytes(), last);
+        return new Packed(
+                start, new ByteWriter().bytes(earlier.toByteArray()).bytes(tail).toBytes(), last);
     }
 }

@@ -62,11 +62,7 @@ public final class ResponseProof {
     static ResponseProof failed(Rejection rejection, Map<String, List<String>> arrived, boolean reportOnly) {
         Verdict verdict = Verdict.failed(rejection);
         return new ResponseProof(
-                verdict,
-                CompletableFuture.completedFuture(verdict),
-                null,
-                SplitHeaders.unproved(arrived),
-                reportOnly);
+                verdict, CompletableFuture.completedFuture(verdict), null, SplitHeaders.unproved(arrived), reportOnly);
     }
 
     /** The verdict when the response was delivered. */

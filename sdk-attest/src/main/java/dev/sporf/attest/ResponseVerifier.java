@@ -80,7 +80,8 @@ public final class ResponseVerifier {
     public PreparedRequest prepare(String method, URI url, Map<String, List<String>> headers, byte @Nullable [] body)
             throws RejectedException {
         byte[] secret = Bytes.random(SaltedHash.SECRET_LENGTH);
-        return prepare(method, url, headers, Set.of(), secret, body == null ? null : RecordedBody.of(secret, body), null);
+        return prepare(
+                method, url, headers, Set.of(), secret, body == null ? null : RecordedBody.of(secret, body), null);
     }
 
     /**

@@ -149,7 +149,8 @@ public final class SporfClient {
         HttpRequest request = first;
         ResponseProof earlier = null;
         for (int hops = 0; hops <= Redirects.MAX_HOPS; hops++) {
-            Head head = hop.send(request, request.bodyPublisher().isPresent() ? upload : null).after(earlier);
+            Head head = hop.send(request, request.bodyPublisher().isPresent() ? upload : null)
+                    .after(earlier);
             ResponseProof proof = head.proof().orThrow();
             if (!followRedirects || !Redirects.isRedirect(head.status(), proof.headers())) {
                 return head;

@@ -36,9 +36,11 @@ final class StreamBody extends InputStream {
         if (stream != null) {
             head.failure().ifPresent(failure -> stream.fail(failure.rejection()));
             // A chunk's proof covers the head too, so the head's own may be missing.
-            head.proof().outcome().thenAccept(later -> later.failure()
-                    .filter(failure -> failure.reason() != Cause.PROOF_UNAVAILABLE)
-                    .ifPresent(failure -> stream.fail(failure.rejection())));
+            head.proof()
+                    .outcome()
+                    .thenAccept(later -> later.failure()
+                            .filter(failure -> failure.reason() != Cause.PROOF_UNAVAILABLE)
+                            .ifPresent(failure -> stream.fail(failure.rejection())));
         }
     }
 

@@ -57,7 +57,8 @@ class ServerEventTest extends StreamTestBase {
                     events.add(stream.nextEvent().orElseThrow());
                 }
                 if (burst % 2 == 1) {
-                    assertThat(events.get(events.size() - 1).awaitAttested().level()).isEqualTo(Level.ATTESTED);
+                    assertThat(events.get(events.size() - 1).awaitAttested().level())
+                            .isEqualTo(Level.ATTESTED);
                 }
             }
             assertThatThrownBy(stream::evidence).isInstanceOf(IllegalStateException.class);

@@ -87,7 +87,8 @@ class VerifiedStreamTest extends StreamTestBase {
             stream.awaitAttested();
             site.web.load(LogKind.APP, "/tmp/intruder");
             feed().send("one");
-            assertThat(assertRejected(Cause.UNAPPROVED_SOFTWARE, () -> read(stream, 4)).path())
+            assertThat(assertRejected(Cause.UNAPPROVED_SOFTWARE, () -> read(stream, 4))
+                            .path())
                     .contains("/tmp/intruder");
             assertRejected(Cause.UNAPPROVED_SOFTWARE, () -> stream.body().read());
             assertThat(stream.attestedBytes()).isZero();
@@ -117,8 +118,9 @@ class VerifiedStreamTest extends StreamTestBase {
     void aRelayCannotHideAQuoteByKeepingAFrameBack() throws Exception {
         SporfClient client = client().build();
         client.send(site.get("/"), Level.ATTESTED);
-        HttpRequest request =
-                HttpRequest.newBuilder(site.url("/events")).timeout(Duration.ofSeconds(3)).build();
+        HttpRequest request = HttpRequest.newBuilder(site.url("/events"))
+                .timeout(Duration.ofSeconds(3))
+                .build();
         try (VerifiedStream stream = client.stream(request, Level.ATTESTED)) {
             Feed feed = feed().add("one");
             feed.server.frame("kept back", false);
@@ -166,7 +168,8 @@ class VerifiedStreamTest extends StreamTestBase {
         publish.accept(first, 1);
         FetchedPolicy pinned =
                 FetchedPolicy.of(site.url(Scenario.ENDPOINT + "policy"), releaseKey.verifyingKey(), "shop", serials);
-        SporfClient client = SporfClient.builder(pinned).httpClient(HTTP).clock(clock).build();
+        SporfClient client =
+                SporfClient.builder(pinned).httpClient(HTTP).clock(clock).build();
         try (VerifiedStream stream = client.stream(site.get("/events"), Level.ATTESTED)) {
             clock.advance(Duration.ofSeconds(5));
             site.web.load(LogKind.APP, "/opt/release-2.jar");
@@ -178,7 +181,8 @@ class VerifiedStreamTest extends StreamTestBase {
             clock.advance(Duration.ofMinutes(10));
             feed.server.time = clock.millis() / 1000;
             feed.send("two");
-            assertThat(assertRejected(Cause.UNAPPROVED_SOFTWARE, () -> read(stream, 3)).path())
+            assertThat(assertRejected(Cause.UNAPPROVED_SOFTWARE, () -> read(stream, 3))
+                            .path())
                     .contains("/opt/release-2.jar");
         }
     }
@@ -189,7 +193,10 @@ class VerifiedStreamTest extends StreamTestBase {
         try (VerifiedStream stream = open(Level.SIGNED)) {
             Feed feed = feed();
             String chunk = "x".repeat(1 << 20);
-            feed.add(chunk, chunk, chunk, chunk, chunk, chunk, chunk).quote().add("last").quote();
+            feed.add(chunk, chunk, chunk, chunk, chunk, chunk, chunk)
+                    .quote()
+                    .add("last")
+                    .quote();
             Future<?> sent = inBackground(feed::flush);
             assertThat(stream.body().read()).isEqualTo('x');
             // The proof makes it read past its limit, so it then stops.
@@ -221,7 +228,8 @@ class VerifiedStreamTest extends StreamTestBase {
                 feed.end("");
                 return null;
             });
-            assertThat(stream.body().transferTo(OutputStream.nullOutputStream())).isEqualTo(12 << 20);
+            assertThat(stream.body().transferTo(OutputStream.nullOutputStream()))
+                    .isEqualTo(12 << 20);
             sent.get();
             assertThat(site.requests("/proof")).hasSize(2);
         }
@@ -234,7 +242,8 @@ class VerifiedStreamTest extends StreamTestBase {
             holdProofs();
             feed().send("data: 1\n\n", "data: 2\n\n", "data: 3\n\n");
             stream.nextEvent();
-            WeakReference<Object> mark = new WeakReference<>(((StreamBody) stream.body()).current().place().mark());
+            WeakReference<Object> mark = new WeakReference<>(
+                    ((StreamBody) stream.body()).current().place().mark());
             stream.nextEvent();
             while (mark.get() != null) {
                 System.gc();
@@ -273,7 +282,8 @@ class VerifiedStreamTest extends StreamTestBase {
             assertThat(read(stream, 3)).isEqualTo("one");
             feed.end("x".repeat(100_000));
             assertThat(stream.body().readAllBytes()).hasSize(100_000);
-            assertThat(stream.unverifiedHeaders().firstValue("Content-Encoding")).isEmpty();
+            assertThat(stream.unverifiedHeaders().firstValue("Content-Encoding"))
+                    .isEmpty();
         }
     }
 
@@ -284,15 +294,18 @@ class VerifiedStreamTest extends StreamTestBase {
             s.fields.put("location", "/events");
             s.fields.put("set-cookie", "session=7");
         });
-        HttpClient http = HttpClient.newBuilder().cookieHandler(new CookieManager()).build();
-        HttpRequest request =
-                HttpRequest.newBuilder(site.url("/old")).POST(BodyPublishers.ofString("a prompt")).build();
+        HttpClient http =
+                HttpClient.newBuilder().cookieHandler(new CookieManager()).build();
+        HttpRequest request = HttpRequest.newBuilder(site.url("/old"))
+                .POST(BodyPublishers.ofString("a prompt"))
+                .build();
         try (VerifiedStream stream = client().httpClient(http).build().stream(request, Level.SIGNED)) {
             stream.keepEvidence();
             feed().end("one");
             assertThat(read(stream, 4)).isEqualTo("one");
             assertThat(stream.uri()).isEqualTo(site.url("/events"));
-            assertThat(site.requests("/events").get(0).headers().getFirst("Cookie")).isEqualTo("session=7");
+            assertThat(site.requests("/events").get(0).headers().getFirst("Cookie"))
+                    .isEqualTo("session=7");
             assertThat(stream.awaitAttested().uncovered()).isEmpty();
 
             Evidence evidence = Evidence.verify(stream.evidence(), site.policy());

@@ -139,16 +139,16 @@ public final class Scenario {
         ReceivedBody received = isShared ? null : received();
         byte[] digest = Bytes.sha256(body);
         Exchange exchange = new Exchange(
-                        method,
-                        uri.getScheme(),
-                        uri.getRawAuthority(),
-                        uri.getRawPath(),
-                        uri.getRawQuery(),
-                        isShared || request.isEmpty() ? null : request,
-                        received == null ? null : received.toString(),
-                        status,
-                        null,
-                        FieldGroup.writeRoots(roots));
+                method,
+                uri.getScheme(),
+                uri.getRawAuthority(),
+                uri.getRawPath(),
+                uri.getRawQuery(),
+                isShared || request.isEmpty() ? null : request,
+                received == null ? null : received.toString(),
+                status,
+                null,
+                FieldGroup.writeRoots(roots));
         exchange = streamField == null ? exchange.withDigest(digest) : exchange.withStream(streamField);
         Map<String, String> headers = new LinkedHashMap<>(Map.of("sporf-fields", exchange.fields()));
         if (sendsDigest && exchange.digest() != null) {

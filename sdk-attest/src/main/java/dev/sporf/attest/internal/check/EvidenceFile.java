@@ -53,22 +53,27 @@ public record EvidenceFile(
             "certificates");
     private static final List<String> PROOF_HEADERS =
             List.of("sporf-proof", "x-attest-url", "signature", "signature-input");
-    private static final List<String> COVERAGE_HEADERS = List.of("sporf-digest", "sporf-stream", "sporf-fields", "sporf-received");
+    private static final List<String> COVERAGE_HEADERS =
+            List.of("sporf-digest", "sporf-stream", "sporf-fields", "sporf-received");
 
     /** An exchange that has passed the offline check. */
     public record Proved(BoundResponse bound, GoodEpoch epoch, List<String> uncovered) {}
 
     /** The file of a live response, with no logs and no certificates yet. */
-    public static EvidenceFile of(BoundResponse bound, byte[] body, @Nullable SavedStream stream, byte[] proofs, Withholding withholding) {
+    public static EvidenceFile of(
+            BoundResponse bound, byte[] body, @Nullable SavedStream stream, byte[] proofs, Withholding withholding) {
         ReceivedResponse live = bound.response();
         Map<String, @Nullable String> own = new LinkedHashMap<>();
         own.put(HeaderNames.PROOF, live.field(HeaderNames.PROOF));
         own.put(HeaderNames.ATTEST_URL, live.field(HeaderNames.ATTEST_URL));
         own.put(HeaderNames.SIGNATURE, ReceivedProof.ownPart(live, HeaderNames.SIGNATURE));
         own.put(HeaderNames.SIGNATURE_INPUT, ReceivedProof.ownPart(live, HeaderNames.SIGNATURE_INPUT));
-        own.put(stream == null ? HeaderNames.DIGEST : HeaderNames.STREAM, bound.proof().coverage().digest());
+        own.put(
+                stream == null ? HeaderNames.DIGEST : HeaderNames.STREAM,
+                bound.proof().coverage().digest());
         own.put(HeaderNames.FIELDS, bound.proof().coverage().fields());
-        ReceivedBody inHead = stream == null ? bound.received() : bound.proof().coverage().received();
+        ReceivedBody inHead =
+                stream == null ? bound.received() : bound.proof().coverage().received();
         own.put(HeaderNames.RECEIVED, inHead == null ? null : inHead.toString());
         Map<String, List<String>> headers = new LinkedHashMap<>();
         own.forEach((name, value) -> headers.put(name, value == null ? List.of() : List.of(value)));
@@ -94,8 +99,9 @@ public record EvidenceFile(
         root.get("sporf").oneOf(KIND);
         long version = root.get("version").integer(0, Json.MAX_INTEGER);
         root.require(version == 1 || version == ReceivedProof.VERSION, "has the unknown version " + version);
-        root.only(Stream.concat(MEMBERS.stream(), version == 1 ? Stream.empty() : Stream.of("request", "lines", "stream"))
-                .toArray(String[]::new));
+        root.only(
+                Stream.concat(MEMBERS.stream(), version == 1 ? Stream.empty() : Stream.of("request", "lines", "stream"))
+                        .toArray(String[]::new));
 
         String method = root.get("method").text();
         root.get("method").require(method.matches("[!#$%&'*+.^_`|~0-9A-Za-z-]{1,64}"), "must be an HTTP method");

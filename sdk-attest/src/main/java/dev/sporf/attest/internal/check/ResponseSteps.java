@@ -225,7 +225,9 @@ public record ResponseSteps(PolicyInForce policy, Timing timing) {
         if (received != null && proof.coverage().received() == null) {
             workedOut.add("the request's body");
         }
-        Exchange exchange = proof.isStream() ? proof.exchange(received) : proof.exchange(received).withDigest(bodySha256);
+        Exchange exchange = proof.isStream()
+                ? proof.exchange(received)
+                : proof.exchange(received).withDigest(bodySha256);
         Parameters parameters = parametersOf(proof);
         String input = SignatureBase.input(exchange, parameters);
         byte[] base = Rejection.parsing(() -> SignatureBase.of(exchange, input));

@@ -83,8 +83,8 @@ public record SavedStream(long size, long first, String received, byte[] chunks,
 
     /** What the verdict lists as uncovered, unless the run is the whole stream. */
     Optional<String> uncovered() {
-        boolean isWhole =
-                first == 0 && run().reduce((earlier, later) -> later).orElseThrow().end();
+        boolean isWhole = first == 0
+                && run().reduce((earlier, later) -> later).orElseThrow().end();
         return isWhole ? Optional.empty() : Optional.of("response body outside chunks " + first + " to " + last());
     }
 
@@ -116,9 +116,10 @@ public record SavedStream(long size, long first, String received, byte[] chunks,
 
     private Stream<Chunk> run() {
         ByteReader in = new ByteReader(chunks, "the stream's run of chunks");
-        return Stream.iterate(Optional.of(unpack(in)), Optional::isPresent, unused -> in.remaining() == 0
-                        ? Optional.empty()
-                        : Optional.of(unpack(in)))
+        return Stream.iterate(
+                        Optional.of(unpack(in)),
+                        Optional::isPresent,
+                        unused -> in.remaining() == 0 ? Optional.empty() : Optional.of(unpack(in)))
                 .map(Optional::orElseThrow);
     }
 

@@ -91,7 +91,8 @@ public record StreamSteps(BoundResponse head, byte[] headHash) {
         ResponseSteps then = atTimeOf(state, steps);
         return then.isTooOld(newest.statement().time())
                 ? Optional.empty()
-                : Optional.of(then.checkSigningEpoch(newest, entries, appraisals).restingOn(first));
+                : Optional.of(
+                        then.checkSigningEpoch(newest, entries, appraisals).restingOn(first));
     }
 
     /** What to ask for the proof of that state. */

@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  * @param stream the client's {@link KeyShare#publicKey}, if it asks for a stream
  */
 public record RequestCommitment(
-        boolean coversBody, @Nullable Map<String, String> fields, @Nullable String stream) {
+        boolean coversBody,
+        @Nullable Map<String, String> fields,
+        @Nullable String stream) {
     public static final int MAX_LENGTH = 6144;
     public static final String ABSENT = "";
     public static final String UNKNOWN = "?";

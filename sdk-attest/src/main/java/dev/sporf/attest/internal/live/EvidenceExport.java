@@ -32,7 +32,8 @@ final class EvidenceExport {
                 body.length <= EvidenceFile.MAX_BODY_BYTES,
                 MALFORMED,
                 "an evidence file holds a body of at most 64 MiB");
-        EvidenceFile file = EvidenceFile.of(bound, body, stream, new ProofBundle(List.of(answer)).toBytes(), withholding);
+        EvidenceFile file =
+                EvidenceFile.of(bound, body, stream, new ProofBundle(List.of(answer)).toBytes(), withholding);
 
         // With an empty cache, all that the check reads has been fetched.
         FetchedRecords records = new FetchedRecords(

@@ -125,7 +125,8 @@ public final class LiveVerifier {
     /** Steps 6 to 12, which may wait for logs, and the start of the rest. The future fails with a {@link Rejection}. */
     public Checked check(Screened response, byte[] bodySha256) throws Rejection {
         BoundResponse bound = ResponseSteps.bind(response.proof(), bodySha256);
-        Optional<GoodEpoch> signed = run(response.proof(), response.arrival(), (steps, appraisals) -> steps.signed(bound, appraisals))
+        Optional<GoodEpoch> signed = run(
+                        response.proof(), response.arrival(), (steps, appraisals) -> steps.signed(bound, appraisals))
                 .map(good -> hold(bound, good));
         bound.response().listener().begin(Step.ANSWER);
         CompletableFuture<Attested> attested = followUp(response, bound).thenApply(answer -> {
@@ -170,8 +171,7 @@ public final class LiveVerifier {
                 response.proof(),
                 response.arrival(),
                 (steps, appraisals) -> new Attested(
-                        hold(bound, steps.attested(included, appraisals)),
-                        exporter(steps.policy(), bound, answer)));
+                        hold(bound, steps.attested(included, appraisals)), exporter(steps.policy(), bound, answer)));
     }
 
     Exporter exporter(PolicyInForce policy, BoundResponse bound, Answer answer) {

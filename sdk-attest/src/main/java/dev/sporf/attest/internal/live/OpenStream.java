@@ -254,7 +254,8 @@ public final class OpenStream {
             return false;
         }
         throwIfSet(broken);
-        Rejection.require(!isClosed, PROOF_UNAVAILABLE, "the stream was closed before all that its quote covers had come");
+        Rejection.require(
+                !isClosed, PROOF_UNAVAILABLE, "the stream was closed before all that its quote covers had come");
         Rejection.require(
                 queuedBytes < mostQueued(), MALFORMED, "more than " + mostQueued() + " bytes wait for one quote");
         Rejection.require(

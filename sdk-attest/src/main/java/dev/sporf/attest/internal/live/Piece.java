@@ -33,7 +33,8 @@ public record Piece(Chunk chunk, @Nullable Place place) {
             List<byte[]> later = new ArrayList<>();
             Proof proof = mark.proof(later);
             State covered = proof.covered();
-            SavedStream run = SavedStream.of(start, chunks, later, covered.tree().size(), covered.received());
+            SavedStream run =
+                    SavedStream.of(start, chunks, later, covered.tree().size(), covered.received());
             return proof.exporter().export(new byte[0], run, withholding);
         }
     }

@@ -16,8 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param received a new value of {@code Sporf-Received}
  * @param epoch the bytes of an {@link Epoch}
  */
-public record Frame(
-        Chunk chunk, String position, @Nullable String received, byte @Nullable [] epoch) {
+public record Frame(Chunk chunk, String position, @Nullable String received, byte @Nullable [] epoch) {
     /** Without its line feed. */
     public static final int MAX_CHECKPOINT_LENGTH = 8192;
 

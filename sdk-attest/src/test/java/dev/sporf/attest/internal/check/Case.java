@@ -205,7 +205,14 @@ final class Case {
         }
         evidence.setAll((ObjectNode) out.remove("response"));
         evidence.withObjectProperty("headers")
-                .retain("sporf-proof", "x-attest-url", "sporf-digest", "sporf-stream", "sporf-fields", "signature", "signature-input");
+                .retain(
+                        "sporf-proof",
+                        "x-attest-url",
+                        "sporf-digest",
+                        "sporf-stream",
+                        "sporf-fields",
+                        "signature",
+                        "signature-input");
         if (evidence.has("request") && scenario.received() != null) {
             evidence.withObjectProperty("headers")
                     .put("sporf-received", scenario.received().toString());

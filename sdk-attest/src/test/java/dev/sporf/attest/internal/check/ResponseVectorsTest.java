@@ -79,7 +79,10 @@ class ResponseVectorsTest {
         assertThat(names(vectors)).isEqualTo(names(generated));
         assertThat(vectors.findValuesAsText("result"))
                 .isEqualTo(generated.findValuesAsText("result"))
-                .containsAll(Arrays.stream(Cause.values()).filter(cause -> cause != Cause.CUT_OFF).map(Cause::toString).toList());
+                .containsAll(Arrays.stream(Cause.values())
+                        .filter(cause -> cause != Cause.CUT_OFF)
+                        .map(Cause::toString)
+                        .toList());
     }
 
     @TestFactory
@@ -115,24 +118,24 @@ class ResponseVectorsTest {
 
     static DynamicTest evidenceTest(JsonNode c) {
         return dynamicTest(c.get("name").asText(), () -> {
-                    Policy policy = Policy.parse(c.get("policy").toString().getBytes(UTF_8));
-                    ObjectNode actual = Json.newObject();
-                    try {
-                        byte[] file = c.get("evidence").toString().getBytes(UTF_8);
-                        Evidence evidence = Evidence.verify(file, policy);
-                        Verdict verdict = evidence.verdict();
-                        show(EvidenceFile.parse(file).lines(), verdict.uncovered(), actual);
-                        actual.put("result", verdict.level().name())
-                                .put("body", new String(evidence.body(), UTF_8))
-                                .put("software", verdict.softwareAttester())
-                                .put("time", verdict.time().toEpochMilli());
-                    } catch (RejectedException e) {
-                        actual.put("result", e.reason().toString())
-                                .put("path", e.path().orElse(null))
-                                .put("detail", e.getMessage());
-                    }
-                    assertAsExpected(c, actual);
-                });
+            Policy policy = Policy.parse(c.get("policy").toString().getBytes(UTF_8));
+            ObjectNode actual = Json.newObject();
+            try {
+                byte[] file = c.get("evidence").toString().getBytes(UTF_8);
+                Evidence evidence = Evidence.verify(file, policy);
+                Verdict verdict = evidence.verdict();
+                show(EvidenceFile.parse(file).lines(), verdict.uncovered(), actual);
+                actual.put("result", verdict.level().name())
+                        .put("body", new String(evidence.body(), UTF_8))
+                        .put("software", verdict.softwareAttester())
+                        .put("time", verdict.time().toEpochMilli());
+            } catch (RejectedException e) {
+                actual.put("result", e.reason().toString())
+                        .put("path", e.path().orElse(null))
+                        .put("detail", e.getMessage());
+            }
+            assertAsExpected(c, actual);
+        });
     }
 
     private static List<String> names(JsonNode file) {
@@ -171,7 +174,8 @@ class ResponseVectorsTest {
         SentRequest request = sent.with(sent.nonce(), live.prepare(sent, false).have());
         Map<String, List<String>> headers = new HashMap<>();
         c.at("/response/headers").properties().forEach(h -> headers.put(h.getKey(), Case.linesOf(h.getValue())));
-        ReceivedResponse response = ReceivedResponse.of(request, c.at("/response/status").asInt(), headers);
+        ReceivedResponse response =
+                ReceivedResponse.of(request, c.at("/response/status").asInt(), headers);
         return live.check(live.screen(response, null), Bytes.sha256(decode(c.at("/response/body"))));
     }
 

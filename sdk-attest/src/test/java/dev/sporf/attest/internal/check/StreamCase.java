@@ -114,7 +114,8 @@ final class StreamCase {
         head.wire(root -> root.withObjectProperty("request").put("streamKey", base64(CLIENT)));
         StringBuilder body = new StringBuilder();
         frames.forEach(frame -> body.append(new String(frame.toBytes(), ISO_8859_1)));
-        head.response(response -> response.put("body", base64(edit.apply(body.toString()).getBytes(ISO_8859_1))));
+        head.response(response ->
+                response.put("body", base64(edit.apply(body.toString()).getBytes(ISO_8859_1))));
         head.serveLogs(head.scenario.web);
         out.withObjectProperty("streamProofs");
         ObjectNode expect = out.withObjectProperty("expect").put("result", result);
@@ -145,7 +146,9 @@ final class StreamCase {
                     .put("chunks", base64(chunks.toBytes()))
                     .put("before", base64(subtrees(0, from)))
                     .put("after", base64(subtrees(to + 1, frames.size())));
-            frames.stream().filter(frame -> frame.received() != null).forEach(frame -> stream.put("received", frame.received()));
+            frames.stream()
+                    .filter(frame -> frame.received() != null)
+                    .forEach(frame -> stream.put("received", frame.received()));
             forge.accept(evidence);
         });
     }
@@ -158,7 +161,8 @@ final class StreamCase {
                 size *= 2;
             }
             MerkleTree tree = new MerkleTree();
-            frames.subList(at, at + size).forEach(frame -> tree.append(frame.chunk().leaf()));
+            frames.subList(at, at + size)
+                    .forEach(frame -> tree.append(frame.chunk().leaf()));
             roots.bytes(tree.root());
         }
         return roots.toBytes();

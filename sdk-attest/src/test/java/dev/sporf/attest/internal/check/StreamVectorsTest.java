@@ -60,13 +60,16 @@ class StreamVectorsTest {
 
     @Test
     void theFileHasTheGeneratorsCases() {
-        assertThat(vectors.findValues("expect")).hasToString(generated.findValues("expect").toString());
+        assertThat(vectors.findValues("expect"))
+                .hasToString(generated.findValues("expect").toString());
     }
 
     @TestFactory
     Stream<DynamicTest> streams() {
-        return vectors.get("streams").valueStream().flatMap(c -> Stream.of(Level.SIGNED, Level.ATTESTED)
-                .map(level -> dynamicTest(c.get("name").asText() + ", " + level, () -> check(c, level))));
+        return vectors.get("streams")
+                .valueStream()
+                .flatMap(c -> Stream.of(Level.SIGNED, Level.ATTESTED)
+                        .map(level -> dynamicTest(c.get("name").asText() + ", " + level, () -> check(c, level))));
     }
 
     @TestFactory
@@ -81,7 +84,9 @@ class StreamVectorsTest {
             run(c, level, delivered).forEach(actual.putArray("uncovered")::add);
             actual.put("result", "ATTESTED");
         } catch (Rejection e) {
-            actual.put("result", e.reason().toString()).put("path", e.path().orElse(null)).put("detail", e.detail());
+            actual.put("result", e.reason().toString())
+                    .put("path", e.path().orElse(null))
+                    .put("detail", e.detail());
         }
         ObjectNode expected = c.deepCopy();
         expected.withObjectProperty("expect").remove(List.of("signed", "signedAtMost", "attested", "attestedAtMost"));
@@ -104,7 +109,8 @@ class StreamVectorsTest {
         LiveVerifier.Checked head = ResponseVectorsTest.check(live, c);
         GoodEpoch attested = Workers.await(head.attested()).epoch();
         KeyShare own = new KeyShare(decode(c.at("/request/streamKey")));
-        StreamVerifier verifier = new StreamVerifier(live, head.bound(), head.signed().orElse(attested), own);
+        StreamVerifier verifier =
+                new StreamVerifier(live, head.bound(), head.signed().orElse(attested), own);
         FedStream fed = new FedStream(live, verifier, level == Level.ATTESTED);
 
         clock.advance(Duration.ofMillis(c.path("later").asLong(Scenario.NOW) - Scenario.NOW));
@@ -125,7 +131,9 @@ class StreamVectorsTest {
         List<Answer> answers = (body == null ? url.getPath() : new String(body, UTF_8))
                 .lines()
                 .map(ticket -> ticket.replaceAll(".*\\.(.*)\\..*", "$1"))
-                .map(position -> position.equals("1") ? c.get("proofs") : c.get("streamProofs").get(position))
+                .map(position -> position.equals("1")
+                        ? c.get("proofs")
+                        : c.get("streamProofs").get(position))
                 .map(proofs -> proofs == null
                         ? Answer.Unproved.UNKNOWN
                         : ProofBundle.parse(decode(proofs)).answers(1).get(0))
