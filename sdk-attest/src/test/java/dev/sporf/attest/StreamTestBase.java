@@ -39,9 +39,7 @@ abstract class StreamTestBase extends ClientTestBase {
         }
 
         Feed quote() {
-            synchronized (site) {
-                site.answer(server.ticket().toString(), server.quote());
-            }
+            site.quote(server);
             return this;
         }
 

@@ -146,8 +146,9 @@ public final class LiveSite implements AutoCloseable {
         return played.headers();
     }
 
-    public void answer(String ticket, Answer answer) {
-        answers.put(ticket, answer);
+    /** Keeps the proof of the stream's frames so far. */
+    public synchronized void quote(TestStream stream) {
+        answers.put(stream.ticket().toString(), stream.quote());
     }
 
     public void proofs(HttpExchange exchange) throws IOException {

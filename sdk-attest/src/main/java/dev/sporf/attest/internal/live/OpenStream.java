@@ -174,7 +174,7 @@ public final class OpenStream {
     private void await(Goal goal) throws Rejection, IOException {
         Wait wait = new Wait();
         while (true) {
-            CompletableFuture<Boolean> change = signal.get();
+            CompletableFuture<Boolean> change = Objects.requireNonNull(signal.get());
             lock.lock();
             try {
                 if (goal.isReached(wait)) {
@@ -379,7 +379,7 @@ public final class OpenStream {
     }
 
     private void wake() {
-        signal.getAndSet(new CompletableFuture<>()).complete(true);
+        Objects.requireNonNull(signal.getAndSet(new CompletableFuture<>())).complete(true);
     }
 
     private static void throwIfSet(@Nullable Rejection rejection) throws Rejection {

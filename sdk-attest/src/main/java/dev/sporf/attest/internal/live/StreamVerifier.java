@@ -49,7 +49,7 @@ public final class StreamVerifier {
     private Epoch newest;
     private State state = State.EMPTY;
     private Mark mark = new Mark(new byte[0]);
-    private @Nullable Optional<GoodEpoch> signed;
+    private Optional<GoodEpoch> signed = Optional.empty();
     private @Nullable Question question;
     private @Nullable Rejection unavailable;
     private String unavailableAt = "";
@@ -73,17 +73,15 @@ public final class StreamVerifier {
         State before = state;
         byte[] leaf = frame.chunk().leaf();
         State after = steps.next(before, frame, leaf, key);
-        Optional<GoodEpoch> good = signed;
-        if (good == null || after.time() != before.time()) {
+        if (signed.isEmpty() || after.time() != before.time()) {
             CorrectedClock clock = live.clock();
             long excused = excuse.applyAsLong(clock.now().toEpochMilli() - after.time() * 1000);
-            good = live.run(
+            signed = live.run(
                             steps.head().proof(),
                             clock.uncorrected() - excused,
                             (under, appraisals) -> steps.signed(under, after, first, newest, appraisals))
                     .filter(unused -> live.knowsAllFailures())
                     .map(epoch -> live.hold(steps.head(), epoch));
-            signed = good;
         }
         if (question != null && question.mark == null) {
             if (after.position().equals(before.position())) {
@@ -94,12 +92,12 @@ public final class StreamVerifier {
         }
         state = after;
         mark = mark.append(leaf);
-        return new Piece(frame.chunk(), new Piece.Place(before.tree(), after, mark, good, steps));
+        return new Piece(frame.chunk(), new Piece.Place(before.tree(), after, mark, signed, steps));
     }
 
     /** Frames that came together, and have one time, share steps 5 to 7. The next frame takes them anew. */
     void endBatch() {
-        signed = null;
+        signed = Optional.empty();
     }
 
     /** For any thread. */
@@ -185,7 +183,7 @@ public final class StreamVerifier {
     private void offer(Epoch epoch) {
         if (epoch.statement().time() >= newest.statement().time()) {
             newest = epoch;
-            signed = null;
+            signed = Optional.empty();
         }
     }
 }

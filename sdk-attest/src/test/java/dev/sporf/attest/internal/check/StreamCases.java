@@ -31,12 +31,6 @@ record StreamCases(ArrayNode live, ArrayNode evidence) {
     private static final String BAD_SIGNATURE = "bad signature";
     private static final String CUT_OFF = "cut off";
     private static final String INTRUDER = "/tmp/intruder";
-    private static final Consumer<TestNode> INTRUDE = node -> node.load(LogKind.APP, INTRUDER);
-    private static final Consumer<Case> HALF_READ = c -> c.given(s -> {
-        s.method = "POST";
-        s.requestBody = "a prompt".getBytes(UTF_8);
-        s.reads = 2;
-    });
 
     void write() {
         heads();
@@ -133,7 +127,7 @@ record StreamCases(ArrayNode live, ArrayNode evidence) {
         usual("3", "a changed position").onWire(" 3-1 ", " 3-2 ").delivers("", CHANGED);
 
         add("4", "the request is never read to its end")
-                .head(HALF_READ)
+                .head(StreamCases::halfRead)
                 .end(A)
                 .delivers(A, GOOD)
                 .uncovered("request body after byte 2");
@@ -176,7 +170,7 @@ record StreamCases(ArrayNode live, ArrayNode evidence) {
                 .answer("3-1", Unproved.EXPIRED)
                 .delivers("", "proof unavailable");
         silence("a silence, then an unapproved epoch")
-                .node(INTRUDE)
+                .node(StreamCases::intrude)
                 .server(s -> s.epoch = s.heartbeat())
                 .end(A)
                 .delivers("", UNAPPROVED)
@@ -213,7 +207,7 @@ record StreamCases(ArrayNode live, ArrayNode evidence) {
         add("16", "an unapproved quote")
                 .send(A)
                 .quote()
-                .node(INTRUDE)
+                .node(StreamCases::intrude)
                 .end(B)
                 .delivers(A + B + "?", A + "?", UNAPPROVED)
                 .path(INTRUDER);
@@ -273,15 +267,27 @@ record StreamCases(ArrayNode live, ArrayNode evidence) {
                         0, 6, MALFORMED, e -> e.withObjectProperty("headers").remove("sporf-stream"));
         seven("another URL").asEvidence(0, 6, BAD_SIGNATURE, e -> e.put("url", Scenario.ORIGIN + "/orders/8"));
         save("an unapproved quote")
-                .node(INTRUDE)
+                .node(StreamCases::intrude)
                 .end(A)
                 .head(c -> c.path(INTRUDER))
                 .asEvidence(0, 0, UNAPPROVED, e -> {});
     }
 
+    private static void intrude(TestNode node) {
+        node.load(LogKind.APP, INTRUDER);
+    }
+
+    private static void halfRead(Case head) {
+        head.given(s -> {
+            s.method = "POST";
+            s.requestBody = "a prompt".getBytes(UTF_8);
+            s.reads = 2;
+        });
+    }
+
     /** The second chunk comes once the server has read the whole request. */
     private static StreamCase readsOn(StreamCase stream, UnaryOperator<ReceivedBody> edit) {
-        Scenario scenario = stream.head(HALF_READ).send(A).quote().head.scenario;
+        Scenario scenario = stream.head(StreamCases::halfRead).send(A).quote().head.scenario;
         scenario.reads = -1;
         String whole = edit.apply(scenario.received()).toString();
         scenario.reads = 2;
