@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.attest.internal.wire.Answer;
 import dev.sporf.attest.internal.wire.Answer.Unproved;
+import java.lang.ref.Reference;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,19 +22,24 @@ class LedgerMemoryTest {
     @ParameterizedTest(name = "{0} ended, {1} framed and {2} open in each of {3} epochs")
     @CsvSource({"4097, 0, 0, 80", "0, 4097, 0, 80", "4097, 4097, 20000, 40", "200000, 200000, 200000, 2"})
     void streamsStayWithinTheBudget(int ended, int framed, int open, int epochs) {
-        AtomicReference<Ledger> ledger = new AtomicReference<>(new Ledger(Duration.ofDays(1), BUDGET, () -> 0));
+        long with = heapWithLedger(ended, framed, open, epochs);
+        assertThat(with - heap()).isBetween(BUDGET / 4, BUDGET);
+    }
+
+    private static long heapWithLedger(int ended, int framed, int open, int epochs) {
+        Ledger ledger = new Ledger(Duration.ofDays(1), BUDGET, () -> 0);
         for (int epoch = 0; epoch < epochs; epoch++) {
-            fill(ledger.get(), ended, framed, open);
-            Ledgers.quote(ledger.get());
+            fill(ledger, ended, framed, open);
+            Ledgers.quote(ledger);
         }
         // A TPM that fails leaves both drafts full.
-        fill(ledger.get(), ended, framed, open);
-        ledger.get().seal();
-        fill(ledger.get(), ended, framed, open);
+        fill(ledger, ended, framed, open);
+        ledger.seal();
+        fill(ledger, ended, framed, open);
 
-        long with = heap();
-        ledger.set(null);
-        assertThat(with - heap()).isBetween(BUDGET / 4, BUDGET);
+        long used = heap();
+        Reference.reachabilityFence(ledger);
+        return used;
     }
 
     @Test
