@@ -27,6 +27,11 @@ enum Dialect {
         return this == JETTY;
     }
 
+    /** Whether an async dispatch drops the {@code WriteListener}, so that writes block again. */
+    boolean blocksAfterDispatch() {
+        return this == TOMCAT;
+    }
+
     boolean dropsBody(int status) {
         return status == SC_NO_CONTENT || (status == SC_RESET_CONTENT && this == TOMCAT);
     }

@@ -44,7 +44,7 @@ final class FramedBody {
     private volatile boolean broken;
     private volatile boolean closed;
     private volatile boolean isCompleted;
-    /** The container's stream, once it has a listener. */
+    /** The container's stream, while it has a listener. */
     private volatile @Nullable ServletOutputStream nonBlocking;
 
     private @Nullable Outlet outlet;
@@ -69,7 +69,7 @@ final class FramedBody {
         return broken;
     }
 
-    void goNonBlocking(ServletOutputStream stream) {
+    void setNonBlocking(@Nullable ServletOutputStream stream) {
         nonBlocking = stream;
     }
 
@@ -83,7 +83,7 @@ final class FramedBody {
             if (!isOpen()) {
                 throw new IOException("the stream has ended");
             }
-            if (framesOwed) {
+            if (framesOwed && nonBlocking != null) {
                 throw new IllegalStateException("the response is not ready for a write");
             }
             outlet = to;

@@ -245,11 +245,17 @@ final class HeldBody implements HoldTimer.Waiter {
                 sendEarly();
             }
         } finally {
-            nonBlocking = stream;
-            if (framed != null) {
-                framed.goNonBlocking(stream);
-            }
+            setNonBlocking(stream);
             lock.unlock();
+        }
+    }
+
+    /** The container's stream if it has a listener, and null if it has dropped that. */
+    void setNonBlocking(@Nullable ServletOutputStream stream) {
+        nonBlocking = stream;
+        FramedBody known = framed;
+        if (known != null) {
+            known.setNonBlocking(stream);
         }
     }
 

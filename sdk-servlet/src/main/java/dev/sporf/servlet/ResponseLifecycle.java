@@ -134,6 +134,9 @@ final class ResponseLifecycle {
             completeCalled = false;
             dispatchAwaited = false;
         }
+        if (dialect().blocksAfterDispatch()) {
+            body.setNonBlocking(null);
+        }
         boolean wasAsync = given.getDispatcherType() != DispatcherType.REQUEST && request.isAsyncStarted();
         boolean returned = false;
         try {
