@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Frontier } from '../../main/js/check/frontier.js';
 import { pack } from '../../main/js/check/saved-stream.js';
+import { UnapprovedRuns } from '../../main/js/live/unapproved-runs.js';
 import { parseProofs } from '../../main/js/proofs.js';
 import { Verifier, checkEvidence } from '../../main/js/sporf.js';
 import { bytes, proofs } from './support/formats.js';
@@ -89,6 +90,17 @@ for (const vector of vectors.streams) {
     }
   });
 }
+
+test('a chunk is not SIGNED if its run may have been found unapproved and forgotten', async (t) => {
+  const areSigned = async () => {
+    const { outcome, pieces } = await run(vectors.streams[0], { level: 'SIGNED' });
+    assert.equal(outcome.result, 'ATTESTED');
+    return new Set(pieces.map(({ place }) => place.signed !== undefined));
+  };
+  assert.deepEqual(await areSigned(), new Set([true]));
+  t.mock.method(UnapprovedRuns.prototype, 'mayHaveForgotten', () => true);
+  assert.deepEqual(await areSigned(), new Set([false]));
+});
 
 test("a stream's head does not pass for a response with an empty body", async () => {
   const [vector] = vectors.streams;

@@ -144,7 +144,10 @@ export class StreamVerifier {
     return this.#checked.judge(receivedAt, async (steps, appraisals, { unapproved }) => {
       this.age = Math.max(0, steps.now - state.time);
       if (!this.#key) return void this.#steps.checkFrame(steps, state);
-      return this.#steps.signed(steps, state, this.#epochs, appraisals, (...run) => unapproved.check(...run));
+      const good = await this.#steps.signed(steps, state, this.#epochs, appraisals, (...run) =>
+        unapproved.check(...run),
+      );
+      return good && unapproved.mayHaveForgotten(good.epoch) ? undefined : good;
     });
   }
 
