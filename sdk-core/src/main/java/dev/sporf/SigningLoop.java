@@ -232,8 +232,10 @@ final class SigningLoop {
     }
 
     private void advance(Batch batch) {
-        if (batch.calls == 0 && !batch.hasFailed()) {
+        if (!batch.hasFailed()) {
             Faults.keepReserve();
+        }
+        if (batch.calls == 0 && !batch.hasFailed()) {
             signer.start(batch, this::wake);
         } else if (batch.call != null && !signer.finish(batch, batch.call)) {
             lock.run(() -> batches++);

@@ -197,11 +197,10 @@ final class VerifyingLoop {
         try {
             while (true) {
                 try {
+                    recover(); // First, since it frees memory before it needs any.
                     if (!lock.get(this::awaitWork)) {
                         return;
                     }
-                    recover();
-                    Faults.keepReserve();
                     answerDecided();
                     settleOne();
                 } catch (Throwable e) {
@@ -313,6 +312,7 @@ final class VerifyingLoop {
     }
 
     private void answer(Unverified message) {
+        Faults.keepReserve();
         VerifyingKey author;
         try {
             if (message.refusal != null) {
@@ -344,6 +344,7 @@ final class VerifyingLoop {
         if (seal == null) {
             return;
         }
+        Faults.keepReserve();
         try {
             settle(seal, verifier.trustedKey(seal.keyId));
         } catch (VerificationException e) {

@@ -1,16 +1,21 @@
 package dev.sporf;
 
+import dev.sporf.internal.threads.Faults;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 
 /** Makes each queue run out of a small heap in earnest, and prints what became of its messages. */
 final class FullHeap {
     private static final byte[] MESSAGE = {1};
     private static final int COUNT = 30_000;
+
+    /** A chain, since a list that fails to grow would pass for a full heap. */
+    private static volatile Object[] ballast;
 
     private FullHeap() {}
 
@@ -39,18 +44,19 @@ final class FullHeap {
         }
     }
 
-    /** The key ring fills the heap to the brim, once, and leaves it so. */
+    /** The key ring leaves the heap full to the brim whenever it is asked, until every message has its answer. */
     private static void verify(VerifyingKey key, byte[] signature) {
         Optional<VerifyingKey> found = Optional.of(key);
-        List<byte[]> ballast = new ArrayList<>(COUNT);
-        AtomicBoolean once = new AtomicBoolean(true);
+        AtomicBoolean filling = new AtomicBoolean(true);
+        AtomicBoolean joining = new AtomicBoolean();
         Thread main = Thread.currentThread();
         KeyRing keys = id -> {
-            if (once.getAndSet(false)) {
-                while (main.getState() != Thread.State.WAITING) {
-                    Thread.onSpinWait();
+            if (filling.get()) {
+                // The main thread needs memory until it is parked in join.
+                while (!joining.get() || main.getState() != Thread.State.WAITING) {
+                    LockSupport.parkNanos(1_000_000);
                 }
-                fill(ballast);
+                fill();
             }
             return found;
         };
@@ -59,8 +65,12 @@ final class FullHeap {
             while (futures.size() < 1000) {
                 futures.add(queue.submit(MESSAGE, signature).result());
             }
-            queue.forceAll().join();
-            ballast.clear();
+            Faults.relieve(); // As another loop's fault would, a moment before.
+            CompletableFuture<Void> answered = queue.forceAll();
+            joining.set(true);
+            answered.join();
+            ballast = null;
+            filling.set(false);
             Tally tally = tally(futures);
             VerifyQueue.Stats stats = queue.stats();
             queue.submit(MESSAGE, signature).force().join();
@@ -68,12 +78,14 @@ final class FullHeap {
         }
     }
 
-    private static void fill(List<byte[]> ballast) {
-        for (int size = 1 << 16; size > 0; ) {
+    private static void fill() {
+        for (int size = 1 << 14; size > 0; ) {
             try {
-                ballast.add(new byte[size]);
+                Object[] link = new Object[size];
+                link[0] = ballast;
+                ballast = link;
             } catch (OutOfMemoryError e) {
-                size /= 256;
+                size /= 128;
             }
         }
     }

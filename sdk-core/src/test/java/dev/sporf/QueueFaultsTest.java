@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -229,6 +230,7 @@ class QueueFaultsTest {
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx24m",
                         "-XX:+UseG1GC",
+                        "-XX:ParallelGCThreads=1",
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
                         System.getProperty("java.class.path"),
@@ -237,7 +239,10 @@ class QueueFaultsTest {
                 .redirectOutput(output.toFile())
                 .start();
         try {
-            assertThat(run.waitFor()).isZero();
+            assertThat(run.waitFor(100, TimeUnit.SECONDS))
+                    .as("the program ended, having printed %s", Files.readAllLines(output))
+                    .isTrue();
+            assertThat(run.exitValue()).isZero();
             assertThat(Files.readAllLines(output))
                     .containsExactly(
                             "sign: unanswered=0 some failed=true stats agree=true next=OK",

@@ -54,6 +54,7 @@ final class InboxLoop {
         answers = new Answers(listener);
         sequencer = new Sequencer(store, answers, authenticator::verifiesAlone);
         backlogs = new Backlogs(settings.watchAll);
+        Faults.keepReserve();
     }
 
     void receive(Envelope envelope) {
@@ -213,6 +214,7 @@ final class InboxLoop {
      * one, and the inbox's own slowness should not make that message late.
      */
     private void run(Due due, long now, long maxWaitingBytes) {
+        Faults.keepReserve();
         sequencer.round(
                 authenticator.check(due, answers),
                 oldest -> isOverdue(oldest, now) || sequencer.waitingBytes() > maxWaitingBytes);

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Faults {
     private static final long PAUSE_NANOS = 5_000_000;
-    private static final long RETRY_NANOS = 1_000_000_000;
 
     /** At least half of one of G1's regions: that collector can use no memory until a whole region is free. */
     private static final int RESERVE_BYTES =
@@ -26,22 +25,21 @@ public final class Faults {
     /** Given up after a fault, so that there is memory in which to fail messages and log why. */
     private static volatile byte @Nullable [] reserve;
 
-    private static volatile long reserveAgainAt = System.nanoTime();
-
     static {
         LockSupport.parkNanos(0); // Links the call while there is memory to do so.
     }
 
     private Faults() {}
 
-    /** Sets the reserve aside, if it is spent and the last fault is a second old. Loops call it as they work. */
+    /**
+     * Sets the reserve aside, if it is spent. A loop calls this before it works on a message, since that work
+     * could use up the last memory in which to fail it. Failing a message must not depend on this call.
+     *
+     * @throws OutOfMemoryError if there is no room, which fails the step like any other fault
+     */
     public static void keepReserve() {
-        if (reserve == null && System.nanoTime() - reserveAgainAt >= 0) {
-            try {
-                reserve = new byte[RESERVE_BYTES];
-            } catch (OutOfMemoryError e) {
-                reserveAgainAt = System.nanoTime() + RETRY_NANOS;
-            }
+        if (reserve == null) {
+            reserve = new byte[RESERVE_BYTES];
         }
     }
 
@@ -65,7 +63,6 @@ public final class Faults {
 
     /** Spends the reserve, and pauses so that a lasting fault does not take a whole core. It allocates nothing. */
     public static void relieve() {
-        reserveAgainAt = System.nanoTime() + RETRY_NANOS;
         reserve = null;
         LockSupport.parkNanos(PAUSE_NANOS);
     }
