@@ -237,7 +237,9 @@ class NothingLostTest {
             lobby.backlog().join();
         }
         List.of(sent.get(0), poison).forEach(inbox::receive);
-        assertThat(inbox.open("lobby").backlog().join().messages()).isEqualTo(2);
+        try (Watch lobby = inbox.open("lobby")) {
+            assertThat(lobby.backlog().join().messages()).isEqualTo(2);
+        }
         assertThat(answers).hasSize(3).containsOnly(Rejection.Reason.UNDECIDED);
 
         sent.forEach(inbox::receive);
