@@ -31,11 +31,12 @@ class ManualTest {
                     dev.sporf.messaging.kafka.* dev.sporf.servlet.* dev.sporf.share.* dev.sporf.timeserver.*
                     dev.sporf.tree.* jakarta.servlet.DispatcherType java.io.* java.net.* java.net.http.*
                     java.nio.file.* java.security.Security java.time.* java.util.* javax.net.ssl.*
-                    okhttp3.Interceptor okhttp3.OkHttpClient okhttp3.ResponseBody
+                    java.util.zip.GZIPInputStream okhttp3.Headers okhttp3.Interceptor okhttp3.OkHttpClient
+                    okhttp3.Request okhttp3.RequestBody okhttp3.ResponseBody okio.Buffer
                     org.apache.kafka.clients.consumer.* org.apache.kafka.clients.producer.*
                     org.springframework.boot.web.servlet.* org.springframework.context.annotation.Bean
                     org.springframework.core.Ordered org.springframework.http.client.*
-                    org.springframework.kafka.core.* org.springframework.web.client.RestClient""".split("\\s+", -1)).map(name -> "import " + name + ";").collect(joining());
+                    org.springframework.kafka.core.* org.springframework.web.client.RestClient""".split("\\s+", -1)).map(name -> "import " + name + ";").collect(joining("", "import static java.nio.charset.StandardCharsets.*;", ""));
 
     @TempDir
     Path classes;
