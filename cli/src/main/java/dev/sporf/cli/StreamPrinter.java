@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code sporf fetch --stream} does with an open stream. */
@@ -16,7 +17,7 @@ final class StreamPrinter {
     private final PrintWriter err;
     private final @Nullable Path evidence;
     private final Disclosure disclosure;
-    private volatile long printed;
+    private final AtomicLong printed = new AtomicLong();
 
     StreamPrinter(VerifiedStream stream, PrintWriter err, @Nullable Path evidence, Disclosure disclosure) {
         this.stream = stream;
@@ -39,7 +40,7 @@ final class StreamPrinter {
                 out.write(buffer, 0, count);
                 // This flushes too.
                 Sporf.requireWritten(out);
-                printed += count;
+                printed.addAndGet(count);
             }
             save();
         } finally {
@@ -50,7 +51,7 @@ final class StreamPrinter {
 
     private void stopEarly() {
         try {
-            if (printed > 0) {
+            if (printed.get() > 0) {
                 save();
             }
         } catch (IOException e) {
@@ -66,7 +67,7 @@ final class StreamPrinter {
     }
 
     private void report() {
-        long total = printed;
+        long total = printed.get();
         err.println(Math.min(stream.attestedBytes(), total) + " of the " + total + " bytes printed are attested");
         err.flush();
     }
