@@ -37,9 +37,11 @@ class LedgerMemoryTest {
         ledger.seal();
         fill(ledger, ended, framed, open);
 
-        long used = heap();
-        Reference.reachabilityFence(ledger);
-        return used;
+        try {
+            return heap();
+        } finally {
+            Reference.reachabilityFence(ledger);
+        }
     }
 
     @Test
