@@ -13,7 +13,8 @@ import { uncoveredBy } from './check/uncovered.js';
  * @property {boolean} ownClock whether the server attested its own clock
  * @property {'tpm' | 'software'} attester software proves nothing about the machine
  * @property {number} filesMeasured
- * @property {boolean} bodyChecked false only for a redirect or a 401 whose body could not be read
+ * @property {boolean} bodyChecked false only for a redirect or a 401 whose body could not be read, or a HEAD that a
+ *   cache cut
  * @property {readonly string[]} uncovered what the proof left out, such as `request field cookie`
  */
 
@@ -58,4 +59,21 @@ export function verdictOf(level, bound, { epoch, attester, filesMeasured }) {
  */
 export function failedVerdict(url, { cause, message, path, status }) {
   return Object.freeze({ level: 'FAILED', url, cause, message, path, status });
+}
+
+/**
+ * The verdict on a response that was reached through a redirect: no better than the redirect's.
+ *
+ * @param {Verdict} verdict
+ * @param {Verdict} redirect
+ * @returns {Verdict}
+ */
+export function verdictAfter(verdict, redirect) {
+  return Object.freeze({
+    ...verdict,
+    level: redirect.level === 'SIGNED' ? 'SIGNED' : verdict.level,
+    ownClock: verdict.ownClock || redirect.ownClock,
+    attester: redirect.attester === 'software' ? 'software' : verdict.attester,
+    uncovered: Object.freeze([...new Set([...redirect.uncovered, ...verdict.uncovered])]),
+  });
 }

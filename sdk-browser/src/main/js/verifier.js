@@ -2,7 +2,9 @@ import { writeEvidence } from './check/evidence-writer.js';
 import { toExchange } from './check/exchange.js';
 import { lowerCase, readFields } from './check/field-syntax.js';
 import { isRead, valueOf, writeCommitment } from './check/request-commitment.js';
+import { isCut } from './check/seen.js';
 import { fail, hasCause } from './errors.js';
+import { checkWhole } from './live/cut-answer.js';
 import { FetchedPolicy } from './live/fetched-policy.js';
 import { LiveVerifier } from './live/live-verifier.js';
 import { OpenStream } from './live/open-stream.js';
@@ -73,6 +75,7 @@ import { verdictOf } from './verdict.js';
 /** Judges responses from any HTTP client. Calls may overlap. Keep one for long, since it caches logs. */
 export class Verifier {
   #live;
+  #fetch;
   #clock;
 
   /** @param {VerifierSettings} settings */
@@ -84,6 +87,7 @@ export class Verifier {
     }
     if (!globalThis.crypto?.subtle) throw new TypeError('WebCrypto is missing: the page must be on HTTPS or localhost');
     this.#live = new LiveVerifier(policy, fetch, clock);
+    this.#fetch = fetch;
     this.#clock = clock;
   }
 
@@ -189,7 +193,15 @@ export class Verifier {
    * @returns {Promise<Check<Verdict | undefined>>}
    */
   async begin(request, response) {
-    return this.judge(await this.screen(request, response));
+    const screened = await this.screen(request, response);
+    if (!isCut(screened.proof)) return this.judge(screened);
+    const part = screened.proof.exchange;
+    if (part.method === 'HEAD' && part.status === 200 && part.body.length === 0) {
+      const { proof, receivedAt } = await this.screen({ ...request, method: 'GET' }, response);
+      const head = { ...proof, exchange: { ...proof.exchange, bodyIsKnown: false } };
+      if (proof.digest) return this.judge({ proof: head, receivedAt });
+    }
+    return (await checkWhole(this, this.#fetch, part, sightOf(part.url))).begin(part.body);
   }
 
   /**

@@ -174,6 +174,50 @@ test('a range or a head that a cache cut is made again from the verified whole',
   await assert.rejects(ask({ range: 'bytes=-6' }), { cause: 'body changed' });
 });
 
+test('a verifier checks a range that a cache cut against the whole, and a head against the digest', async (t) => {
+  const site = await Site.start(t);
+  const verifier = new Verifier({ policy: site.policy() });
+  const cut = async (path, method, { status = 200, body = '', ...changed }) => {
+    const request = verifier.prepare(method, site.origin + path, { range: status === 200 ? null : 'bytes=1-2' });
+    const stored = await fetch(request.url, { headers: request.headers });
+    const headers = { ...Object.fromEntries(stored.headers), ...changed };
+    return verifier.verify(request, { status, headers, body: Buffer.from(body) });
+  };
+  for (const path of ['/public', '/static']) {
+    const range = { status: 206, body: 'ET', 'content-range': 'bytes 1-2/11' };
+    assert.equal((await cut(path, 'GET', range)).headers.get('content-range'), 'bytes 1-2/11');
+    await assert.rejects(cut(path, 'GET', { ...range, body: 'EX' }), { cause: 'body changed' });
+    await assert.rejects(cut(path, 'GET', { ...range, 'content-range': 'bytes 1-2/3' }), /content-range/);
+
+    const before = site.requestsFor(path).length;
+    assert.equal((await (await cut(path, 'HEAD', {})).attest()).level, 'ATTESTED');
+    assert.equal(site.requestsFor(path).length, before + 1);
+    await assert.rejects(cut(path, 'HEAD', { 'content-type': 'text/html' }), { cause: 'bad signature' });
+    await assert.rejects(cut(path, 'HEAD', { 'sporf-digest': `sha-256=:${'A'.repeat(43)}=:` }), {
+      name: 'VerificationError',
+    });
+    await assert.rejects(cut(path, 'HEAD', { body: 'EVIL' }), { cause: 'body changed' });
+  }
+});
+
+test('the verdict after a redirect is that of the weakest hop', async (t) => {
+  const { site, get } = await start(t);
+  const init = { method: 'POST', body: 'form', redirect: 'follow' };
+  site.application = (reply, { url }) => {
+    if (url.startsWith('/redirect')) Object.assign(reply, { read: 2, headers: { location: '/stream' } });
+  };
+  const { verdict, attested } = await get('/redirect?303', init);
+  assert.deepEqual([verdict.level, (await attested).level], ['SIGNED', 'ATTESTED']);
+  for (const { uncovered } of [verdict, await attested]) assert.deepEqual(uncovered, ['request body after byte 2']);
+  const stream = await new Client({ policy: site.policy() }).stream(`${site.origin}/redirect?303`, init);
+  assert.deepEqual([stream.verdict.level, stream.verdict.uncovered], ['ATTESTED', verdict.uncovered]);
+
+  // The last hop's proof is the first to be asked for, and the only one to be given.
+  let asked = 0;
+  site.relay = ({ url }) => url.endsWith('proofs') && asked++ > 0 && (site.answerStatus = 1);
+  await assert.rejects((await get('/redirect?303', init)).attested, { cause: 'proof unavailable' });
+});
+
 test('a slice must be the one that was asked for', async (t) => {
   const { get } = await start(t);
   assert.equal((await get('/slice', { headers: { range: 'bytes=0-9' } })).status, 206);

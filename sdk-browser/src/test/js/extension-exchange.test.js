@@ -6,7 +6,7 @@ import { importExtension } from './support/extension.js';
 
 const { bodyOf } = await importExtension('background/uploads.js');
 const { cookieOf } = await importExtension('background/held-cookies.js');
-const { onlyCovered } = await importExtension('background/covered-fields.js');
+const { checkNoneVoided, onlyCovered } = await importExtension('background/covered-fields.js');
 
 /**
  * @param {string} sent
@@ -51,6 +51,27 @@ test('a proxy may tighten a page, and neither loosen it nor override the applica
   assert.deepEqual(passed('Strict-Transport-Security', 'max-age=0'), []);
   assert.deepEqual(passed('Clear-Site-Data', '"*"'), []);
   assert.deepEqual(passed('Signature', 'added=1, sporf=:AA==:'), ['sporf=:AA==:']);
+});
+
+test('a line that Firefox cannot be made to drop may not void a restriction', () => {
+  const check = (name, value, own) => () => checkNoneVoided([{ name, value }], own ? [[name.toLowerCase(), own]] : []);
+  for (const name of ['Embedder', 'Opener', 'Resource'].map((kind) => `Cross-Origin-${kind}-Policy`)) {
+    assert.doesNotThrow(check(name, 'same-origin'));
+    assert.doesNotThrow(check(name, 'same-origin', 'same-origin'));
+    assert.throws(check(name, 'same-origin, same-origin', 'same-origin'), { field: name.toLowerCase() });
+  }
+  assert.doesNotThrow(check('X-Frame-Options', 'DENY, SAMEORIGIN', 'DENY'));
+  assert.throws(check('X-Frame-Options', '", DENY, "', 'DENY'), { cause: 'bad signature' });
+});
+
+test('an added frame-ancestors does not displace X-Frame-Options', () => {
+  const name = 'content-security-policy';
+  const added = (value, ...lines) => onlyCovered([{ name, value }], lines).slice(1);
+  const [deny, open] = [['x-frame-options', 'DENY'], 'img-src *; Frame-Ancestors *'];
+
+  assert.deepEqual(added(open, deny), [{ name, value: "frame-ancestors 'none'" }]);
+  assert.deepEqual(added(open, ['x-frame-options', 'sameorigin']), [{ name, value: "frame-ancestors 'self'" }]);
+  assert.deepEqual([added(open), added(open, deny, [name, open]), added('img-src *', deny)], [[], [], []]);
 });
 
 test('only a static file keeps validators that are not covered', () => {

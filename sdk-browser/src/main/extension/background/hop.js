@@ -4,13 +4,14 @@ import { isRedirect } from '/lib/check/exchange.js';
 import { isRead } from '/lib/check/request-commitment.js';
 import { ResponseSteps } from '/lib/check/response-steps.js';
 import { isCut } from '/lib/check/seen.js';
+import { checkWhole } from '/lib/live/cut-answer.js';
+import { fetchAnonymously } from '../own-requests.js';
 import { withoutFragment } from './addresses.js';
 import { HeldBody } from './held-body.js';
 import { LASTING_FIELDS, storeCookies } from './held-cookies.js';
 import { AFRESH, MAX_FILE_BYTES, REVALIDATE, hasStaticProof, limitReuse } from './caching.js';
 import { withCommitment } from './commitment.js';
-import { onlyCovered } from './covered-fields.js';
-import { checkWhole } from './cut-responses.js';
+import { checkNoneVoided, onlyCovered } from './covered-fields.js';
 import { header, pairsOf, withHeaders } from './headers.js';
 import { within } from './waiting.js';
 
@@ -190,12 +191,9 @@ export class Hop {
 
     const { verifier } = this.#site;
     const { proof, receivedAt } = await verifier.screen(this.#request, this.#received(details, EMPTY));
-    const { method, url, request } = proof.exchange;
     if (isCut(proof)) {
-      const headers = ['range', 'if-range'].flatMap((name) =>
-        (request.fields.get(name) ?? []).map((line) => /** @type {[string, string]} */ ([name, line])),
-      );
-      const { lines, begin } = await checkWhole(verifier, new Request(url, { method, headers }), details);
+      const { lines, begin } = await checkWhole(verifier, fetchAnonymously, proof.exchange, 'same-origin page');
+      checkNoneVoided(details.responseHeaders, lines);
       this.#beginCut = begin;
       return lines;
     }
@@ -203,7 +201,9 @@ export class Hop {
       const head = { ...proof, exchange: { ...proof.exchange, bodyIsKnown: false } };
       this.#isSigned = (await verifier.judge({ proof: head, receivedAt })).verdict !== undefined;
     }
-    return (await ResponseSteps.open(proof)).lines;
+    const { lines } = await ResponseSteps.open(proof);
+    checkNoneVoided(details.responseHeaders, lines);
+    return lines;
   }
 
   /**

@@ -6,6 +6,7 @@ import { isCut, seemsToAnswerGet } from '../check/seen.js';
 import { newKeyShare } from '../check/stream-key.js';
 import { withoutRequest } from '../check/uncovered.js';
 import { VerificationError, hasCause } from '../errors.js';
+import { verdictAfter } from '../verdict.js';
 import { cutFrom } from './cut-answer.js';
 import { redirectedHop, unknownFields, wholeHop } from './hop.js';
 import { discard, readBody, unlessAborted, withDeadline } from './http.js';
@@ -79,8 +80,11 @@ export class Call {
     /** @type {VerificationError | undefined} */
     let reported;
     let isUnproved = false;
+    /** @type {Check | StreamHead | undefined} of the verified redirects so far */
+    let earlier;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const outcome = { ...(await this.#settle(hop)), redirected: redirects > 0 };
+      if (!outcome.error) earlier = outcome.check = earlier ? after(outcome.check, earlier) : outcome.check;
       const isExcused = this.#accepts && hasCause(outcome.error, 'no proof', 'unknown server');
       const goesOn = this.#follows && !isPage() && (!outcome.error || isExcused || this.#settings.reportOnly);
       const next = goesOn ? redirectedHop(hop, outcome.received.response, this.#init) : undefined;
@@ -207,7 +211,9 @@ export class Call {
         const becameGet = redirected && !isRead(request.method) && seemsToAnswerGet(screened.proof);
         if (becameGet) screened = await screen({ method: 'GET', sentBody: null });
         const begun = await (share ? verifier.judgeStream(screened, share) : verifier.judge(screened));
-        const check = { ...begun, verdict: (this.#level === 'SIGNED' && begun.verdict) || (await begun.attest()) };
+        // A chunk's verdict cannot wait for the quote of a redirect, so the stream does.
+        const mayBeSigned = this.#level === 'SIGNED' && !(this.#settings.takesStream && isRedirect(status));
+        const check = { ...begun, verdict: (mayBeSigned && begun.verdict) || (await begun.attest()) };
         return {
           received,
           check: becameGet ? asSequel(check) : check,
@@ -257,6 +263,23 @@ function asSequel(check) {
     ...check,
     verdict: weaken(check.verdict),
     attest: () => check.attest().then(weaken),
+    ...('open' in check && { qualify: (/** @type {Verdict} */ verdict) => weaken(check.qualify(verdict)) }),
+  };
+}
+
+/**
+ * The check of a response that was reached through a verified redirect.
+ *
+ * @param {Check | StreamHead} check
+ * @param {Check | StreamHead} redirect
+ * @returns {Check | StreamHead}
+ */
+function after(check, redirect) {
+  const weaken = (/** @type {Verdict} */ verdict) => verdictAfter(verdict, redirect.verdict);
+  return {
+    ...check,
+    verdict: weaken(check.verdict),
+    attest: () => Promise.all([check.attest(), redirect.attest()]).then((both) => verdictAfter(...both)),
     ...('open' in check && { qualify: weaken }),
   };
 }

@@ -1,6 +1,7 @@
 package dev.sporf.attest;
 
 import dev.sporf.attest.internal.check.Commitment;
+import dev.sporf.attest.internal.check.CutAnswer;
 import dev.sporf.attest.internal.check.ReceivedResponse;
 import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.check.SentRequest;
@@ -77,14 +78,14 @@ public final class PreparedRequest {
 
     /** Verifies a response that is in memory, to at least {@link Level#SIGNED}. See the other form. */
     public ResponseProof verify(int status, Map<String, List<String>> headers, byte[] body) throws IOException {
-        return judge(status, headers, out -> out.write(body), OutputStream.nullOutputStream(), Level.SIGNED)
-                .orThrow();
+        return judgeWholeOrCut(status, headers, out -> out.write(body), Level.SIGNED).orThrow();
     }
 
     /**
      * Verifies the response, and waits until it has reached the level. One that has only a follow-up proof, such as a
      * static file, goes straight to {@link Level#ATTESTED}. Its age is judged by the moment of this call. Then use
-     * {@link ResponseProof#headers}, and not those that arrived: a proxy may have added to them.
+     * {@link ResponseProof#headers}, and not those that arrived: a proxy may have added to them. To check a range that a
+     * cache cut from a stored response, the verifier fetches the whole body, of at most 64 MiB.
      *
      * @param headers all of the response's fields, with names in any case and one character for each byte
      * @param body without its content coding; it is read to its end in constant memory,
@@ -94,8 +95,7 @@ public final class PreparedRequest {
      */
     public ResponseProof verify(int status, Map<String, List<String>> headers, InputStream body, Level level)
             throws IOException {
-        return judge(status, headers, body::transferTo, OutputStream.nullOutputStream(), level)
-                .orThrow();
+        return judgeWholeOrCut(status, headers, body::transferTo, level).orThrow();
     }
 
     /**
@@ -126,10 +126,7 @@ public final class PreparedRequest {
             OutputStream copy,
             @Nullable HeldTickets batch)
             throws IOException {
-        if (isUsed.getAndSet(true)) {
-            throw new IllegalStateException("a prepared request verifies one response; prepare another");
-        }
-        Progress progress = verifier.progressOf(request);
+        Progress progress = use();
         ReceivedResponse response = new ReceivedResponse(request, status, ReceivedResponse.byName(headers), progress);
         Screened screened;
         try {
@@ -151,6 +148,36 @@ public final class PreparedRequest {
             progress.fail(e);
             return level -> failed(e, response);
         }
+    }
+
+    private ResponseProof judgeWholeOrCut(int status, Map<String, List<String>> headers, BodyWriter body, Level level)
+            throws IOException {
+        if (!CutAnswer.isOne(request, status, headers)) {
+            return judge(status, headers, body, OutputStream.nullOutputStream(), level);
+        }
+        requireReachable(level);
+        Progress progress = use();
+        CutAnswer cut = new CutAnswer(new ReceivedResponse(request, status, ReceivedResponse.byName(headers), progress));
+        try {
+            Screened screened = verifier.live().screen(cut.whole(), null);
+            MessageDigest sha256 = Bytes.digest("SHA-256");
+            body.writeTo(new DigestOutputStream(OutputStream.nullOutputStream(), sha256));
+            byte[] whole = cut.wholeSha256(screened.proof(), sha256.digest(), verifier.live().network()::get);
+            Checked checked = verifier.live().check(screened, whole);
+            cut.checkConditions(checked.bound().lines());
+            ResponseProof proof = reach(level, progress.follow(checked));
+            return cut.isRange() ? proof.withLine("content-range", cut.contentRange()) : proof;
+        } catch (Rejection e) {
+            progress.fail(e);
+            return failed(e, cut.part());
+        }
+    }
+
+    private Progress use() {
+        if (isUsed.getAndSet(true)) {
+            throw new IllegalStateException("a prepared request verifies one response; prepare another");
+        }
+        return verifier.progressOf(request);
     }
 
     private ResponseProof reach(Level level, Checked checked) throws InterruptedIOException {

@@ -7,9 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sporf.attest.testing.LiveSite;
 import dev.sporf.attest.testing.Scenario;
 import java.io.IOException;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,6 +117,63 @@ class CachedAnswersTest extends ClientTestBase {
         VerifiedResponse<byte[]> response = client().build().send(resume);
         assertThat(response.statusCode()).isEqualTo(200);
         assertThat(response.body()).asString(UTF_8).isEqualTo("order 7");
+    }
+
+    /** Hands a verifier the stored response's fields, with these changes, as another client got them. */
+    private ResponseProof verifyCut(PreparedRequest request, int status, String body, Map<String, String> changes)
+            throws Exception {
+        HttpRequest.Builder get = HttpRequest.newBuilder(site.url("/file"));
+        request.headers().forEach(get::header);
+        Map<String, List<String>> fields = new HashMap<>(HttpClient.newHttpClient()
+                .send(get.build(), BodyHandlers.discarding())
+                .headers()
+                .map());
+        changes.forEach((name, value) -> fields.put(name, List.of(value)));
+        return request.verify(status, fields, body.getBytes(UTF_8));
+    }
+
+    private ResponseVerifier verifier() throws IOException {
+        return ResponseVerifier.builder(site.policy()).clock(clock).build();
+    }
+
+    private ResponseProof verifyRange(String contentRange, String body, String... ifRange) throws Exception {
+        Map<String, List<String>> fields = Map.of("Range", List.of("bytes=1-3"), "If-Range", List.of(ifRange));
+        PreparedRequest request = verifier().prepare("GET", site.url("/file"), fields, new byte[0]);
+        return verifyCut(request, 206, body, Map.of("content-range", contentRange));
+    }
+
+    @Test
+    void aVerifierChecksARangeAgainstTheWhole() throws Exception {
+        ResponseProof proof = verifyRange("bytes 1-3/7", "rde", "\"a\"");
+        assertThat(proof.headers().allValues("Content-Range")).containsExactly("bytes 1-3/7");
+        assertThat(proof.attested().get().level()).isEqualTo(Level.ATTESTED);
+        PreparedRequest unshown = verifier().prepareRange("GET", site.url("/file"));
+        assertThat(verifyCut(unshown, 206, "or", Map.of("content-range", "bytes 0-1/7")).verdict().failure())
+                .isEmpty();
+
+        assertRejected(Cause.BODY_CHANGED, () -> verifyRange("bytes 1-3/7", "rdX"));
+        assertRejected(Cause.BAD_SIGNATURE, () -> verifyRange("bytes 0-2/7", "ord"));
+        assertRejected(Cause.BAD_SIGNATURE, () -> verifyRange("bytes 1-3/4", "rde"));
+        assertRejected(Cause.PROOF_UNAVAILABLE, () -> verifyRange("bytes 1-3/67108865", "rde"));
+        assertRejected(Cause.WRONG_REQUEST, () -> verifyRange("bytes 1-3/7", "rde", "\"b\""));
+        assertRejected(Cause.WRONG_REQUEST, () -> verifyRange("bytes 1-3/7", "rde", "Sun, 09 Sep 2001 01:46:40 GMT"));
+        stored = "oXXXr 7";
+        assertRejected(Cause.BODY_CHANGED, () -> verifyRange("bytes 1-3/7", "XXX"));
+    }
+
+    @Test
+    void aVerifierChecksAHeadAgainstTheDigest() throws Exception {
+        PreparedRequest head = verifier().prepare("HEAD", site.url("/file"));
+        assertThat(verifyCut(head, 200, "", Map.of()).attested().get().level()).isEqualTo(Level.ATTESTED);
+        assertThat(site.requests("/file")).hasSize(1);
+
+        for (Map<String, String> change : List.of(
+                Map.of("content-type", "text/evil"), Map.of("sporf-digest", "sha-256=:" + "A".repeat(43) + "=:"))) {
+            assertRejected(
+                    Cause.BAD_SIGNATURE, () -> verifyCut(verifier().prepare("HEAD", site.url("/file")), 200, "", change));
+        }
+        assertRejected(
+                Cause.BODY_CHANGED, () -> verifyCut(verifier().prepare("HEAD", site.url("/file")), 200, "?", Map.of()));
     }
 
     @Test

@@ -6,18 +6,20 @@ import static dev.sporf.attest.internal.check.Rejection.require;
 
 import dev.sporf.attest.internal.check.Rejection.Suspect;
 import dev.sporf.attest.internal.wire.Exchange;
+import dev.sporf.attest.internal.wire.HeaderNames;
 import java.util.HexFormat;
 
-/** Reads {@code seen}, to say where a mismatch lies. It only ever rejects: the proof itself is what accepts. */
+/** Reads {@code seen}, to say where a mismatch lies. It proves nothing: the proof itself is what accepts. */
 final class Seen {
     private static final int DIGITS = 4;
+    private static final String WHOLE_GET = digits("200") + digits("GET");
 
     private Seen() {}
 
     static void check(String seen, Exchange ours) throws Rejection {
         String expected = ours.seen();
         boolean isSlice = ours.status() == 206 || ours.status() == 416;
-        if (seen.startsWith(digits("200") + digits("GET"))
+        if (seen.startsWith(WHOLE_GET)
                 && (ours.isHead()
                         ? isSlice || ours.status() == 200
                         : isSlice && ours.method().equals("GET"))) {
@@ -42,6 +44,10 @@ final class Seen {
                 ours.request() == null || agree(seen, expected, parts.length),
                 WRONG_REQUEST,
                 "the server did not get this request's Sporf-Request: a proxy changed it, or a cache has answered");
+    }
+
+    static boolean isOfWholeGet(ReceivedResponse response) {
+        return response.lines(HeaderNames.PROOF).stream().anyMatch(line -> line.contains("seen=\"" + WHOLE_GET));
     }
 
     private static boolean agree(String seen, String expected, int part) {

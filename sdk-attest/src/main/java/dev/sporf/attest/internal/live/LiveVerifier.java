@@ -145,6 +145,10 @@ public final class LiveVerifier {
         return appraiser != null && appraiser.failedRuns().isComplete(clock.now());
     }
 
+    public Network network() {
+        return network;
+    }
+
     CorrectedClock clock() {
         return clock;
     }
