@@ -213,6 +213,27 @@ class ExchangeTest extends InFirefox {
     }
 
     @Test
+    void anAddedLineVoidsNoRestriction() throws Exception {
+        Site site = site(Mode.BLOCK);
+        AtomicReference<String> opener = new AtomicReference<>("/about");
+        for (String path : List.of("/about", "/guarded")) {
+            site.wire.edit(path, answer -> {
+                Answer open = answer.plus("Content-Security-Policy", "frame-ancestors *");
+                return path.equals(opener.get()) ? open.plus("Cross-Origin-Opener-Policy", "same-origin") : open;
+            });
+            firefox.open(site.url("/framed?frame=" + path));
+            assertThat(firefox.run("return !!document.querySelector('iframe').contentDocument?.querySelector('h1')"))
+                    .isEqualTo(path.equals("/about"));
+            firefox.open(site.url(path));
+            extension.shows("attested");
+        }
+
+        opener.set("/guarded");
+        firefox.open(site.url("/guarded"));
+        fails(Mode.BLOCK, "bad signature", "cross-origin-opener-policy");
+    }
+
+    @Test
     void aRangeThatACacheCutIsCheckedAgainstTheWhole() throws Exception {
         Site site = site(Mode.BLOCK);
         AtomicReference<String> part = new AtomicReference<>("/*xx");

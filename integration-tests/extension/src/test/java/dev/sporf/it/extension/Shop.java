@@ -60,6 +60,10 @@ final class Shop extends HttpServlet {
             response.setHeader("X-Balance", "seven");
             response.setHeader("Link", "<data:text/css,h1%7Bdisplay:flex%7D>; rel=stylesheet");
         }
+        if (path.equals("/guarded")) {
+            response.setHeader("Cross-Origin-Opener-Policy", "same-origin");
+            response.setHeader("X-Frame-Options", "DENY");
+        }
         if (path.equals("/private")) {
             response.setStatus(401);
             response.setHeader("WWW-Authenticate", "Bearer");
@@ -106,7 +110,7 @@ final class Shop extends HttpServlet {
             case "/shop.css" -> "h1 { color: teal }";
             case "/logo.svg" -> IMAGE;
             case "/stock.json" -> "\"7 sporks\"";
-            case "/about" -> page("About", "");
+            case "/about", "/guarded" -> page("About", "");
             case "/account" -> page("Account", """
                     <meta charset="utf-8"><form method="post" action="/echo">
                     <input name="to" value="good"><input name="note" value="a b&amp;é~*@/"></form>
