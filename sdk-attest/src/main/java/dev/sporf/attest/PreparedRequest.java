@@ -78,7 +78,8 @@ public final class PreparedRequest {
 
     /** Verifies a response that is in memory, to at least {@link Level#SIGNED}. See the other form. */
     public ResponseProof verify(int status, Map<String, List<String>> headers, byte[] body) throws IOException {
-        return judgeWholeOrCut(status, headers, out -> out.write(body), Level.SIGNED).orThrow();
+        return judgeWholeOrCut(status, headers, out -> out.write(body), Level.SIGNED)
+                .orThrow();
     }
 
     /**
@@ -157,12 +158,14 @@ public final class PreparedRequest {
         }
         requireReachable(level);
         Progress progress = use();
-        CutAnswer cut = new CutAnswer(new ReceivedResponse(request, status, ReceivedResponse.byName(headers), progress));
+        CutAnswer cut =
+                new CutAnswer(new ReceivedResponse(request, status, ReceivedResponse.byName(headers), progress));
         try {
             Screened screened = verifier.live().screen(cut.whole(), null);
             MessageDigest sha256 = Bytes.digest("SHA-256");
             body.writeTo(new DigestOutputStream(OutputStream.nullOutputStream(), sha256));
-            byte[] whole = cut.wholeSha256(screened.proof(), sha256.digest(), verifier.live().network()::get);
+            byte[] whole = cut.wholeSha256(
+                    screened.proof(), sha256.digest(), verifier.live().network()::get);
             Checked checked = verifier.live().check(screened, whole);
             cut.checkConditions(checked.bound().lines());
             ResponseProof proof = reach(level, progress.follow(checked));

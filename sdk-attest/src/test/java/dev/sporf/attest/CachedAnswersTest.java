@@ -148,7 +148,9 @@ class CachedAnswersTest extends ClientTestBase {
         assertThat(proof.headers().allValues("Content-Range")).containsExactly("bytes 1-3/7");
         assertThat(proof.attested().get().level()).isEqualTo(Level.ATTESTED);
         PreparedRequest unshown = verifier().prepareRange("GET", site.url("/file"));
-        assertThat(verifyCut(unshown, 206, "or", Map.of("content-range", "bytes 0-1/7")).verdict().failure())
+        assertThat(verifyCut(unshown, 206, "or", Map.of("content-range", "bytes 0-1/7"))
+                        .verdict()
+                        .failure())
                 .isEmpty();
 
         assertRejected(Cause.BODY_CHANGED, () -> verifyRange("bytes 1-3/7", "rdX"));
@@ -170,7 +172,8 @@ class CachedAnswersTest extends ClientTestBase {
         for (Map<String, String> change : List.of(
                 Map.of("content-type", "text/evil"), Map.of("sporf-digest", "sha-256=:" + "A".repeat(43) + "=:"))) {
             assertRejected(
-                    Cause.BAD_SIGNATURE, () -> verifyCut(verifier().prepare("HEAD", site.url("/file")), 200, "", change));
+                    Cause.BAD_SIGNATURE,
+                    () -> verifyCut(verifier().prepare("HEAD", site.url("/file")), 200, "", change));
         }
         assertRejected(
                 Cause.BODY_CHANGED, () -> verifyCut(verifier().prepare("HEAD", site.url("/file")), 200, "?", Map.of()));

@@ -219,9 +219,10 @@ class ExchangeTest extends InFirefox {
         for (String path : List.of("/about", "/guarded")) {
             site.wire.edit(path, answer -> {
                 Answer open = answer.plus("Content-Security-Policy", "frame-ancestors *");
-                return path.equals(opener.get()) ? open.plus("Cross-Origin-Opener-Policy", "same-origin") : open;
+                return path.equals(opener.get()) ? open.plus("Cross-Origin-Opener-Policy", "unsafe-none") : open;
             });
             firefox.open(site.url("/framed?frame=" + path));
+            firefox.shows("body", "Framed");
             assertThat(firefox.run("return !!document.querySelector('iframe').contentDocument?.querySelector('h1')"))
                     .isEqualTo(path.equals("/about"));
             firefox.open(site.url(path));

@@ -39,7 +39,13 @@ public record CutAnswer(ReceivedResponse part) {
     public ReceivedResponse whole() {
         SentRequest asked = part.request();
         SentRequest get = new SentRequest(
-                "GET", asked.url(), asked.origin(), asked.nonce(), asked.have(), asked.commitment(), asked.conditions());
+                "GET",
+                asked.url(),
+                asked.origin(),
+                asked.nonce(),
+                asked.have(),
+                asked.commitment(),
+                asked.conditions());
         Map<String, List<String>> fields = new TreeMap<>(part.fields());
         if (isRange()) {
             fields.remove("content-range");
@@ -59,7 +65,10 @@ public record CutAnswer(ReceivedResponse part) {
     public byte[] wholeSha256(ReceivedProof proof, byte[] partSha256, Fetch fetch) throws Rejection {
         URI url = part.request().url();
         if (!isRange()) {
-            require(Arrays.equals(partSha256, Bytes.sha256(new byte[0])), BODY_CHANGED, "the answer to HEAD has a body");
+            require(
+                    Arrays.equals(partSha256, Bytes.sha256(new byte[0])),
+                    BODY_CHANGED,
+                    "the answer to HEAD has a body");
             String digest = proof.coverage().digest();
             return digest == null
                     ? Bytes.sha256(fetch.get(url, MAX_WHOLE_BYTES))
@@ -70,7 +79,10 @@ public record CutAnswer(ReceivedResponse part) {
                 PROOF_UNAVAILABLE,
                 "a cache has cut this range from a body of over 64 MiB, which is not fetched to check it");
         byte[] whole = fetch.get(url, MAX_WHOLE_BYTES);
-        require(Arrays.equals(partSha256, Bytes.sha256(sliceOf(whole))), BODY_CHANGED, "the range is not part of the body");
+        require(
+                Arrays.equals(partSha256, Bytes.sha256(sliceOf(whole))),
+                BODY_CHANGED,
+                "the range is not part of the body");
         return Bytes.sha256(whole);
     }
 
