@@ -26,6 +26,7 @@ final class FramedBody {
     private static final byte[] NONE = new byte[0];
     private static final int LARGEST_PIECE = 64 * 1024;
     private static final int END_PATIENCE_SECONDS = 1;
+    private static final int POLL_MILLIS = 10;
 
     private enum State {
         OPEN,
@@ -132,6 +133,22 @@ final class FramedBody {
                 catchUp();
             }
         });
+    }
+
+    /**
+     * Waits for the last frame to leave, after {@link #end}. A container makes no callback between the return of the last
+     * dispatch and the end of the response, so it must be asked. Its idle timeout bounds the wait.
+     */
+    void awaitEnd() throws IOException {
+        try {
+            while (state == State.ENDING && !broken) {
+                Thread.sleep(POLL_MILLIS);
+                locked(this::catchUp);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            breakOff();
+        }
     }
 
     /** Closes the container's output, after {@link #end}. */

@@ -470,9 +470,8 @@ final class HeldBody implements HoldTimer.Waiter {
             if (outlet != null) {
                 stream.write(outlet, held.array(), 0, held.size());
             }
-            if (nonBlocking == null) {
-                stream.flush(container::flushBuffer);
-            }
+            // A head that waited in the container would grow stale, or end up on an error page.
+            stream.flush(container::flushBuffer);
         } finally {
             held.clear();
         }

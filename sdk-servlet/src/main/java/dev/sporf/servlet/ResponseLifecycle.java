@@ -160,8 +160,12 @@ final class ResponseLifecycle {
         if (async == null && !wasAsync && request.isAsyncStarted()) {
             services.warnOnce("async was started on an unwrapped request, so its response has no proof", head.path());
             giveUp();
-        } else {
-            body.finish();
+            return;
+        }
+        body.finish();
+        FramedBody framed = body.framed();
+        if (framed != null && !hasOpenCycle()) {
+            framed.awaitEnd();
         }
     }
 

@@ -16,6 +16,8 @@ import java.net.URI;
 import java.net.http.HttpClient.Version;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -151,6 +153,56 @@ class NonBlockingStreamTest extends Streams {
         });
         try (VerifiedStream stream = open(url)) {
             assertEnds(stream, "only");
+        }
+    }
+
+    @Test
+    void aDispatchThatEndsTheStreamWaitsForAContainerThatIsNotReady() throws Exception {
+        endInADispatchWhileNotReady(Version.HTTP_1_1);
+    }
+
+    /** Tomcat resets such a stream, with or without the filter. */
+    @Test
+    @Tag("jetty")
+    void aDispatchThatEndsTheStreamWaitsForTheWindowOfHttp2() throws Exception {
+        endInADispatchWhileNotReady(Version.HTTP_2);
+    }
+
+    private void endInADispatchWhileNotReady(Version version) throws Exception {
+        CompletableFuture<Integer> written = new CompletableFuture<>();
+        AtomicInteger pieces = new AtomicInteger();
+        URI url = serve((out, context) -> {
+            if (pieces.get() > 0) {
+                return;
+            }
+            do {
+                out.write(PIECE);
+                pieces.incrementAndGet();
+            } while (out.isReady());
+            context.getRequest().setAttribute(Call.NEXT, (Case.Handler) next -> written.complete(pieces.get()));
+            context.dispatch();
+        });
+        try (VerifiedStream stream = open(url, version)) {
+            for (int i = written.get(); i > 0; i--) {
+                assertThat(stream.body().readNBytes(PIECE.length)).isEqualTo(PIECE);
+            }
+            assertEnds(stream, "");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theHeadLeavesOnceItIsProvedSoThatAFailureBeforeAnyFlushIsACut(Version version) throws Exception {
+        URI url = serve((out, context) -> {
+            out.write("buffered".getBytes(UTF_8));
+            clientHasRead.acquireUninterruptibly();
+            throw new IOException("on purpose");
+        });
+        try (VerifiedStream stream = open(url, version)) {
+            clientHasRead.release();
+            assertRejected(Cause.CUT_OFF, stream.body()::read);
+        } finally {
+            clientHasRead.release();
         }
     }
 
