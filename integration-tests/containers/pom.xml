@@ -17,6 +17,7 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <jetty-jsp.version>12.1.12</jetty-jsp.version>
+    <spring.version>6.2.19</spring.version>
     <tomcat10.version>10.1.55</tomcat10.version>
     <tomcat11.version>11.0.29</tomcat11.version>
     <!-- The 3 GB download: -DexcludedGroups=none -Dgroups=huge -->
@@ -50,6 +51,12 @@
     <dependency>
       <groupId>org.eclipse.jetty.http2</groupId>
       <artifactId>jetty-http2-server</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-webmvc</artifactId>
+      <version>${spring.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
