@@ -11,6 +11,7 @@ import dev.sporf.jmh.queues.QueueSuite;
 import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
 import dev.sporf.jmh.share.ShareSuite;
+import dev.sporf.jmh.streams.StreamsSuite;
 import dev.sporf.jmh.wave.Wave;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -41,6 +42,7 @@ public final class Bench implements Callable<Integer> {
             "queues", QueueSuite::new,
             "share", ShareSuite::new,
             "soak", SoakSuite::new,
+            "streams", StreamsSuite::new,
             "wave", Wave::new));
 
     @Option(names = "--quick", description = "Fewer and shorter rounds.")

@@ -13,6 +13,7 @@ import static dev.sporf.jmh.filter.ServerVariant.FLOOR;
 import static dev.sporf.jmh.filter.ServerVariant.ONE_TIME;
 import static dev.sporf.jmh.filter.ServerVariant.SPORK;
 
+import dev.sporf.jmh.jvm.Fork;
 import dev.sporf.jmh.report.Figure;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;

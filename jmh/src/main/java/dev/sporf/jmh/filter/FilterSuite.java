@@ -1,5 +1,6 @@
 package dev.sporf.jmh.filter;
 
+import dev.sporf.jmh.jvm.Fork;
 import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
 import java.io.IOException;

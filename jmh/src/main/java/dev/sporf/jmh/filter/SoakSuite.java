@@ -1,10 +1,10 @@
 package dev.sporf.jmh.filter;
 
+import dev.sporf.jmh.jvm.Fork;
+import dev.sporf.jmh.jvm.Heap;
 import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,14 +34,14 @@ public final class SoakSuite implements BenchmarkSuite {
             List<Figure> figures = new ArrayList<>();
             try (Stage stage = new Stage(folder, List.of(ServerVariant.BURST))) {
                 RunningSite site = stage.site(ServerVariant.BURST);
-                figures.add(Figure.of("Heap before the load", "MB", liveMegabytes()));
+                figures.add(Figure.of("Heap before the load", "MB", Heap.liveMegabytes()));
                 try (Wrk load = Wrk.pages(stage.url, 512)) {
                     for (int minute = 0; minute < minutes; minute++) {
                         System.err.println("soak: minute " + (minute + 1) + " of " + minutes);
                         int first = minute * SAMPLES_IN_A_MINUTE;
                         for (int i = first; i < first + SAMPLES_IN_A_MINUTE; i++) {
                             Thread.sleep(60_000 / SAMPLES_IN_A_MINUTE);
-                            heap[i] = liveMegabytes();
+                            heap[i] = Heap.liveMegabytes();
                             site.check();
                         }
                         rates[minute] = site.pages.sumThenReset() / 60.0;
@@ -54,7 +54,7 @@ public final class SoakSuite implements BenchmarkSuite {
                 }
                 // Proofs are kept for a minute, and an idle server clears them out every ten seconds.
                 Thread.sleep(75_000);
-                figures.add(Figure.of("Heap 75 s after the load", "MB", liveMegabytes()));
+                figures.add(Figure.of("Heap 75 s after the load", "MB", Heap.liveMegabytes()));
             }
             int third = heap.length / 3;
             double growth = highest(heap, 2 * third, heap.length) / highest(heap, 0, 2 * third);
@@ -65,15 +65,6 @@ public final class SoakSuite implements BenchmarkSuite {
 
         private static double highest(double[] values, int from, int to) {
             return Arrays.stream(values, from, to).max().orElseThrow();
-        }
-
-        private static double liveMegabytes() {
-            System.gc();
-            return ManagementFactory.getMemoryPoolMXBeans().stream()
-                            .filter(pool -> pool.getType() == MemoryType.HEAP)
-                            .mapToLong(pool -> pool.getCollectionUsage().getUsed())
-                            .sum()
-                    / 1e6;
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.sporf.jmh.share;
 
 import dev.sporf.SigningKey;
+import dev.sporf.jmh.jvm.Child;
 import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
 import java.io.FileOutputStream;
@@ -60,10 +61,10 @@ public final class ShareSuite implements BenchmarkSuite {
     }
 
     private static List<Round> measure(Path folder, boolean quick) throws IOException, InterruptedException {
-        try (Child origin = new Child("origin", folder.toString())) {
+        try (Child origin = start("origin", folder.toString())) {
             String url = origin.answer();
-            try (Child provider = new Child("provider", folder.toString(), url);
-                    Child client = new Child("client", folder.toString(), url, provider.answer())) {
+            try (Child provider = start("provider", folder.toString(), url);
+                    Child client = start("client", folder.toString(), url, provider.answer())) {
                 System.err.println("share: the provider is listed");
                 Race race = new Race(folder, client, List.of(origin, provider, client));
                 race.warmUp(quick ? 1 : 2);
@@ -185,5 +186,9 @@ public final class ShareSuite implements BenchmarkSuite {
             out.getFD().sync();
         }
         Files.createLink(shared.resolve(size + "-P"), file);
+    }
+
+    private static Child start(String... arguments) throws IOException {
+        return new Child(ShareProcess.class, List.of("-Xmx128m"), arguments);
     }
 }

@@ -1,4 +1,4 @@
-package dev.sporf.jmh.filter;
+package dev.sporf.jmh.jvm;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sporf.jmh.report.Figure;
@@ -12,20 +12,21 @@ import java.util.logging.Logger;
 import org.eclipse.jetty.util.IO;
 
 /** Runs a measurement in a new JVM, whose heap and compiled code no other suite has touched. */
-final class Fork {
+public final class Fork {
     private static final String FIGURES = "figures.json";
 
     /** Held, or its level would be forgotten. */
     private static final Logger SPORF_LOG = Logger.getLogger("dev.sporf");
 
     /** Has a constructor without parameters. */
-    interface Measurement {
+    public interface Measurement {
         List<Figure> measure(Path folder, boolean quick) throws Exception;
     }
 
     private Fork() {}
 
-    static List<Figure> run(Class<? extends Measurement> type, boolean quick, String... jvmOptions)
+    /** Waits for its figures. Its folder is deleted afterwards. */
+    public static List<Figure> run(Class<? extends Measurement> type, boolean quick, String... jvmOptions)
             throws IOException, InterruptedException {
         Path folder = Files.createTempDirectory("sporf-bench");
         List<String> command = new ArrayList<>();
@@ -38,7 +39,7 @@ final class Fork {
         Runtime.getRuntime().addShutdownHook(new Thread(child::destroy));
         try {
             if (child.waitFor() != 0) {
-                throw new IOException("the server's JVM failed");
+                throw new IOException("the benchmark's JVM failed");
             }
             return List.of(new ObjectMapper().readValue(folder.resolve(FIGURES).toFile(), Figure[].class));
         } finally {
@@ -53,10 +54,9 @@ final class Fork {
             System.exit(2);
         });
         SPORF_LOG.setLevel(Level.WARNING);
-        Measurement measurement = Class.forName(args[0])
-                .asSubclass(Measurement.class)
-                .getDeclaredConstructor()
-                .newInstance();
+        var constructor = Class.forName(args[0]).asSubclass(Measurement.class).getDeclaredConstructor();
+        constructor.setAccessible(true);
+        Measurement measurement = constructor.newInstance();
         Path folder = Path.of(args[1]);
         List<Figure> figures = measurement.measure(folder, Boolean.parseBoolean(args[2]));
         new ObjectMapper().writeValue(folder.resolve(FIGURES).toFile(), figures);

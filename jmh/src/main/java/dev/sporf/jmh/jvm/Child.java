@@ -1,4 +1,4 @@
-package dev.sporf.jmh.share;
+package dev.sporf.jmh.jvm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,27 +7,27 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A {@link ShareProcess} in a JVM of its own, with a heap of 128 MB. */
-final class Child implements AutoCloseable {
+/** A program in a JVM of its own, which answers each line of its input with one line. */
+public final class Child implements AutoCloseable {
     private final Process process;
 
-    Child(String... arguments) throws IOException {
+    public Child(Class<?> main, List<String> jvmOptions, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx128m",
                 "-XX:+UseSerialGC",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
                 "-cp",
-                System.getProperty("java.class.path"),
-                ShareProcess.class.getName()));
+                System.getProperty("java.class.path")));
+        command.addAll(jvmOptions);
+        command.add(main.getName());
         command.addAll(List.of(arguments));
         process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
     }
 
-    String answer() throws IOException {
+    public String answer() throws IOException {
         String line = process.inputReader(UTF_8).readLine();
         if (line == null) {
             throw new IOException("a process of the benchmark has ended");
@@ -35,13 +35,13 @@ final class Child implements AutoCloseable {
         return line;
     }
 
-    String ask(String question) throws IOException {
+    public String ask(String question) throws IOException {
         process.outputWriter(UTF_8).append(question).append('\n').flush();
         return answer();
     }
 
     /** User and system time so far, of all its threads. */
-    double cpuSeconds() {
+    public double cpuSeconds() {
         return process.info().totalCpuDuration().orElseThrow().toNanos() / 1e9;
     }
 
