@@ -13,7 +13,7 @@ import java.util.List;
  * <ul>
  *   <li>Each server has its own JVM, with a heap of 256 MB and the serial collector. The filter has its defaults and the
  *       software attester. The clients share a third JVM, with one HTTP/1.1 connection on loopback for each stream.
- *   <li>An event has about 36 bytes, and takes one blocking write and one flush, so each has its own checkpoint. One
+ *   <li>An event has about 35 bytes, and takes one blocking write and one flush, so each has its own checkpoint. One
  *       thread writes to all streams in a row, which is the cheapest way for the bare server.
  *   <li>Readers take events at {@code SIGNED}, and their follow-ups run as they do for any caller. A turn ends when all
  *       its events are {@code ATTESTED}. A stream that fails, or a server that fills its heap, fails the run.
@@ -27,11 +27,13 @@ import java.util.List;
  *       second spreads the quotes and follow-ups over fewer events, to Sporf's cost.
  *   <li>A checkpoint's size is the difference in bytes on those streams' connections. Follow-ups use other connections,
  *       and are left out.
- *   <li>The 10,000 idle streams are on new servers, and have had one event each. Jetty's direct buffers are outside the heap, and may take 1 GB. Quotes are counted beside those
- *       of a server with no stream, and then each must reach its proper end.
+ *   <li>The 10,000 idle streams are on new servers, and have had one event each. Jetty's direct buffers are outside the
+ *       heap, and may take 1 GB. Quotes are counted beside those of a server with no stream, and then each verified
+ *       stream must reach its proper end.
  * </ul>
  *
- * <p>The quick form has fewer and shorter rounds, 200,000 events in the long stream, and 1,000 idle streams.
+ * <p>The quick form has fewer and shorter rounds, 200,000 events in the long stream, and 1,000 idle streams. On a
+ * slow machine the compiler outlasts its warm-up, which raises the CPU ratio.
  */
 public final class StreamsSuite implements BenchmarkSuite {
     @Override
