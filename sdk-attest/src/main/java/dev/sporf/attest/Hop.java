@@ -10,7 +10,6 @@ import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.exchange.SaltedHash;
 import dev.sporf.attest.internal.live.BodyTap;
 import dev.sporf.attest.internal.live.FrameInput;
-import dev.sporf.attest.internal.live.BodyTap;
 import dev.sporf.attest.internal.live.HttpCall;
 import dev.sporf.attest.internal.live.HttpCall.Limits;
 import dev.sporf.attest.internal.live.OpenStream;

@@ -236,6 +236,28 @@ class VerifiedStreamTest extends StreamTestBase {
     }
 
     @Test
+    void quotesDoNotAddUpWhileTheCallerReadsNothing() throws Exception {
+        try (VerifiedStream stream = open(Level.SIGNED)) {
+            Feed feed = feed();
+            for (int i = 0; i < 10; i++) {
+                feed.add("x".repeat(1 << 20));
+            }
+            Future<?> sent = inBackground(feed.quote().add("a", "b").quote()::flush);
+            assertThat(stream.body().read()).isEqualTo('x');
+            stream.awaitAttested();
+            // Long enough for another follow-up.
+            Thread.sleep(1200);
+            assertThat(stream.attestedBytes()).isEqualTo(10 << 20);
+
+            assertThat(read(stream, (10 << 20) + 1)).endsWith("xab");
+            sent.get();
+            while (stream.attestedBytes() < (10 << 20) + 2) {
+                Thread.sleep(10);
+            }
+        }
+    }
+
+    @Test
     void keepsNothingThatTheCallerHasLetGo() throws Exception {
         try (VerifiedStream stream = open(Level.SIGNED)) {
             stream.awaitAttested();

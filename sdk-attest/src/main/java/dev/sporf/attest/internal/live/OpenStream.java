@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenStream {
     private static final long READ_AHEAD_BYTES = 4 << 20;
+    /** An answer can make the stream read past its limit, which must not add up while the caller reads nothing. */
+    private static final long ASK_AHEAD_BYTES = 2 * READ_AHEAD_BYTES;
     /** What a queued chunk takes beside its bytes. */
     private static final int PIECE_BYTES = 400;
 
@@ -198,6 +200,9 @@ public final class OpenStream {
     }
 
     private Piece take() {
+        if (queuedBytes >= ASK_AHEAD_BYTES) {
+            visitLater();
+        }
         Piece piece = queue.remove();
         queuedBytes -= PIECE_BYTES + piece.chunk().bytes().length;
         return piece;
@@ -350,7 +355,8 @@ public final class OpenStream {
         lock.lock();
         try {
             advance();
-            if (verifier != null && failure.get() == null && verifier.mayAsk()) {
+            boolean isFarAhead = queuedBytes >= ASK_AHEAD_BYTES && mayGrow();
+            if (verifier != null && failure.get() == null && verifier.mayAsk() && !isFarAhead) {
                 if (System.nanoTime() - lastAsked >= ASK_PAUSE) {
                     ask(verifier);
                 } else {

@@ -181,7 +181,7 @@ public final class StreamVerifier {
     }
 
     private void offer(Epoch epoch) {
-        if (epoch.statement().time() >= newest.statement().time()) {
+        if (epoch.statement().time() > newest.statement().time()) {
             newest = epoch;
             signed = Optional.empty();
         }

@@ -21,7 +21,7 @@ public record Frame(Chunk chunk, String position, @Nullable String received, byt
     public static final int MAX_CHECKPOINT_LENGTH = 8192;
 
     private static final Pattern CHECKPOINT =
-            Pattern.compile(":(0|[1-9][0-9]{0,6}) (0|[1-9][0-9]{0,14}) ([\\w-]{1,32}) ([\\w-]{22})( end)?"
+            Pattern.compile(":(0|[1-9][0-9]{0,6}) (0|[1-9][0-9]{0,11}) ([\\w-]{1,32}) ([\\w-]{22})( end)?"
                     + "(?: received=([\\w-]+))?(?: epoch=([\\w-]+))?");
 
     /** The frame that a checkpoint starts, with a chunk of the right length that the caller has yet to fill. */

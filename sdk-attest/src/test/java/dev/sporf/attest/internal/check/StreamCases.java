@@ -96,6 +96,7 @@ record StreamCases(ArrayNode live, ArrayNode evidence) {
         usual("2", "a checkpoint past the limit")
                 .onWire("\n", " epoch=" + "A".repeat(8192) + "\n")
                 .delivers("", MALFORMED);
+        usual("2", "a time of 13 digits").onWire("^:9 ", ":9 100").delivers("", MALFORMED);
         usual("2", "an unknown part").onWire("\n", " more\n").delivers("", MALFORMED);
         usual("2", "an epoch that does not parse").onWire("\n", " epoch=AAAA\n").delivers("", MALFORMED);
         add("2", "no line feed after a chunk").end("x").onWire("x\n$", "xy").delivers("", MALFORMED);
@@ -180,6 +181,14 @@ record StreamCases(ArrayNode live, ArrayNode evidence) {
                 .server(s -> s.epoch = s.heartbeat())
                 .end(A)
                 .delivers("", BAD_SIGNATURE);
+        silence("an epoch that is no newer than the last")
+                .server(s -> s.epoch = s.heartbeat())
+                .send(A)
+                .node(node -> node.resetCount++)
+                .server(s -> s.epoch = s.heartbeat())
+                .node(node -> node.resetCount--)
+                .end(B)
+                .delivers(A + B, GOOD);
     }
 
     private void followUps() {
