@@ -145,7 +145,8 @@ export class VerifiedEventSource extends EventTarget {
     /** @type {Piece[]} the chunks that the next event has so far */
     let run = [];
     let runBytes = 0;
-    for (let piece = await body.next(); piece; piece = await body.next()) {
+    const next = () => body.next().catch(cutIfStale);
+    for (let piece = await next(); piece; piece = await next()) {
       const pieces = run;
       pieces.push(piece);
       runBytes += PIECE_BYTES + piece.frame.bytes.length;
@@ -186,6 +187,17 @@ class NoEvents extends Error {
     super(`the answer is not an event stream: it has status ${status} and ${type}`);
     this.status = status;
   }
+}
+
+/**
+ * A page that slept, or a network that stalled, gets honest chunks late. Whoever can delay a stream can cut it too.
+ *
+ * @param {unknown} error
+ * @returns {never}
+ */
+function cutIfStale(error) {
+  if (hasCause(error, 'stale')) fail('cut off', `the stream stalled: ${error.detail}`);
+  throw error;
 }
 
 /**

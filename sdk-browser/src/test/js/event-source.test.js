@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { test } from 'node:test';
 import { EventParser } from '../../main/js/event-parser.js';
-import { Client, VerifiedEventSource } from '../../main/js/sporf.js';
+import { Client, VerificationError, VerifiedEventSource } from '../../main/js/sporf.js';
 import { bytes } from './support/formats.js';
 import { BASE, Site } from './support/site.js';
 
@@ -62,3 +62,21 @@ test('a source closes for good when an answer has no proof', async (t) => {
   const error = await new Promise((resolve) => (source.onerror = (event) => event.error && resolve(event.error)));
   assert.deepEqual([error.cause, source.readyState], ['no proof', source.CLOSED]);
 });
+
+for (const [cause, reported, state] of [
+  ['stale', 'cut off', 'CONNECTING'],
+  ['body changed', 'body changed', 'CLOSED'],
+]) {
+  test(`a chunk that fails with "${cause}" leaves a source ${state}`, async (t) => {
+    const site = await Site.start(t);
+    const client = new Client({ policy: site.policy() });
+    t.mock.method(client, 'open', async () => ({
+      response: new Response('', { headers: { 'content-type': 'text/event-stream' } }),
+      body: { next: () => Promise.reject(new VerificationError(cause, 'chunk 0')) },
+    }));
+    const source = new VerifiedEventSource(`${site.origin}/events`, { client });
+    t.after(() => source.close());
+    const { error } = await new Promise((resolve) => (source.onerror = resolve));
+    assert.deepEqual([error.cause, source.readyState], [reported, source[state]]);
+  });
+}
