@@ -15,6 +15,8 @@
  * @property {string} [path] of the unapproved file
  */
 
+/** @typedef {{state: 'open' | 'ended' | 'stopped', attestedBytes: number}} StreamReport `stopped` is before its end */
+
 /**
  * @typedef {object} Report
  * @property {State} state
@@ -22,8 +24,8 @@
  * @property {Failure} [failure]
  * @property {Verdict} [verdict] the document's
  * @property {number} [documentId] its place among the resources
- * @property {{id: number, url: string, state: State, uncovered: readonly string[], hasEvidence: boolean}[]} resources
- *   the first ones
+ * @property {{id: number, url: string, state: State, uncovered: readonly string[], hasEvidence: boolean,
+ *   stream?: StreamReport}[]} resources the first ones
  * @property {number} total of responses, listed or not
  * @property {{url: string, kind: string}[]} unverified the first ones
  * @property {{waiting: number, refused: number}} writes

@@ -39,6 +39,24 @@ test('bodies that await their follow-up share 256 MiB, which attesting them free
   await assert.rejects(receive(page, 1), /256 MiB/);
 });
 
+test('responses are asked about together, once the loaded page is quiet', async (t) => {
+  const page = newPage(t);
+  const attest = t.mock.fn(async () => ({ level: 'ATTESTED' }));
+  const pass = async (/** @type {number} */ millis) => {
+    t.mock.timers.tick(millis);
+    await new Promise(setImmediate);
+  };
+  page.loaded();
+  for (let i = 0; i < 3; i++) {
+    await page.track({ url: page.url, checking: Promise.resolve({ attest }), showing: Promise.resolve() });
+    await pass(249);
+  }
+  assert.equal(attest.mock.callCount(), 0);
+
+  await pass(1);
+  assert.equal(attest.mock.callCount(), 3);
+});
+
 test('evidence is kept for 64 MiB of bodies, until the page is left', async (t) => {
   const page = newPage(t);
   await receive(page, 64 * MIB);

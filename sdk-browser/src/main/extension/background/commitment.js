@@ -1,8 +1,11 @@
 // What a request to an added site vouches for.
 
+import { parseCommitment, writeCommitment } from '/lib/check/request-commitment.js';
+import { newKeyShare } from '/lib/check/stream-key.js';
 import { header, pairsOf, withHeaders } from './headers.js';
 
 /** @import { Bytes } from '/lib/bytes.js' */
+/** @import { KeyShare } from '/lib/check/stream-key.js' */
 /** @import { Verifier } from '/lib/sporf.js' */
 /** @import { HeaderList } from './headers.js' */
 /** @import { RequestDetails } from './hop.js' */
@@ -36,20 +39,28 @@ export function withoutEarlierCommitment(headers) {
  * @param {Verifier} verifier
  * @param {RequestDetails} details
  * @param {Bytes | null | undefined} body undefined if it is unknown
- * @returns {Promise<HeaderList>} the request's fields, with Sporf's
+ * @returns {Promise<{committed: HeaderList, share?: KeyShare}>} the request's fields, with Sporf's, and its stream's key
  */
 export async function withCommitment(verifier, { method, url, type, requestHeaders }, body) {
   const given = withoutEarlierCommitment(requestHeaders) ?? requestHeaders;
   // A page that verifies for itself needs its own commitment signed. The two verifiers hold different epochs.
   if (header(given, 'sporf-request') && header(given, 'sporf-nonce')) {
-    return withHeaders(given, { 'Sporf-Have': undefined });
+    return { committed: withHeaders(given, { 'Sporf-Have': undefined }) };
   }
   // The response's check names a bad policy.
   const asked = (await verifier.admit(url).catch(() => [])).flatMap(({ coveredFields }) => coveredFields);
   const headers = pairsOf(given).filter(([name, value]) => asked.includes(name) || !isBrowsers(name, value, type));
   const prepared = await verifier.prepare(method, url, { headers, body, unknownFields: [] });
   const own = Object.keys(NO_FIELDS).map((name) => [name, prepared.headers[name]]);
-  return withHeaders(given, { ...Object.fromEntries(own), 'Sporf-Nonce': MARK + prepared.nonce });
+  // Firefox can take any other body past the extension, as a download, which would then be frames.
+  const share = type === 'xmlhttprequest' ? await newKeyShare() : undefined;
+  const { coversBody, entries } = parseCommitment(prepared.headers['Sporf-Request']);
+  const committed = withHeaders(given, {
+    ...Object.fromEntries(own),
+    'Sporf-Nonce': MARK + prepared.nonce,
+    'Sporf-Request': writeCommitment(coversBody, entries, share?.publicKey),
+  });
+  return { committed, share };
 }
 
 /**

@@ -16,6 +16,8 @@ export class HeldBody {
   #showing = Promise.withResolvers();
   /** @type {Promise<Bytes>} rejects if Firefox takes the body away, or it is too large */
   whole;
+  /** @type {PromiseWithResolvers<boolean>} */
+  #started = Promise.withResolvers();
   #filter;
   /** @type {Bytes[]} */
   #chunks = [];
@@ -31,7 +33,10 @@ export class HeldBody {
     const filter = (this.#filter = browser.webRequest.filterResponseData(requestId));
     let size = 0;
     this.whole = new Promise((resolve, reject) => {
-      filter.onstart = onStart;
+      filter.onstart = () => {
+        this.#started.resolve(true);
+        onStart();
+      };
       filter.ondata = ({ data }) => {
         const chunk = new Uint8Array(data);
         if (!this.#closed) this.#chunks.push(chunk);
@@ -57,6 +62,11 @@ export class HeldBody {
     return this.#showing.promise;
   }
 
+  /** Resolves before any data comes: with the filter, for a caller that is to read it instead, or with none at an error. */
+  async started() {
+    return (await Promise.race([this.#started.promise, this.whole.catch(() => false)])) ? this.#filter : undefined;
+  }
+
   /** What has come so far, until `close`. */
   received() {
     return join(this.#chunks);
@@ -79,19 +89,20 @@ export class HeldBody {
   close() {
     this.#closed = true;
     this.#chunks = [];
-    if (!this.#isOpen()) return;
+    if (!isOpen(this.#filter)) return;
     if (this.#released) this.#filter.disconnect();
     else this.#filter.close();
   }
 
   /** @param {Bytes} chunk */
   #write(chunk) {
-    if (!this.#isOpen()) return;
+    if (!isOpen(this.#filter)) return;
     this.markShown();
     this.#filter.write(chunk);
   }
+}
 
-  #isOpen() {
-    return ['transferringdata', 'finishedtransferringdata'].includes(this.#filter.status);
-  }
+/** @param {browser.webRequest.StreamFilter} filter */
+export function isOpen({ status }) {
+  return ['transferringdata', 'finishedtransferringdata'].includes(status);
 }

@@ -13,17 +13,20 @@ import { AFRESH, MAX_FILE_BYTES, REVALIDATE, hasStaticProof, limitReuse } from '
 import { withCommitment } from './commitment.js';
 import { checkNoneVoided, onlyCovered } from './covered-fields.js';
 import { header, pairsOf, withHeaders } from './headers.js';
+import { Relay } from './relay.js';
 import { within } from './waiting.js';
 
 /** @import { Bytes } from '/lib/bytes.js' */
 /** @import { ReceivedResponse, SentRequest } from '/lib/check/exchange.js' */
+/** @import { KeyShare } from '/lib/check/stream-key.js' */
 /** @import { Check, Verdict } from '/lib/sporf.js' */
+/** @import { StreamHead } from '/lib/verifier.js' */
 /** @import { Page } from './page.js' */
 /** @import { Site } from './sites.js' */
 
 /** @typedef {browser.webRequest._OnBeforeSendHeadersDetails} RequestDetails */
 /** @typedef {browser.webRequest._OnHeadersReceivedDetails & {fromCache?: boolean}} ResponseDetails */
-/** @typedef {Check<Verdict | undefined>} Begun */
+/** @typedef {Omit<Check<Verdict | undefined>, 'evidence'> & {evidence?: Check['evidence'], stream?: Relay}} Begun */
 
 export const DOCUMENT_TYPES = ['main_frame', 'sub_frame', 'object'];
 /** These run no code, so Block does not make them wait for a follow-up. */
@@ -50,6 +53,11 @@ export class Hop {
   #stored;
   /** @type {SentRequest} */
   #request;
+  /** @type {KeyShare | undefined} if the extension asked for a stream, and not a page's own client */
+  #share;
+  #takesEvents = false;
+  /** @type {StreamHead | undefined} if the latest response is a stream */
+  #head;
   /** @type {ResponseDetails | undefined} the latest: a 304 and a challenge to log in are each followed by another */
   #response;
   #receivedAt = 0;
@@ -97,7 +105,9 @@ export class Hop {
    */
   async send(details, sentBody) {
     const { method, url } = details;
-    const committed = await withCommitment(this.#site.verifier, details, sentBody);
+    const { committed, share } = await withCommitment(this.#site.verifier, details, sentBody);
+    this.#share = share;
+    this.#takesEvents = method === 'GET' && header(committed, 'accept') === 'text/event-stream';
     const headers = withHeaders(committed, isRead(method) ? (this.#stored ? REVALIDATE : AFRESH) : {});
     this.#request = { method, url, headers: pairsOf(headers), sentBody };
     return headers;
@@ -110,6 +120,7 @@ export class Hop {
   async receive(details) {
     const { type, url, statusCode, responseHeaders: headers } = details;
     this.#response = details;
+    this.#head = undefined;
     this.#receivedAt = Date.now();
     this.#isSigned = false;
     // Firefox asks for this icon unbidden, and a container's own error page has no proof.
@@ -137,7 +148,7 @@ export class Hop {
       const checking = opening.then(() => this.#checkHead(details));
       this.#track(details, isDocument && endsHere && !pointsElsewhere(details), checking, Promise.resolve());
       try {
-        if (this.#blocks) await checking;
+        if (this.#blocks || header(headers, 'sporf-stream') !== undefined) await checking;
       } catch {
         return { cancel: true };
       }
@@ -149,7 +160,7 @@ export class Hop {
       /** @type {HeldBody} */
       const body = new HeldBody(
         details.requestId,
-        () => isStreamed && body.release(),
+        () => isStreamed && !this.#head && body.release(),
         (bytes) => meters.forEach((count) => count(bytes)),
       );
       this.#body = body;
@@ -197,7 +208,9 @@ export class Hop {
       this.#beginCut = begin;
       return lines;
     }
-    if (this.#blocks && proof.form === 'signed') {
+    if (proof.streamKey) {
+      this.#head = await verifier.judgeStream({ proof, receivedAt }, this.#share);
+    } else if (this.#blocks && proof.form === 'signed') {
       const head = { ...proof, exchange: { ...proof.exchange, bodyIsKnown: false } };
       this.#isSigned = (await verifier.judge({ proof: head, receivedAt })).verdict !== undefined;
     }
@@ -212,7 +225,7 @@ export class Hop {
    * @param {ResponseDetails} details
    */
   async #checkHead(details) {
-    const check = await this.#begin(details, null);
+    const check = this.#head ?? (await this.#begin(details, null));
     return this.#blocks ? this.#proven(check) : check;
   }
 
@@ -221,6 +234,12 @@ export class Hop {
    * @returns {Promise<Begun | undefined>} undefined if it is a download, or broke off before the page got any of it
    */
   async #checkBody(body) {
+    // After a challenge, only the body's start tells which response it belongs to.
+    const filter = await body.started();
+    if (filter && this.#head) {
+      const stream = new Relay(this.#head, filter, { takesFrames: !this.#share, reconnects: this.#takesEvents });
+      return { ...this.#head, stream };
+    }
     try {
       const bytes = await this.#bytesInUse(body);
       const details = /** @type {ResponseDetails} */ (this.#response);

@@ -4,8 +4,10 @@ import { VerificationError } from '/lib/sporf.js';
 import { withoutFragment } from './addresses.js';
 import { within } from './waiting.js';
 
-/** @import { Check, Verdict } from '/lib/sporf.js' */
+/** @import { Verdict } from '/lib/sporf.js' */
 /** @import { Failure, Report, State } from '../report.js' */
+/** @import { Begun } from './hop.js' */
+/** @import { Relay } from './relay.js' */
 /** @import { Site } from './sites.js' */
 
 /**
@@ -13,7 +15,7 @@ import { within } from './waiting.js';
  * @property {string} url
  * @property {string} type
  * @property {boolean} isDocument
- * @property {Promise<Check<Verdict | undefined> | undefined>} checking undefined if it never reached the page
+ * @property {Promise<Begun | undefined>} checking undefined if it never reached the page
  * @property {Promise<void>} showing resolves when the page gets the first of it
  */
 
@@ -23,6 +25,7 @@ import { within } from './waiting.js';
  * @property {number} id
  * @property {number} bytes of its body
  * @property {Resource['checking']} [checking] holds the body, so it stays only for the follow-up or as evidence
+ * @property {Relay} [stream]
  * @property {boolean} [shown]
  * @property {boolean} [begun] whether the checks that need no follow-up have passed
  * @property {Verdict} [verdict]
@@ -55,6 +58,8 @@ export class Page {
   /** @type {Set<Entry>} those not yet attested */
   #open = new Set();
   #openBytes = 0;
+  /** @type {Set<Relay>} those that the page may still be reading, which must not be collected */
+  #streams = new Set();
   #evidenceBytes = 0;
   #hasLeft = false;
   /** @type {Entry[]} */
@@ -153,7 +158,8 @@ export class Page {
     try {
       const check = await entry.checking;
       if (check) {
-        Object.assign(entry, { begun: true, verdict: check.verdict });
+        Object.assign(entry, { begun: true, verdict: check.verdict, stream: check.stream });
+        if (check.stream) void this.#followStream(entry, check.stream);
         this.#scheduleFollowUp();
       } else {
         this.#close(entry, false);
@@ -162,6 +168,24 @@ export class Page {
     } catch (error) {
       this.#reject(entry, error);
     }
+    this.#onChange(this);
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {Relay} stream
+   */
+  async #followStream(entry, stream) {
+    this.#streams.add(stream);
+    stream.listeners.add(() => {
+      if (!stream.isAttested) {
+        this.#open.add(entry);
+        this.#scheduleFollowUp();
+      }
+      this.#onChange(this);
+    });
+    await stream.done.catch((error) => this.#reject(entry, error));
+    if (!stream.isStalled) this.#streams.delete(stream);
     this.#onChange(this);
   }
 
@@ -240,7 +264,7 @@ export class Page {
 
   /** @param {number} id */
   async evidence(id) {
-    return (await this.#listed.find((entry) => entry.id === id)?.checking)?.evidence();
+    return (await this.#listed.find((entry) => entry.id === id)?.checking)?.evidence?.();
   }
 
   /** @returns {Report} */
@@ -259,7 +283,8 @@ export class Page {
           url: entry.url,
           state,
           uncovered: entry.verdict?.uncovered ?? [],
-          hasEvidence: state === 'attested' && entry.checking !== undefined,
+          hasEvidence: state === 'attested' && entry.checking !== undefined && !entry.stream,
+          stream: entry.stream?.report(),
         };
       }),
       total: this.#total,
@@ -309,7 +334,10 @@ export class Page {
   /** @param {Entry} entry */
   async #attest(entry) {
     try {
-      entry.verdict = await (await entry.checking)?.attest();
+      const check = await entry.checking;
+      // A stream's last chunks may reach the page while the earlier ones are asked about.
+      do entry.verdict = await (entry.stream ?? check)?.attest();
+      while (entry.stream?.isAttested === false);
       entry.failure = undefined;
       this.#close(entry, true);
     } catch (error) {

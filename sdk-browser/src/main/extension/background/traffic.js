@@ -75,11 +75,12 @@ export class Traffic {
       return unchecked(details);
     }
 
-    const stream = isWatched ? streamKind(details) : undefined;
-    if (stream) pages.forEach((page) => page.useUnverified(url, stream));
+    // It is played long before it ends, if it does, and from parts that Firefox need not show an extension.
+    const isMedia = isWatched && type === 'media';
+    if (isMedia) pages.forEach((page) => page.useUnverified(url, 'audio or video'));
     const isPreflight = method === 'OPTIONS' && header(requestHeaders, 'access-control-request-method');
     const isUsed = (isWatched || DOCUMENT_TYPES.includes(type)) && !UNREAD_TYPES.includes(type);
-    if (!isUsed || stream || isEndpoint || isPreflight) {
+    if (!isUsed || isMedia || isEndpoint || isPreflight) {
       this.#hops.set(requestId, null);
       return unchecked(details);
     }
@@ -169,15 +170,4 @@ export class Traffic {
 function unchecked(details) {
   const requestHeaders = withoutEarlierCommitment(details.requestHeaders);
   return requestHeaders ? { requestHeaders } : PASS;
-}
-
-/**
- * A proof covers a whole body, and these are used long before they end, if they do. The request decides, which the
- * verified page made: a server cannot turn another response into a stream.
- *
- * @param {RequestDetails} details
- */
-function streamKind({ type, requestHeaders }) {
-  if (type === 'media') return 'audio or video';
-  return type === 'xmlhttprequest' && header(requestHeaders, 'accept') === 'text/event-stream' ? 'events' : undefined;
 }

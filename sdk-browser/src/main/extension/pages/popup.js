@@ -74,8 +74,9 @@ function describeWrites(failed, { waiting, refused }) {
 /** @param {Report['resources']} resources */
 function showResources(resources) {
   const focused = document.activeElement?.id;
-  const rows = resources.map(({ id, url, state, hasEvidence }) => {
-    const item = row(url, STATE_NAMES[state]);
+  const rows = resources.map(({ id, url, state, hasEvidence, stream }) => {
+    const progress = stream && `${stream.state} stream, ${count(stream.attestedBytes, 'byte')} attested`;
+    const item = row(url, progress ?? STATE_NAMES[state]);
     item.prepend(element('img', { src: `/icons/${state}.svg`, alt: '', width: 14, height: 14 }));
     const save = { id: `save-${id}`, ariaLabel: `Save the evidence for ${url}`, onclick: () => saveEvidence(id) };
     if (hasEvidence) item.append(element('button', { ...save, className: 'link' }, 'Save'));

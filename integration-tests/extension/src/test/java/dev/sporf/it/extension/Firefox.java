@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.openqa.selenium.By;
@@ -77,16 +78,22 @@ final class Firefox implements AutoCloseable {
 
     /** Returns once another document has taken the tab and has loaded. It need not be the one asked for. */
     void open(String url) {
-        leaveBy(() -> driver.get(url));
+        leaveBy(() -> driver.get(url), url.equals("about:blank"));
     }
 
     void leaveBy(Runnable action) {
-        Object before = run("return performance.timeOrigin");
+        leaveBy(action, false);
+    }
+
+    /** A tab that moves to another process holds a blank document on the way, and a script that this cuts off gives null. */
+    private void leaveBy(Runnable action, boolean toBlank) {
+        Object before = eventually().until(() -> run("return performance.timeOrigin"), Objects::nonNull);
         action.run();
-        eventually()
-                .until(() -> Boolean.TRUE.equals(run(
-                        "return performance.timeOrigin !== arguments[0] && document.readyState === 'complete'",
-                        before)));
+        eventually().until(() -> Boolean.TRUE.equals(run("""
+                const [before, toBlank] = arguments;
+                return performance.timeOrigin !== before && document.readyState === 'complete'
+                  && (document.URL === 'about:blank') === toBlank;
+                """, before, toBlank)));
     }
 
     Object run(String script, Object... arguments) {

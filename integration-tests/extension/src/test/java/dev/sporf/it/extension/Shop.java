@@ -7,6 +7,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -96,6 +97,9 @@ final class Shop extends HttpServlet {
     }
 
     private static String content(String path, HttpServletRequest request) throws IOException {
+        if (path.startsWith("/lib/")) {
+            return Files.readString(Firefox.ROOT.resolve(path.replace("/lib/", "sdk-browser/src/main/js/")));
+        }
         return switch (path) {
             case "/" -> page("Shop", """
                     <link rel="stylesheet" href="/shop.css"><script src="/shop.js" defer></script>

@@ -21,6 +21,7 @@ final class Site implements AutoCloseable {
     final Path policy;
     final SporfFilter filter;
     final Wire wire;
+    final Ticker ticker = new Ticker();
 
     private final Server jetty = new Server();
 
@@ -55,6 +56,7 @@ final class Site implements AutoCloseable {
         ServletContextHandler context = new ServletContextHandler("/");
         context.addFilter(filter, "/*", EnumSet.allOf(DispatcherType.class)).setAsyncSupported(true);
         context.addServlet(new Shop(), "/").setAsyncSupported(true);
+        context.addServlet(ticker, "/ticker").setAsyncSupported(true);
         ServletHolder files = context.addServlet(ResourceServlet.class, "/assets/*");
         files.setInitParameter("baseResource", assets.toUri().toString());
         files.setInitParameter("cacheControl", "max-age=3600");

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.UnaryOperator;
 import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.MetaData;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpStream;
@@ -78,6 +79,7 @@ final class Wire extends Handler.Wrapper {
 
     private final Map<String, UnaryOperator<Answer>> edits = new ConcurrentHashMap<>();
     private final Map<String, UnaryOperator<Question>> requestEdits = new ConcurrentHashMap<>();
+    private volatile UnaryOperator<String> frameEdit = UnaryOperator.identity();
     private final Map<String, byte[]> published = new ConcurrentHashMap<>();
     private volatile CompletableFuture<Void> followUps = CompletableFuture.completedFuture(null);
 
@@ -91,6 +93,11 @@ final class Wire extends Handler.Wrapper {
 
     void editRequest(String path, UnaryOperator<Question> edit) {
         requestEdits.put(path, edit);
+    }
+
+    /** Changes each write of the {@link Ticker}'s body from now on. */
+    void editFrames(UnaryOperator<String> edit) {
+        frameEdit = edit;
     }
 
     /** Answers a path in the server's place. */
@@ -107,6 +114,7 @@ final class Wire extends Handler.Wrapper {
     void reset() {
         followUps.complete(null);
         edits.clear();
+        frameEdit = UnaryOperator.identity();
         requestEdits.clear();
         requests.clear();
         notModified.clear();
@@ -133,9 +141,23 @@ final class Wire extends Handler.Wrapper {
                 notModified.add(path);
             }
         });
+        if (path.equals("/ticker")) {
+            editFramesOf(request);
+        }
         UnaryOperator<Answer> edit = edits.get(path);
         Request passed = requestEdits.containsKey(path) ? edited(request, requestEdits.get(path)) : request;
         return super.handle(passed, edit == null ? response : new Edited(passed, response, edit), callback);
+    }
+
+    private void editFramesOf(Request request) {
+        request.addHttpStreamWrapper(stream -> new HttpStream.Wrapper(stream) {
+            @Override
+            public void send(
+                    MetaData.Request asked, MetaData.Response head, boolean last, ByteBuffer content, Callback sent) {
+                String frames = content == null ? "" : UTF_8.decode(content).toString();
+                super.send(asked, head, last, UTF_8.encode(frameEdit.apply(frames)), sent);
+            }
+        });
     }
 
     private static Request edited(Request request, UnaryOperator<Question> edit) {
