@@ -127,6 +127,9 @@ export class Hop {
     if (type === 'image' && statusCode >= 400 && new URL(url).pathname === '/favicon.ico') return { cancel: true };
     // It also takes a tab's icon from its cache whatever the request says, where that copy's proof cannot hold.
     if (type === 'image' && details.fromCache && !this.#stored) return { cancel: true };
+    // An event stream reconnects while its server restarts. A proxy's word for that becomes a network error.
+    const isOutage = [502, 503, 504].includes(statusCode) && header(headers, 'sporf-proof') === undefined;
+    if (this.#takesEvents && isOutage) return { cancel: true };
 
     const isDocument = DOCUMENT_TYPES.includes(type);
     const mayKeep = !isDocument && statusCode === 200 && details.method === 'GET';

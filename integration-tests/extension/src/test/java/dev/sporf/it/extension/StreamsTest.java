@@ -145,6 +145,19 @@ class StreamsTest extends InFirefox {
     }
 
     @Test
+    void onlyAnEventStreamTakesAProxysErrorForAnOutage() throws Exception {
+        Site site = site(Mode.WARN);
+        String ask = "return fetch('/stock.json', { headers: { Accept: arguments[0] } }).then(() => 'shown', () => 'error')";
+        site.wire.edit("/stock.json", answer -> answer.withoutProof().withStatus(502));
+        firefox.open(site.url("/about"));
+        assertThat(firefox.run(ask, "text/event-stream")).isEqualTo("error");
+        assertThat(firefox.run(POST)).isEqualTo("sent");
+
+        firefox.run(ask, "text/plain");
+        fails(Mode.WARN, "/stock.json", "no proof");
+    }
+
+    @Test
     void aPageThatClosesABusyStreamStillWrites() throws Exception {
         Site site = site(Mode.BLOCK);
         start(site, FETCH, ONE);
