@@ -156,7 +156,7 @@ export class Hop {
         return { cancel: true };
       }
     }
-    const isUnproved = this.#blocks && !this.#isSigned && !endsHere && !mayPrompt;
+    const isUnproved = this.#blocks && !this.#isSigned && !this.#head && !endsHere && !mayPrompt;
     this.#heldCookies = isUnproved ? (lines ?? []).filter(([name]) => name === 'set-cookie') : [];
     if (!endsHere && !this.#body) {
       const isStreamed = !this.#blocks && STREAMED_TYPES.includes(type);

@@ -4,6 +4,7 @@ import static dev.sporf.it.extension.Firefox.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.it.extension.Extension.Mode;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -26,7 +27,8 @@ class StreamsTest extends InFirefox {
               for (let next; !(next = await reader.read()).done; ) got += next.value;
             }).then(() => (got += 'end'), (error) => (got += error.cause ?? 'error'));
             """;
-    private static final String FETCH = "fetch('/ticker', { signal: (window.closer = new AbortController()).signal })" + READ;
+    private static final String FETCH =
+            "fetch('/ticker', { signal: (window.closer = new AbortController()).signal })" + READ;
     private static final String XHR = """
             const request = Object.assign(new XMLHttpRequest(), {
               onprogress: () => (got = request.responseText),
@@ -78,6 +80,10 @@ class StreamsTest extends InFirefox {
         hold.complete(null);
         extension.shows("attested");
         popupLists("ended stream, 22 bytes attested");
+
+        start(site, FETCH, ONE);
+        assertThat(site.ticker.cookie)
+                .contains("ticker=" + URI.create(site.origin).getPort());
     }
 
     @ParameterizedTest
@@ -147,7 +153,8 @@ class StreamsTest extends InFirefox {
     @Test
     void onlyAnEventStreamTakesAProxysErrorForAnOutage() throws Exception {
         Site site = site(Mode.WARN);
-        String ask = "return fetch('/stock.json', { headers: { Accept: arguments[0] } }).then(() => 'shown', () => 'error')";
+        String ask =
+                "return fetch('/stock.json', { headers: { Accept: arguments[0] } }).then(() => 'shown', () => 'error')";
         site.wire.edit("/stock.json", answer -> answer.withoutProof().withStatus(502));
         firefox.open(site.url("/about"));
         assertThat(firefox.run(ask, "text/event-stream")).isEqualTo("error");

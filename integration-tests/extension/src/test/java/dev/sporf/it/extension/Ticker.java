@@ -12,12 +12,17 @@ import org.eclipse.jetty.io.EndPoint;
 
 /** Starts each response with one event, and leaves the latest to the test. It knows nothing of Sporf. */
 final class Ticker extends HttpServlet {
+    /** That of the latest request. */
+    volatile String cookie;
+
     private volatile AsyncContext latest;
     private volatile EndPoint connection;
 
     @Override
     protected synchronized void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
         response.setContentType("text/event-stream");
+        response.addHeader("Set-Cookie", "ticker=" + request.getServerPort() + "; Path=/ticker");
+        cookie = request.getHeader("Cookie");
         connection = ServletContextRequest.getServletContextRequest(request)
                 .getConnectionMetaData()
                 .getConnection()
