@@ -25,8 +25,7 @@ class ManualTest {
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#\\s]*)(?:#([^)]*))?\\)");
     private static final Pattern FILE = Pattern.compile("package |import ");
     private static final Pattern METHOD = Pattern.compile("@|\\w+ \\w+\\(.*\\) \\{");
-    private static final String IMPORTS =
-            Stream.of("""
+    private static final String IMPORTS = Stream.of("""
                     dev.sporf.* dev.sporf.attest.* dev.sporf.cryptoserver.* dev.sporf.messaging.*
                     dev.sporf.messaging.kafka.* dev.sporf.servlet.* dev.sporf.share.* dev.sporf.timeserver.*
                     dev.sporf.tree.* jakarta.servlet.DispatcherType java.io.* java.net.* java.net.http.*
@@ -36,7 +35,9 @@ class ManualTest {
                     org.apache.kafka.clients.consumer.* org.apache.kafka.clients.producer.*
                     org.springframework.boot.web.servlet.* org.springframework.context.annotation.Bean
                     org.springframework.core.Ordered org.springframework.http.client.*
-                    org.springframework.kafka.core.* org.springframework.web.client.RestClient""".split("\\s+", -1)).map(name -> "import " + name + ";").collect(joining("", "import static java.nio.charset.StandardCharsets.*;", ""));
+                    org.springframework.kafka.core.* org.springframework.web.client.RestClient""".split("\\s+", -1))
+            .map(name -> "import " + name + ";")
+            .collect(joining("", "import static java.nio.charset.StandardCharsets.*;", ""));
 
     @TempDir
     Path classes;
