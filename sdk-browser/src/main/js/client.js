@@ -115,6 +115,7 @@ export class Client {
     const body = new StreamBody(check, received.response, template, {
       level,
       keepEvidence: init.keepEvidence === true,
+      abort: received.abort,
     });
     const copy = Object.assign(rebuild(outcome, body.readable(), answer), {
       attested: body.attested,

@@ -147,7 +147,8 @@ export class StreamSteps {
   async signed(steps, state, { first, newest }, appraisals, checkRun) {
     const entries = this.checkFrame(steps, state);
     const then = steps.arrivedAt(state.time);
-    if (then.isTooOld(newest.time)) return undefined;
+    // Both, or backdating a frame would double the time for which an old epoch vouches.
+    if (then.isTooOld(newest.time) || steps.isTooOld(newest.time)) return undefined;
     const good = await then.checkSigningEpoch(newest, entries, appraisals, checkRun);
     return restingOn(good, first.attester === 'software');
   }

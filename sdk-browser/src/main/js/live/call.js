@@ -33,7 +33,10 @@ import { isPage, sightOf } from './runtime.js';
  * @property {boolean} [takesStream] whether the answer may be one, whose body is then left unread
  */
 
-/** @typedef {{request: SentRequest, response: Response, body: Bytes, receivedAt: number, share?: KeyShare}} Received */
+/**
+ * @typedef {{request: SentRequest, response: Response, body: Bytes, receivedAt: number, share?: KeyShare,
+ *   abort?: () => void}} Received `abort` ends a stream's request, which cancelling its body does not in every browser
+ */
 
 /**
  * @typedef {{received: Received, redirected?: boolean} & ({check: Check | StreamHead, answer: Answer, error?: undefined}
@@ -156,7 +159,10 @@ export class Call {
       const mayNotRedirect = savesMemory || (reportOnly && template.redirect === 'error');
       const redirect = runtimeFollows ? 'follow' : mayNotRedirect ? 'error' : 'manual';
       const init = /** @type {const} */ ({ headers, body, duplex: 'half', referrer, referrerPolicy, cache, redirect });
-      const options = { signal, referrer, referrerPolicy, ...(savesMemory && { window: null }) };
+      // A stream outlives the deadline's signal.
+      const connection = new AbortController();
+      signal.addEventListener('abort', () => connection.abort(signal.reason));
+      const options = { signal: connection.signal, referrer, referrerPolicy, ...(savesMemory && { window: null }) };
       const response = await fetch(new Request(template, init), options).catch((error) =>
         Promise.reject(savesMemory && error.cause?.message === 'unexpected redirect' ? refusedRedirect(url) : error),
       );
@@ -165,7 +171,9 @@ export class Call {
         discard(response); // It will be refused, and might be an endless stream.
         return { request, response, body: EMPTY, receivedAt };
       }
-      if (share && response.headers.has('Sporf-Stream')) return { request, response, body: EMPTY, receivedAt, share };
+      if (share && response.headers.has('Sporf-Stream')) {
+        return { request, response, body: EMPTY, receivedAt, share, abort: () => connection.abort() };
+      }
       return { request, response, body: await readBody(response, maxBodyBytes, 'the body'), receivedAt };
     });
   }
@@ -179,7 +187,7 @@ export class Call {
     try {
       return (outcome = await this.#verify(received));
     } finally {
-      if (received.share && (!outcome || outcome.error)) discard(received.response);
+      if (!outcome || outcome.error) received.abort?.();
     }
   }
 

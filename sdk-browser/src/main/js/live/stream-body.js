@@ -37,9 +37,9 @@ export class StreamBody {
    * @param {StreamHead} head
    * @param {Response} response
    * @param {Request} request
-   * @param {{level: Verdict['level'], keepEvidence: boolean}} options
+   * @param {{level: Verdict['level'], keepEvidence: boolean, abort: (() => void) | undefined}} options
    */
-  constructor(head, response, request, { level, keepEvidence }) {
+  constructor(head, response, request, { level, keepEvidence, abort }) {
     const reader = (response.body ?? new Blob().stream()).getReader();
     this.#head = head;
     this.#request = request;
@@ -47,6 +47,7 @@ export class StreamBody {
     const hangUp = () => {
       globalThis.removeEventListener?.('pagehide', leave);
       reader.cancel().catch(() => undefined);
+      abort?.();
     };
     // A page that the browser keeps for its Back button would hold one of the six connections to its server for good.
     const leave = (/** @type {PageTransitionEvent} */ { persisted }) => persisted && hangUp();

@@ -89,7 +89,9 @@ public record StreamSteps(BoundResponse head, byte[] headHash) {
         ResponseSteps.webStatement(head, newest);
         ResponseSteps.checkStartUp(first.epoch(), newest);
         ResponseSteps then = atTimeOf(state, steps);
-        return then.isTooOld(newest.statement().time())
+        long time = newest.statement().time();
+        // Both, or backdating a frame would double the time for which an old epoch vouches.
+        return then.isTooOld(time) || steps.isTooOld(time)
                 ? Optional.empty()
                 : Optional.of(
                         then.checkSigningEpoch(newest, entries, appraisals).restingOn(first));

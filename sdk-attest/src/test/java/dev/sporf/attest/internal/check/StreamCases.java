@@ -166,6 +166,12 @@ record StreamCases(ArrayNode live, ArrayNode evidence) {
                 .answer("3-1", Unproved.EXPIRED)
                 .delivers(A, "", "proof unavailable");
         silence("a silence, then a proof alone").end(A).delivers(A, GOOD);
+        add("7", "backdated to suit a stale epoch")
+                .server(s -> s.time += 50)
+                .later(100)
+                .end(A)
+                .answer("3-1", Unproved.EXPIRED)
+                .delivers("", "proof unavailable");
         silence("a silence, then neither")
                 .end(A)
                 .answer("3-1", Unproved.EXPIRED)
