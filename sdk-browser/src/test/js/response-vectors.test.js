@@ -15,7 +15,9 @@ for (const vector of vectors.responses) {
       const { request, response } = current;
       let check;
       const outcome = await outcomeOf(async () => {
-        check = await verifier.begin(sentRequest(request), { ...response, body: base64(response.body) });
+        // The steps alone, as in Java: `begin` would go on to fetch the whole of an answer that a cache cut.
+        const screened = await verifier.screen(sentRequest(request), { ...response, body: base64(response.body) });
+        check = await verifier.judge(screened);
         return check.attest();
       });
       assertMeets({ ...outcome, signed: check?.verdict?.level === 'SIGNED', lines: check?.headers }, current.expect);

@@ -62,7 +62,8 @@ async function verify({ policy, now, request, status, headers, body, files }, co
     return new Response(from === '0' ? bytes(files[name]) : '');
   };
   const verifier = new sporf.Verifier({ policy: sporf.Policy.parse(JSON.stringify(policy)), clock: () => now, fetch });
-  const check = await verifier.begin(sentRequest(request), { status, headers, body: bytes(body) });
+  const screened = await verifier.screen(sentRequest(request), { status, headers, body: bytes(body) });
+  const check = await verifier.judge(screened);
   const { server, time, uncovered } = await conclude(check);
   return [server, time, uncovered, status, [...check.headers], body];
 }
