@@ -10,6 +10,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,6 +25,7 @@ class ExchangeTest extends InFirefox {
             """;
     private static final String DISPLAY = "return getComputedStyle(document.querySelector('h1')).display";
 
+    @BeforeEach
     @AfterEach
     void clearCookies() {
         extension.inBrowser("Services.cookies.removeAll()");

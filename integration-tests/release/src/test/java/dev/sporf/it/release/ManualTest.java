@@ -31,7 +31,7 @@ class ManualTest {
                     dev.sporf.tree.* jakarta.servlet.DispatcherType java.io.* java.net.* java.net.http.*
                     java.nio.file.* java.security.Security java.time.* java.util.* javax.net.ssl.*
                     java.util.zip.GZIPInputStream okhttp3.Headers okhttp3.Interceptor okhttp3.OkHttpClient
-                    okhttp3.Request okhttp3.RequestBody okhttp3.ResponseBody okio.Buffer
+                    okhttp3.MediaType okhttp3.Request okhttp3.RequestBody okhttp3.ResponseBody okio.Buffer
                     org.apache.kafka.clients.consumer.* org.apache.kafka.clients.producer.*
                     org.springframework.boot.web.servlet.* org.springframework.context.annotation.Bean
                     org.springframework.core.Ordered org.springframework.http.client.*
