@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The request's fields, as each container shows them to the filter. */
 class VouchedFieldsTest extends Sites {
-    /** Jetty keeps common lines, and those of a connection's earlier requests, in a cache that ignores case. */
+    /** Jetty keeps common lines in a cache that ignores case. */
     private static final List<String> LINES = List.of(
             "Content-Type: Application/JSON",
             "Content-Type: application/json;charset=utf-8",
@@ -33,14 +33,14 @@ class VouchedFieldsTest extends Sites {
             "Accept-Language: EN-us,en;q=0.5",
             "Accept-Charset: iso-8859-1,UTF-8;q=0.7,*;q=0.3",
             "Authorization: Bearer abc",
-            "Authorization: Bearer ABC",
-            "Authorization: bearer abc",
+            "Authorization: Bearer DEF",
+            "Authorization: bearer ghi",
             "Cookie: id=abc",
-            "Cookie: id=ABC",
+            "Cookie: id=DEF",
             "Cookie: a=1; b=2",
             "Cookie: a=1;b=2",
             "User-Agent: Shop/1",
-            "User-Agent: shop/1",
+            "User-Agent: shop/2",
             "Sec-Fetch-Mode: CORS",
             "X-Tenant: a\tb",
             "X-Tenant: ",
@@ -63,6 +63,38 @@ class VouchedFieldsTest extends Sites {
                 assertThat(client.send(request).verdict().level()).isEqualTo(Level.SIGNED);
             }
         });
+    }
+
+    /** Jetty also caches a connection's earlier lines, and so gives the application a token in an earlier case. */
+    @Test
+    void theApplicationNeverActsOnATokenInAnotherCase() throws Exception {
+        URI url = start(Map.of()).serve("token", c -> c.write(c.request().getHeader("Authorization")));
+
+        try (RawUpload connection = new RawUpload(url)) {
+            for (int round = 0; round < 3; round++) {
+                connection.postPlain(url, vouchedToken("Bearer abc"), "");
+                assertThat(connection.answer().body()).isEqualTo("Bearer abc");
+            }
+            connection.postPlain(url, vouchedToken("Bearer ABC"), "");
+            var answer = connection.answer();
+            if (Container.isJetty()) {
+                assertThat(answer.headers())
+                        .containsEntry("Sporf-Refused", "authorization")
+                        .containsEntry("Connection", "close");
+            } else {
+                assertThat(answer.body()).isEqualTo("Bearer ABC");
+            }
+        }
+        try (RawUpload another = new RawUpload(url)) {
+            another.postPlain(url, vouchedToken("Bearer ABC"), "");
+            assertThat(another.answer().body()).isEqualTo("Bearer ABC");
+        }
+    }
+
+    private static String vouchedToken(String token) {
+        String entry = RequestCommitment.entry(SaltedHash.salt(new byte[16], "authorization"), "authorization", token);
+        return "Content-Length: 0\r\nSporf-Request: v=2, fields=\"authorization=" + entry + "\"\r\nSporf-Salt: "
+                + RawUpload.SECRET + "\r\nAuthorization: " + token;
     }
 
     @Test
