@@ -67,7 +67,11 @@ public final class Envelope {
     static byte[] encode(StreamId stream, Run.Id run, long sequence, long millis, byte[] payload) {
         byte[] sender = stream.sender().getBytes(UTF_8);
         byte[] channel = stream.channel().getBytes(UTF_8);
-        return ByteBuffer.allocate(FIXED_BYTES + sender.length + channel.length + payload.length)
+        int payloadAt = FIXED_BYTES + sender.length + channel.length;
+        // An array that is copied into at once need not be cleared first.
+        byte[] bytes = new byte[payloadAt + payload.length];
+        System.arraycopy(payload, 0, bytes, payloadAt, payload.length);
+        return ByteBuffer.wrap(bytes)
                 .put(LABEL)
                 .put((byte) VERSION)
                 .putLong(inRange("sequence number", sequence, 1, MAX_NUMBER))
@@ -79,7 +83,6 @@ public final class Envelope {
                 .putShort((short) channel.length)
                 .put(channel)
                 .putInt(payload.length)
-                .put(payload)
                 .array();
     }
 
@@ -117,8 +120,7 @@ public final class Envelope {
         int payloadLength =
                 (int) inRange("payload's length", Integer.toUnsignedLong(in.getInt()), 0, MAX_PAYLOAD_BYTES);
         take(in, payloadLength);
-        byte[] signedBytes = new byte[in.position()];
-        in.get(0, signedBytes);
+        byte[] signedBytes = Arrays.copyOf(in.array(), in.position());
         byte[] signature = new byte[(int) inRange("signature's length", in.getChar(), 1, SignatureInfo.MAX_BYTES)];
         in.get(signature);
         if (in.hasRemaining()) {
@@ -150,8 +152,8 @@ public final class Envelope {
 
     /** Returns the bytes to send or store. */
     public byte[] toBytes() {
-        return ByteBuffer.allocate(signedBytes.length + Short.BYTES + signature.length)
-                .put(signedBytes)
+        return ByteBuffer.wrap(Arrays.copyOf(signedBytes, signedBytes.length + Short.BYTES + signature.length))
+                .position(signedBytes.length)
                 .putShort((short) signature.length)
                 .put(signature)
                 .array();
@@ -209,6 +211,13 @@ public final class Envelope {
     /** Returns a copy of the payload. */
     public byte[] payload() {
         return Arrays.copyOfRange(signedBytes, signedBytes.length - payloadLength, signedBytes.length);
+    }
+
+    /** Returns the payload as a read-only buffer, which saves copying a large one. */
+    public ByteBuffer payloadView() {
+        return ByteBuffer.wrap(signedBytes)
+                .slice(signedBytes.length - payloadLength, payloadLength)
+                .asReadOnlyBuffer();
     }
 
     /** Returns a copy of the bytes that the signature covers: all the other fields. */

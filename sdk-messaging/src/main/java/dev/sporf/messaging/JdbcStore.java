@@ -2,45 +2,52 @@ package dev.sporf.messaging;
 
 import java.io.IOException;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
-/** One row for each stream, in SQL that has no dialect's upsert. Thread-safe. */
+/**
+ * One row for each stream, and a {@link Journal} for when many streams are busy at once.
+ *
+ * <p>A stream enters the journal only once it has a row, so the database has had its say on which names are the same.
+ *
+ * <p>Thread-safe. This object's monitor is held for a whole save, and guards {@code busy} and changes of {@code journal}.
+ * A call takes its connection before the monitor, so the smallest pool is enough.
+ */
 final class JdbcStore implements SequenceStore {
-    private static final int STREAMS_A_QUERY = 128;
+    /** A save of fewer streams is as quick in their own rows. */
+    static final int MANY = 16;
 
     private final DataSource database;
+    private final Table table;
     private final Transaction work;
-    private final String select;
-    private final String update;
-    private final String insert;
+
+    /** Streams whose rows were written lately, together with many others. */
+    private final Set<StreamId> busy = new HashSet<>();
+
+    private volatile Journal journal;
 
     JdbcStore(DataSource database, String table, Transaction work) throws SQLException {
-        if (!table.matches("[A-Za-z_]\\w{0,62}(\\.[A-Za-z_]\\w{0,62})?")) {
-            throw new IllegalArgumentException("a table's name has letters, digits and underscores: " + table);
-        }
         this.database = database;
+        this.table = new Table(table);
         this.work = work;
-        select = "SELECT sender, channel, used FROM " + table + " WHERE (sender, channel) IN ";
-        update = "UPDATE " + table + " SET used = ? WHERE sender = ? AND channel = ?";
-        insert = "INSERT INTO " + table + " (used, sender, channel) VALUES (?, ?, ?)";
-        transact(connection -> {
-            try (Statement create = connection.createStatement()) {
-                create.execute("CREATE TABLE IF NOT EXISTS " + table
-                        + " (sender VARCHAR(255) NOT NULL, channel VARCHAR(255) NOT NULL, used VARCHAR("
-                        + Row.MAX_TEXT + ") NOT NULL, PRIMARY KEY (sender, channel))");
-            }
-        });
+        try (Connection connection = database.getConnection()) {
+            journal = transact(connection, () -> {
+                this.table.create(connection);
+                return Journal.read(this.table, connection);
+            });
+        }
     }
 
     @Override
@@ -50,12 +57,15 @@ final class JdbcStore implements SequenceStore {
 
     @Override
     public Map<StreamId, Sequences> loadAll(Set<StreamId> streams) throws IOException {
-        List<StreamId> sought = List.copyOf(streams);
-        Map<StreamId, Sequences> loaded = new HashMap<>();
-        sought.forEach(stream -> loaded.put(stream, Sequences.NONE));
         try (Connection connection = database.getConnection()) {
-            for (int from = 0; from < sought.size(); from += STREAMS_A_QUERY) {
-                readRows(connection, sought.subList(from, Math.min(sought.size(), from + STREAMS_A_QUERY)), loaded);
+            Map<StreamId, Sequences> loaded = load(connection, streams, journal);
+            while (loaded == null) {
+                synchronized (this) {
+                    loaded = load(connection, streams, journal);
+                    if (loaded == null) {
+                        journal = Journal.read(table, connection);
+                    }
+                }
             }
             return loaded;
         } catch (SQLException e) {
@@ -63,32 +73,62 @@ final class JdbcStore implements SequenceStore {
         }
     }
 
-    private void readRows(Connection connection, List<StreamId> streams, Map<StreamId, Sequences> loaded)
+    /** Returns null if {@code known} turns out not to be the table's journal. */
+    private @Nullable Map<StreamId, Sequences> load(Connection connection, Set<StreamId> streams, Journal known)
             throws SQLException, IOException {
-        String pairs = String.join(", ", Collections.nCopies(streams.size(), "(?, ?)"));
-        try (PreparedStatement query = connection.prepareStatement(select + "(" + pairs + ")")) {
-            int parameter = 0;
-            for (StreamId stream : streams) {
-                query.setString(++parameter, stream.sender());
-                query.setString(++parameter, stream.channel());
+        Map<StreamId, Sequences> loaded = new HashMap<>(2 * streams.size());
+        List<StreamId> inRows = new ArrayList<>();
+        for (StreamId stream : streams) {
+            Sequences state = known.state(stream);
+            loaded.put(stream, state == null ? Sequences.NONE : state);
+            if (state == null) {
+                inRows.add(stream);
             }
-            try (ResultSet rows = query.executeQuery()) {
-                while (rows.next()) {
-                    StreamId stream = new StreamId(rows.getString(1), rows.getString(2));
-                    if (loaded.put(stream, parse(stream, rows.getString(3))) == null) {
-                        throw new IOException(
-                                "the database takes " + stream + " for another stream: it must compare names exactly");
-                    }
-                }
+        }
+        Map<Table.Key, String> rows = rows(connection, inRows, known);
+        if (rows == null) {
+            return null;
+        }
+        parseInto(loaded, rows);
+        return loaded;
+    }
+
+    /** Reads the streams' rows and then the journal's head. Returns null if that is not the head of {@code known}. */
+    private @Nullable Map<Table.Key, String> rows(Connection connection, Collection<StreamId> streams, Journal known)
+            throws SQLException {
+        List<Table.Key> keys = Stream.concat(streams.stream().map(Table.Key::new), Stream.of(Journal.HEAD))
+                .toList();
+        Map<Table.Key, String> rows = table.read(connection, keys);
+        return Objects.equals(rows.remove(Journal.HEAD), known.head) ? rows : null;
+    }
+
+    /** Returns every stream's state, if the table has at most {@code maxRows} rows. */
+    Optional<Map<StreamId, Sequences>> loadWhole(int maxRows) throws IOException {
+        try (Connection connection = database.getConnection()) {
+            Map<Table.Key, String> rows = table.readSome(connection, maxRows + 1);
+            if (rows.size() > maxRows) {
+                return Optional.empty();
             }
+            Map<Table.Key, String> journalRows = new HashMap<>(rows);
+            journalRows.keySet().removeIf(row -> !Journal.owns(row));
+            rows.keySet().removeIf(Journal::owns);
+            Map<StreamId, Sequences> loaded = new HashMap<>();
+            parseInto(loaded, rows);
+            loaded.putAll(Journal.of(journalRows).states());
+            return Optional.of(loaded);
+        } catch (SQLException e) {
+            throw new IOException("cannot load sequence numbers: " + e.getMessage(), e);
         }
     }
 
-    private static Sequences parse(StreamId stream, String text) throws IOException {
-        try {
-            return Sequences.parse(text);
-        } catch (IllegalArgumentException e) {
-            throw new IOException("cannot load the sequence numbers of " + stream + ": " + e.getMessage(), e);
+    private static void parseInto(Map<StreamId, Sequences> loaded, Map<Table.Key, String> rows) throws IOException {
+        for (Map.Entry<Table.Key, String> row : rows.entrySet()) {
+            StreamId stream = row.getKey().stream();
+            try {
+                loaded.put(stream, Sequences.parse(row.getValue()));
+            } catch (IllegalArgumentException e) {
+                throw new IOException("cannot load the sequence numbers of " + stream + ": " + e.getMessage(), e);
+            }
         }
     }
 
@@ -99,68 +139,80 @@ final class JdbcStore implements SequenceStore {
 
     @Override
     public void save(Map<StreamId, Sequences> changes, List<Delivery> deliveries) throws IOException {
-        try {
-            transact(connection -> {
-                writeRows(connection, changes);
-                if (!deliveries.isEmpty()) {
-                    work.write(connection, deliveries);
-                }
-            });
+        try (Connection connection = database.getConnection()) {
+            synchronized (this) {
+                Written written = transact(connection, () -> {
+                    Written rows = write(connection, changes);
+                    if (!deliveries.isEmpty()) {
+                        work.write(connection, deliveries);
+                    }
+                    return rows;
+                });
+                remember(written);
+            }
         } catch (SQLException e) {
             throw new IOException("cannot save sequence numbers: " + e.getMessage(), e);
         }
     }
 
-    private void writeRows(Connection connection, Map<StreamId, Sequences> changes) throws SQLException {
-        try (PreparedStatement updating = connection.prepareStatement(update);
-                PreparedStatement inserting = connection.prepareStatement(insert)) {
-            // In the order of the index, which touches each of its pages once.
-            List<Map.Entry<StreamId, Sequences>> rows = new ArrayList<>(changes.entrySet());
-            rows.sort(Map.Entry.comparingByKey());
-            for (Map.Entry<StreamId, Sequences> row : rows) {
-                bind(updating, row).addBatch();
+    private record Written(Map<StreamId, Sequences> inRows, Map<StreamId, Sequences> appended, Journal journal) {}
+
+    private Written write(Connection connection, Map<StreamId, Sequences> changes) throws SQLException {
+        boolean many = changes.size() >= MANY;
+        while (true) {
+            Journal known = journal;
+            Map<StreamId, Sequences> inRows = new LinkedHashMap<>();
+            Map<StreamId, Sequences> appended = new LinkedHashMap<>(2 * changes.size());
+            changes.forEach((stream, state) -> {
+                boolean isBusy = known.state(stream) != null || (many && busy.contains(stream));
+                (isBusy ? appended : inRows).put(stream, state);
+            });
+            Map<Table.Key, String> existing = rows(connection, inRows.keySet(), known);
+            if (existing != null) {
+                table.write(connection, inRows, existing.keySet());
+                return new Written(inRows, appended, known.with(table, connection, appended));
             }
-            int[] updated = updating.executeBatch();
-            for (int i = 0; i < updated.length; i++) {
-                // Some drivers count no rows in a batch.
-                boolean unknown = updated[i] == Statement.SUCCESS_NO_INFO;
-                if ((unknown ? bind(updating, rows.get(i)).executeUpdate() : updated[i]) == 0) {
-                    bind(inserting, rows.get(i)).addBatch();
-                }
-            }
-            inserting.executeBatch();
+            journal = Journal.read(table, connection);
         }
     }
 
-    private static PreparedStatement bind(PreparedStatement statement, Map.Entry<StreamId, Sequences> row)
-            throws SQLException {
-        statement.setString(1, row.getValue().toString());
-        statement.setString(2, row.getKey().sender());
-        statement.setString(3, row.getKey().channel());
-        return statement;
+    /** The save has succeeded, so this does not throw. Until its last step, the copy's old head marks it as stale. */
+    private void remember(Written written) {
+        try {
+            if (written.inRows.size() + written.appended.size() >= MANY) {
+                if (busy.size() >= Journal.MAX_STREAMS) {
+                    busy.clear();
+                }
+                busy.addAll(written.inRows.keySet());
+            }
+            written.journal.committed(written.appended);
+            journal = written.journal;
+        } catch (OutOfMemoryError e) {
+            busy.clear();
+        }
     }
 
-    private void transact(Steps steps) throws SQLException {
-        try (Connection connection = database.getConnection()) {
-            boolean autoCommit = connection.getAutoCommit();
-            connection.setAutoCommit(false);
+    private static <T> T transact(Connection connection, Steps<T> steps) throws SQLException {
+        boolean autoCommit = connection.getAutoCommit();
+        connection.setAutoCommit(false);
+        T result;
+        try {
+            result = steps.run();
+            connection.commit();
+        } catch (Throwable e) {
             try {
-                steps.run(connection);
-                connection.commit();
-            } catch (Throwable e) {
-                try {
-                    connection.rollback();
-                    connection.setAutoCommit(autoCommit);
-                } catch (SQLException second) {
-                    e.addSuppressed(second);
-                }
-                throw e;
+                connection.rollback();
+                connection.setAutoCommit(autoCommit);
+            } catch (SQLException second) {
+                e.addSuppressed(second);
             }
-            connection.setAutoCommit(autoCommit);
+            throw e;
         }
+        connection.setAutoCommit(autoCommit);
+        return result;
     }
 
-    private interface Steps {
-        void run(Connection connection) throws SQLException;
+    private interface Steps<T> {
+        T run() throws SQLException;
     }
 }

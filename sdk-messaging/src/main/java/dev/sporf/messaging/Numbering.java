@@ -1,14 +1,15 @@
 package dev.sporf.messaging;
 
+import dev.sporf.internal.threads.Chain;
 import dev.sporf.internal.threads.Faults;
 import java.io.IOException;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,20 +34,23 @@ final class Numbering {
     private final SecureRandom random = new SecureRandom();
     private final long run = random.nextLong(1, Long.MAX_VALUE);
     private final SequenceStore store;
+    private final ReadAhead readAhead;
     private final Map<StreamId, Counter> active = new HashMap<>();
 
     /** Counters that agree with the store, the longest idle first. */
     private final Map<StreamId, Counter> idle = new LinkedHashMap<>();
 
-    private Set<Counter> unsaved = new HashSet<>();
+    private final Chain<Counter> unsaved = new Chain<>();
 
     /** Senders hold its monitor from {@link #next} until they have submitted, to queue in order. */
-    static final class Counter {
+    static final class Counter extends Chain.Link<Counter> {
         private final StreamId stream;
+        private boolean inUnsaved;
         private int users;
         private int origin;
         private long assigned = -1;
         private long saving;
+        private int savingOrigin;
         private long saved;
 
         /** The last save that failed, and the number that it would have covered. */
@@ -61,6 +65,7 @@ final class Numbering {
 
     Numbering(SequenceStore store) {
         this.store = store;
+        readAhead = new ReadAhead(store);
     }
 
     /** Keeps the stream's counter in memory until the matching {@link #release}. */
@@ -81,19 +86,37 @@ final class Numbering {
             return;
         }
         active.remove(counter.stream);
-        unsaved.remove(counter);
+        unlist(counter);
         if (counter.saved == counter.assigned && counter.failure == null) {
             keepIdle(counter);
+        } else {
+            readAhead.end();
+        }
+    }
+
+    private void list(Counter counter) {
+        if (!counter.inUnsaved) {
+            counter.inUnsaved = true;
+            unsaved.add(counter);
+        }
+    }
+
+    private void unlist(Counter counter) {
+        if (counter.inUnsaved) {
+            counter.inUnsaved = false;
+            unsaved.remove(counter);
         }
     }
 
     private void keepIdle(Counter counter) {
         try {
             if (idle.size() == MAX_IDLE) {
+                readAhead.end();
                 idle.remove(idle.keySet().iterator().next());
             }
             idle.put(counter.stream, counter);
         } catch (OutOfMemoryError e) {
+            readAhead.end();
             idle.clear(); // The store has all of it.
         }
     }
@@ -103,12 +126,12 @@ final class Numbering {
         long last = counter.assigned;
         int origin = counter.origin;
         if (last < 0) {
-            Sequences stored = store.load(counter.stream);
+            Sequences stored = readAhead.load(counter.stream);
             last = stored.highest();
             origin = last == 0 ? random.nextInt() : stored.origin;
         }
         synchronized (this) {
-            unsaved.add(counter);
+            list(counter);
             counter.origin = origin;
             counter.assigned = last + 1;
         }
@@ -127,8 +150,7 @@ final class Numbering {
 
     /** Returns once the store covers this number. One thread at a time calls it: the queue's. */
     void secure(Counter counter, long sequence) throws IOException {
-        Set<Counter> saving;
-        Map<StreamId, Sequences> changes = new HashMap<>();
+        List<Counter> saving;
         synchronized (this) {
             if (counter.saved >= sequence) {
                 return;
@@ -137,17 +159,17 @@ final class Numbering {
             if (counter.failure != null && counter.failed >= sequence) {
                 throw counter.failure;
             }
-            saving = unsaved;
-            saving.add(counter);
-            unsaved = new HashSet<>();
-            for (Counter each : saving) {
-                if (each.assigned > 0) {
-                    changes.put(each.stream, Sequences.sent(each.origin, each.assigned));
-                }
+            list(counter);
+            saving = new ArrayList<>(unsaved.size());
+            while (unsaved.size() > 0) {
+                Counter each = unsaved.first();
+                unlist(each);
+                saving.add(each);
                 each.saving = each.assigned;
+                each.savingOrigin = each.origin;
             }
         }
-        IOException failure = trySave(Collections.unmodifiableMap(changes));
+        IOException failure = trySave(saving);
         synchronized (this) {
             for (Counter each : saving) {
                 each.failure = failure;
@@ -162,9 +184,15 @@ final class Numbering {
         }
     }
 
-    private @Nullable IOException trySave(Map<StreamId, Sequences> changes) {
+    private @Nullable IOException trySave(List<Counter> counters) {
         try {
-            store.save(changes);
+            Map<StreamId, Sequences> changes = new LinkedHashMap<>(2 * counters.size());
+            for (Counter each : counters) {
+                if (each.saving > 0) {
+                    changes.put(each.stream, Sequences.sent(each.savingOrigin, each.saving));
+                }
+            }
+            store.save(Collections.unmodifiableMap(changes));
             return null;
         } catch (IOException e) {
             return e;

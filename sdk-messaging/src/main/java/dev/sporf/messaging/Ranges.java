@@ -2,7 +2,6 @@ package dev.sporf.messaging;
 
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 
@@ -11,7 +10,7 @@ final class Ranges {
     /** The first and the last number of each range. No two ranges touch. */
     private final NavigableMap<Long, Long> ranges = new TreeMap<>();
 
-    /** Reads more than {@link #toString} writes, so the caller compares the two. */
+    /** Reads more than {@link #appendTo} writes, so the caller compares the two. */
     static Ranges parse(String text) {
         Ranges parsed = new Ranges();
         for (String range : text.isEmpty() ? new String[0] : text.split(",", -1)) {
@@ -81,10 +80,12 @@ final class Ranges {
         return taken;
     }
 
-    @Override
-    public String toString() {
-        StringJoiner text = new StringJoiner(",");
-        ranges.forEach((first, last) -> text.add(first + "-" + last));
-        return text.toString();
+    StringBuilder appendTo(StringBuilder text) {
+        int start = text.length();
+        ranges.forEach((first, last) -> text.append(text.length() == start ? "" : ",")
+                .append((long) first)
+                .append('-')
+                .append((long) last));
+        return text;
     }
 }

@@ -6,8 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,7 +22,8 @@ import java.util.stream.Stream;
 final class Round {
     private final SequenceStore store;
     private final Answers answers;
-    private final Map<StreamId, StreamState> states = new HashMap<>();
+    private final Map<StreamId, StreamState> states = new LinkedHashMap<>();
+    private Map<StreamId, Sequences> readAhead = Map.of();
     private final List<Release> releases = new ArrayList<>();
 
     /** A message to deliver: {@code previous} is its origin's highest number before it, {@code rank} its turn. */
@@ -40,10 +40,9 @@ final class Round {
             return;
         }
         try {
-            store.loadAll(streams)
-                    .forEach((stream, stored) -> states.put(stream, new StreamState(store, stream, stored)));
+            readAhead = store.loadAll(streams);
         } catch (IOException | RuntimeException e) {
-            states.clear();
+            readAhead = Map.of();
         }
     }
 
@@ -51,7 +50,8 @@ final class Round {
     StreamState state(StreamId stream) throws IOException {
         StreamState state = states.get(stream);
         if (state == null) {
-            state = new StreamState(store, stream, store.load(stream));
+            Sequences stored = readAhead.get(stream);
+            state = new StreamState(store, stream, stored != null ? stored : store.load(stream));
             states.put(stream, state);
         }
         return state;
@@ -72,12 +72,13 @@ final class Round {
     void deliver() {
         releases.sort(Comparator.comparingLong(Release::rank));
         // The store had a repeat when it first came, so it is not given that again.
-        List<Release> fresh = releases.stream()
-                .filter(release -> !release.delivery.mayBeRepeat())
+        List<Delivery> fresh = releases.stream()
+                .map(Release::delivery)
+                .filter(delivery -> !delivery.mayBeRepeat())
                 .toList();
         try {
             if (!fresh.isEmpty()) {
-                store.save(changes(fresh), fresh.stream().map(Release::delivery).toList());
+                store.save(changes(), fresh);
             }
         } catch (Throwable e) {
             releases.forEach(release -> answers.undecided(release.arrival, "the sequence store", e));
@@ -102,20 +103,17 @@ final class Round {
                 release.state.confirm(release.delivery.envelope());
             }
             if (!returned.isEmpty()) {
-                store.save(changes(returned));
+                store.save(changes());
             }
         } catch (Throwable e) {
             Faults.warn(Answers.LOG, "cannot confirm deliveries, so a copy of one would be delivered as a repeat", e);
         }
     }
 
-    private static Map<StreamId, Sequences> changes(List<Release> releases) throws IOException {
-        Map<StreamId, Sequences> changes = new HashMap<>();
-        Set<StreamState> taken = new HashSet<>();
-        for (Release release : releases) {
-            if (taken.add(release.state)) {
-                changes.putAll(release.state.takeChanges());
-            }
+    private Map<StreamId, Sequences> changes() throws IOException {
+        Map<StreamId, Sequences> changes = new LinkedHashMap<>(2 * states.size());
+        for (StreamState state : states.values()) {
+            state.moveChangesTo(changes);
         }
         return Collections.unmodifiableMap(changes);
     }

@@ -2,7 +2,6 @@ package dev.sporf.messaging;
 
 import java.util.Collection;
 import java.util.NavigableMap;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -87,10 +86,10 @@ final class Row {
             return "v1:";
         }
         if (moved == 0 && runs.size() == 1 && old != null && old.below == 0 && old.unconfirmed.count() == 0) {
-            return "v1:" + old.used;
+            return old.used.appendTo(new StringBuilder("v1:")).toString();
         }
-        StringJoiner text = new StringJoiner(";").add("v2:" + moved);
-        runs.values().forEach(run -> text.add(run.toString()));
+        StringBuilder text = new StringBuilder(64).append("v2:").append(moved);
+        runs.values().forEach(run -> run.appendTo(text.append(';')));
         return text.toString();
     }
 }

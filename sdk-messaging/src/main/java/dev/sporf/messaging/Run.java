@@ -47,7 +47,7 @@ final class Run {
         this.unconfirmed = unconfirmed;
     }
 
-    /** Reads more than {@link #toString} writes, so the caller compares the two. */
+    /** Reads more than {@link #appendTo} writes, so the caller compares the two. */
     static Run parse(String text) {
         String[] fields = text.split("/", -1);
         if (fields.length != 5) {
@@ -82,8 +82,8 @@ final class Run {
         return lowest;
     }
 
-    @Override
-    public String toString() {
-        return id + "/" + below + "/" + used + "/" + unconfirmed;
+    void appendTo(StringBuilder text) {
+        text.append(id).append('/').append(below).append('/');
+        unconfirmed.appendTo(used.appendTo(text).append('/'));
     }
 }

@@ -1,6 +1,6 @@
 package dev.sporf.messaging;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toCollection;
 
 import dev.sporf.messaging.Authenticator.Genuine;
 import dev.sporf.messaging.Rejection.Reason;
@@ -10,6 +10,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -90,7 +92,8 @@ final class Sequencer {
      */
     void round(List<Genuine> arrivals, Predicate<Arrival> overdue) {
         // For each line that may move: the number up to which gaps are no longer waited for.
-        Map<Line, Long> touched = new HashMap<>();
+        // In order of arrival, which is the order in memory.
+        Map<Line, Long> touched = new LinkedHashMap<>();
         arrivals.sort(BY_ARRIVAL);
         for (Genuine message : arrivals) {
             Line line = new Line(message.envelope());
@@ -104,7 +107,7 @@ final class Sequencer {
         }
         Round round = new Round(store, answers);
         unfinished = round;
-        round.readAhead(touched.keySet().stream().map(Line::stream).collect(toSet()));
+        round.readAhead(touched.keySet().stream().map(Line::stream).collect(toCollection(LinkedHashSet::new)));
         touched.forEach((line, giveUpTo) -> advance(line, giveUpTo, round));
         round.deliver();
         unfinished = null;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sporf.internal.hash.Sha256;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
@@ -45,6 +44,7 @@ final class StreamState {
     private final Map<Part, Run> parts = new TreeMap<>();
 
     private final Set<Part> unsaved = new TreeSet<>();
+    private boolean changed;
 
     StreamState(SequenceStore store, StreamId stream, Sequences stored) {
         this.store = store;
@@ -108,6 +108,7 @@ final class StreamState {
     }
 
     private void changed(Part part, Run run) {
+        changed = true;
         if (part.top == 0) {
             row.keep(run);
         } else {
@@ -115,13 +116,16 @@ final class StreamState {
         }
     }
 
-    /** Returns the rows to save together. If they are not saved, this object is of no more use. */
-    Map<StreamId, Sequences> takeChanges() throws IOException {
+    /** Adds the rows to save together, if any. If they are not saved, this object is of no more use. */
+    void moveChangesTo(Map<StreamId, Sequences> changes) throws IOException {
+        if (!changed) {
+            return;
+        }
+        changed = false;
         for (Part part : List.copyOf(unsaved)) {
             shorten(read(part));
         }
         row.runs().forEach(this::shorten);
-        Map<StreamId, Sequences> changes = new HashMap<>();
         Sequences text = row.toSequences();
         if (text.toString().length() > Row.MAX_TEXT) {
             moveRunsOut(changes);
@@ -132,7 +136,6 @@ final class StreamState {
             changes.put(rowName(part), new Row(0).keep(read(part)).toSequences());
         }
         unsaved.clear();
-        return changes;
     }
 
     private void shorten(Run run) {

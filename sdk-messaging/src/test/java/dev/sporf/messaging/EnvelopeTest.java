@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.VerificationException;
 import dev.sporf.Verifier;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -80,6 +81,7 @@ class EnvelopeTest {
         assertThat(read.sequence()).isEqualTo(1);
         assertThat(read.time()).isEqualTo(NEW_YEAR);
         assertThat(Arrays.equals(read.payload(), payload)).isTrue();
+        assertThat(read.payloadView()).isEqualTo(ByteBuffer.wrap(payload)).matches(ByteBuffer::isReadOnly);
     }
 
     @Test

@@ -110,23 +110,53 @@ class JdbcStoreTest {
 
     private static List<Envelope> oneInEachOf(int channels) {
         try (Outbox outbox = Fixture.outbox(ALICE)) {
-            List<CompletableFuture<Envelope>> sent = IntStream.range(0, channels)
-                    .mapToObj(i -> outbox.send("alice", "room " + i, new byte[1]))
-                    .toList();
-            outbox.process();
-            return sent.stream().map(CompletableFuture::join).toList();
+            return oneInEachOf(outbox, channels);
+        }
+    }
+
+    private static List<Envelope> oneInEachOf(Outbox outbox, int channels) {
+        List<CompletableFuture<Envelope>> sent = IntStream.range(0, channels)
+                .mapToObj(i -> outbox.send("alice", "room " + i, new byte[1]))
+                .toList();
+        outbox.process();
+        return sent.stream().map(CompletableFuture::join).toList();
+    }
+
+    private DataSource counting(AtomicInteger connections) {
+        return (DataSource) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {DataSource.class}, (proxy, method, values) -> {
+                    connections.incrementAndGet();
+                    return database.getConnection();
+                });
+    }
+
+    @Test
+    void anOutboxReadsASmallTableOnceAndCarriesOnInEveryChannel() throws Exception {
+        for (int restart = 0; restart < 2; restart++) {
+            AtomicInteger connections = new AtomicInteger();
+            try (Outbox outbox = Fixture.outbox(ALICE, SequenceStore.jdbc(counting(connections), "sent"))) {
+                for (long turn = 1; turn <= 2; turn++) {
+                    assertThat(oneInEachOf(outbox, 1000))
+                            .extracting(Envelope::sequence)
+                            .containsOnly(2 * restart + turn);
+                }
+            }
+            assertThat(connections).hasValueLessThan(2 * ReadAhead.AFTER_LOADS);
+        }
+    }
+
+    @Test
+    void anOutboxThatForgetsACounterNoLongerTrustsWhatItReadAhead() throws Exception {
+        try (Outbox outbox = Fixture.outbox(ALICE, SequenceStore.jdbc(database, "sent"))) {
+            oneInEachOf(outbox, Numbering.MAX_IDLE + 200);
+            assertThat(oneInEachOf(outbox, 200)).extracting(Envelope::sequence).containsOnly(2L);
         }
     }
 
     @Test
     void aRoundTakesThreeConnectionsHoweverManyItsChannels() throws Exception {
         AtomicInteger connections = new AtomicInteger();
-        DataSource counted = (DataSource) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {DataSource.class}, (proxy, method, values) -> {
-                    connections.incrementAndGet();
-                    return database.getConnection();
-                });
-        SequenceStore store = SequenceStore.jdbc(counted, "seen");
+        SequenceStore store = SequenceStore.jdbc(counting(connections), "seen");
         List<Envelope> sent = oneInEachOf(300);
         connections.set(0);
 
@@ -150,6 +180,8 @@ class JdbcStoreTest {
         store.save(Map.of(new StreamId("alice", "lobby"), Sequences.parse("v1:1-7")));
 
         assertThatThrownBy(() -> store.load(new StreamId("Alice", "lobby")))
+                .hasMessageContaining("must compare names exactly");
+        assertThatThrownBy(() -> store.save(Map.of(new StreamId("Alice", "lobby"), Sequences.parse("v1:1-1"))))
                 .hasMessageContaining("must compare names exactly");
     }
 

@@ -28,7 +28,7 @@ class SequencesTest {
 
     /** Saves a state as a store of texts would, which refuses one that is too long. */
     private void save(StreamState state) throws IOException {
-        Map<StreamId, Sequences> changes = state.takeChanges();
+        Map<StreamId, Sequences> changes = changesOf(state);
         changes.replaceAll((name, row) -> Sequences.parse(row.toString()));
         store.save(changes);
     }
@@ -86,6 +86,12 @@ class SequencesTest {
         return state;
     }
 
+    private static Map<StreamId, Sequences> changesOf(StreamState state) throws IOException {
+        Map<StreamId, Sequences> changes = new HashMap<>();
+        state.moveChangesTo(changes);
+        return changes;
+    }
+
     @Test
     void aRoundWithAHugeNumberOfGapsKeepsThemAll() throws IOException {
         StreamState kept = stored(withEvenNumbers(100_000));
@@ -98,7 +104,7 @@ class SequencesTest {
 
     @Test
     void aRowThatWasLostAdmitsNoReplay() throws IOException {
-        store.save(Map.of(STREAM, withEvenNumbers(1000).takeChanges().get(STREAM)));
+        store.save(Map.of(STREAM, changesOf(withEvenNumbers(1000)).get(STREAM)));
         StreamState state = new StreamState(store, STREAM, store.load(STREAM));
 
         assertThatThrownBy(() -> state.admit(message(1, 1, 2)))

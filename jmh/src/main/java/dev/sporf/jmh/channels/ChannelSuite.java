@@ -1,33 +1,33 @@
 package dev.sporf.jmh.channels;
 
+import dev.sporf.jmh.jvm.Fork;
 import dev.sporf.jmh.report.BenchmarkSuite;
 import dev.sporf.jmh.report.Figure;
 import dev.sporf.messaging.SequenceStore;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.h2.jdbcx.JdbcConnectionPool;
 
 /**
  * Sends messages through an outbox and then an inbox, at default settings and as fast as they take them. Each ratio is
- * of times taken by turns within a round, after two rounds that do not count.
+ * of times taken by turns within a round, after one round that does not count. The heap has a fixed size, and is
+ * collected before each turn.
  *
  * <ul>
- *   <li>Many channels: 200,000 messages of 100 bytes go round 10,000 channels, or all into one. The numbers are in a
- *       new table of an H2 file that loses no commit, behind a pool.
+ *   <li>Many channels: 600,000 messages of 100 bytes go round 10,000 channels, or all into one, which is enough to
+ *       fill the inbox's journal. The numbers are in a new table of an H2 file that loses no commit, behind a pool.
  *   <li>Large messages: 1 MB each, eight in flight, with the numbers in memory, against SHA-256 of the same payloads.
- *       The outbox's time runs from the payload to the envelope's bytes, and the inbox's from those to the payload.
+ *       The outbox's time runs from the payload to the envelope's bytes, and the inbox's from those to the payload,
+ *       which the listener takes as a copy or as a view.
  * </ul>
  */
-public final class ChannelSuite implements BenchmarkSuite {
-    private static final int WARM_UPS = 2;
-    private static final int SMALL_MESSAGES = 200_000;
+public final class ChannelSuite implements BenchmarkSuite, Fork.Measurement {
+    private static final int WARM_UPS = 1;
+    private static final int SMALL_MESSAGES = 600_000;
     private static final int LARGE_MESSAGES = 256;
 
     private final Map<String, List<Double>> ratios = new LinkedHashMap<>();
@@ -36,11 +36,15 @@ public final class ChannelSuite implements BenchmarkSuite {
 
     @Override
     public List<Figure> run(boolean quick) throws Exception {
-        Path folder = Files.createTempDirectory("sporf-channels");
+        return Fork.run(ChannelSuite.class, quick, "-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch");
+    }
+
+    @Override
+    public List<Figure> measure(Path folder, boolean quick) throws Exception {
         JdbcConnectionPool pool =
                 JdbcConnectionPool.create("jdbc:h2:" + folder.resolve("db") + ";WRITE_DELAY=0", "", "");
         try {
-            for (int round = -WARM_UPS; round < (quick ? 3 : 7); round++) {
+            for (int round = -WARM_UPS; round < (quick ? 3 : 5); round++) {
                 if (round == 0) {
                     ratios.clear();
                     times.clear();
@@ -50,10 +54,6 @@ public final class ChannelSuite implements BenchmarkSuite {
             }
         } finally {
             pool.dispose();
-            try (Stream<Path> files = Files.walk(folder)) {
-                files.sorted(Comparator.reverseOrder())
-                        .forEach(file -> file.toFile().delete());
-            }
         }
         List<Figure> figures = new ArrayList<>();
         ratios.forEach((title, samples) -> figures.add(Figure.of(title, "×", samples)));
@@ -70,7 +70,7 @@ public final class ChannelSuite implements BenchmarkSuite {
 
     private Passage.Times smallMessages(JdbcConnectionPool pool, int channels) throws Exception {
         return new Passage(SequenceStore.jdbc(pool, "t" + tables++), SequenceStore.jdbc(pool, "t" + tables++))
-                .time(new byte[100], channels, SMALL_MESSAGES, SMALL_MESSAGES);
+                .time(new byte[100], channels, SMALL_MESSAGES, SMALL_MESSAGES / 3);
     }
 
     private void largeMessages() throws Exception {
@@ -84,7 +84,16 @@ public final class ChannelSuite implements BenchmarkSuite {
         Passage.Times large =
                 new Passage(SequenceStore.inMemory(), SequenceStore.inMemory()).time(payload, 1, LARGE_MESSAGES, 8);
         compare("Outbox, 1 MB", large.outbox(), "its hash", hash);
-        compare("Inbox, 1 MB", large.inbox(), "its hash", hash);
+        compare("Inbox, 1 MB, with a copy of the payload", large.inbox(), "its hash", hash);
+        Passage viewing = new Passage(
+                SequenceStore.inMemory(),
+                SequenceStore.inMemory(),
+                envelope -> envelope.payloadView().remaining());
+        compare(
+                "Inbox, 1 MB, with a view",
+                viewing.time(payload, 1, LARGE_MESSAGES, 8).inbox(),
+                "its hash",
+                hash);
     }
 
     private void compare(String title, double time, String baseline, double baselineTime) {

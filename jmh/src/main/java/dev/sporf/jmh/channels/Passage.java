@@ -11,11 +11,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
-/** The way of messages through a new outbox and a new inbox, which take turns. */
-record Passage(SequenceStore sent, SequenceStore seen) {
+/** The way of messages through a new outbox and a new inbox, which take turns. The reader gives a payload's length. */
+record Passage(SequenceStore sent, SequenceStore seen, ToIntFunction<Envelope> reader) {
     private static final String CONTEXT = "bench";
+
+    /** The listener takes a copy of each payload. */
+    Passage(SequenceStore sent, SequenceStore seen) {
+        this(sent, seen, envelope -> envelope.payload().length);
+    }
 
     /** Microseconds for one message. */
     record Times(double outbox, double inbox) {}
@@ -26,13 +32,13 @@ record Passage(SequenceStore sent, SequenceStore seen) {
                 IntStream.range(0, channels).mapToObj(i -> "channel-" + i).toList();
         SigningKey key = SigningKey.generate();
         AtomicLong delivered = new AtomicLong();
+        System.gc();
         long sending = 0;
         long receiving = 0;
         try (Outbox outbox = Outbox.builder(key, CONTEXT, sent).build();
                 Inbox inbox = Inbox.builder(KeyRing.of(key.verifyingKey()), (signer, sender) -> true, CONTEXT, seen)
                         .watchAll()
-                        .build(delivery ->
-                                delivered.addAndGet(delivery.envelope().payload().length))) {
+                        .build(delivery -> delivered.addAndGet(reader.applyAsInt(delivery.envelope())))) {
             for (int first = 0; first < count; first += atOnce) {
                 long start = System.nanoTime();
                 List<CompletableFuture<byte[]>> wire = new ArrayList<>();
