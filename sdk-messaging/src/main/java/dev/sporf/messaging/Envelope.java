@@ -93,7 +93,7 @@ public final class Envelope {
      */
     public static Envelope parse(byte[] bytes) throws VerificationException {
         try {
-            return read(ByteBuffer.wrap(bytes));
+            return read(bytes);
         } catch (BufferUnderflowException e) {
             throw new VerificationException(Reason.MALFORMED, "malformed envelope: it is cut short", e);
         } catch (CharacterCodingException e) {
@@ -103,7 +103,8 @@ public final class Envelope {
         }
     }
 
-    private static Envelope read(ByteBuffer in) throws VerificationException, CharacterCodingException {
+    private static Envelope read(byte[] bytes) throws VerificationException, CharacterCodingException {
+        ByteBuffer in = ByteBuffer.wrap(bytes);
         if (!take(in, LABEL.length).equals(ByteBuffer.wrap(LABEL))) {
             throw new IllegalArgumentException("it does not start with \"sporf-envelope\"");
         }
@@ -120,7 +121,7 @@ public final class Envelope {
         int payloadLength =
                 (int) inRange("payload's length", Integer.toUnsignedLong(in.getInt()), 0, MAX_PAYLOAD_BYTES);
         take(in, payloadLength);
-        byte[] signedBytes = Arrays.copyOf(in.array(), in.position());
+        byte[] signedBytes = Arrays.copyOf(bytes, in.position());
         byte[] signature = new byte[(int) inRange("signature's length", in.getChar(), 1, SignatureInfo.MAX_BYTES)];
         in.get(signature);
         if (in.hasRemaining()) {

@@ -138,7 +138,7 @@ class JdbcStoreTest {
                 for (long turn = 1; turn <= 2; turn++) {
                     assertThat(oneInEachOf(outbox, 1000))
                             .extracting(Envelope::sequence)
-                            .containsOnly(2 * restart + turn);
+                            .containsOnly(2L * restart + turn);
                 }
             }
             assertThat(connections).hasValueLessThan(2 * ReadAhead.AFTER_LOADS);
