@@ -14,7 +14,6 @@ import java.util.Optional;
  */
 public final class ApprovedSoftware {
     private static final String BOOT_AGGREGATE = "boot_aggregate";
-    private static final Map<String, Integer> DIGEST_LENGTHS = Map.of("sha256", 32, "sha384", 48, "sha512", 64);
 
     private final ServerEntry entry;
 
@@ -28,8 +27,17 @@ public final class ApprovedSoftware {
 
     /** Whether a policy could approve this measurement by listing its digest. */
     public static boolean isListable(Measurement measured) {
-        return !measured.violation()
-                && DIGEST_LENGTHS.getOrDefault(measured.algorithm(), -1) == measured.digest().length;
+        return !measured.violation() && isListable(measured.algorithm(), measured.digest());
+    }
+
+    private static boolean isListable(String algorithm, byte[] digest) {
+        return digest.length
+                == switch (algorithm) {
+                    case "sha256" -> 32;
+                    case "sha384" -> 48;
+                    case "sha512" -> 64;
+                    default -> -1;
+                };
     }
 
     /** The rules for how a log begins. */
@@ -79,11 +87,12 @@ public final class ApprovedSoftware {
                     ? Optional.empty()
                     : Optional.of(new Finding(measured.path(), "is a violation: it was written while it was measured"));
         }
-        if (!isListable(measured)) {
+        byte[] bytes = measured.digest();
+        if (!isListable(measured.algorithm(), bytes)) {
             return Optional.of(new Finding(
                     measured.path(), "is measured with " + measured.algorithm() + ", not SHA-256, SHA-384 or SHA-512"));
         }
-        Digest digest = Digest.of(measured.digest());
+        Digest digest = new Digest(bytes);
         return entry.files().containsKey(digest)
                 ? Optional.empty()
                 : Optional.of(Finding.unlisted(measured.path(), digest));

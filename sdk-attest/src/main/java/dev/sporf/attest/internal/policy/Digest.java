@@ -12,7 +12,8 @@ public final class Digest implements Comparable<Digest> {
 
     private final byte[] bytes;
 
-    private Digest(byte[] bytes) {
+    /** Keeps the array. */
+    Digest(byte[] bytes) {
         this.bytes = bytes;
     }
 
