@@ -6,6 +6,16 @@ export const EMPTY = new Uint8Array(0);
 export const MIB = 1024 * 1024;
 
 const ENCODER = new TextEncoder();
+
+/** Most texts are labels, which are copied in less time than it takes to call the encoder. */
+const SHORT_ASCII = /^[^\x80-\uffff]{0,64}$/;
+
+/**
+ * Node's WebCrypto hands each hash to another thread, which takes far longer than a short hash does.
+ *
+ * @type {{hash: (algorithm: string, bytes: Bytes, encoding: string) => string} | undefined}
+ */
+const nodeCrypto = Reflect.get(globalThis, 'process')?.getBuiltinModule?.('node:crypto');
 const HEX_DIGITS = ENCODER.encode('0123456789abcdef');
 /** Few enough arguments for any engine's stack. */
 const CHARACTERS_PER_CALL = 8192;
@@ -15,7 +25,9 @@ const CHARACTERS_PER_CALL = 8192;
  * @returns {Bytes} a view of the same memory, unless `data` is text
  */
 export function toBytes(data) {
-  if (typeof data === 'string') return ENCODER.encode(data);
+  if (typeof data === 'string') return SHORT_ASCII.test(data) ? fromLatin1(data) : ENCODER.encode(data);
+  // Asking a short array for its buffer moves it out of the engine's heap, which is slow.
+  if (data?.constructor === Uint8Array) return /** @type {Bytes} */ (data);
   if (ArrayBuffer.isView(data)) {
     return new Uint8Array(/** @type {ArrayBuffer} */ (data.buffer), data.byteOffset, data.byteLength);
   }
@@ -56,6 +68,7 @@ export function isZeros(bytes) {
 
 /** @param {Bytes} bytes */
 export async function sha256(bytes) {
+  if (nodeCrypto && bytes.length <= MIB) return fromLatin1(nodeCrypto.hash('sha256', bytes, 'latin1'));
   return new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
 }
 
@@ -82,9 +95,10 @@ export function fromHex(text) {
  * @returns {string} one character for each byte
  */
 export function toLatin1(bytes) {
+  if (bytes.length <= CHARACTERS_PER_CALL) return Reflect.apply(String.fromCharCode, null, bytes);
   let text = '';
   for (let i = 0; i < bytes.length; i += CHARACTERS_PER_CALL) {
-    text += Reflect.apply(String.fromCharCode, null, bytes.subarray(i, i + CHARACTERS_PER_CALL));
+    text += toLatin1(bytes.subarray(i, i + CHARACTERS_PER_CALL));
   }
   return text;
 }
@@ -137,7 +151,7 @@ export function fromBase64Url(text, length) {
  * @param {number} length in bytes
  */
 export function bigEndian(value, length) {
-  return Uint8Array.from({ length }, (_, i) => Math.floor(value / 256 ** (length - 1 - i)) % 256);
+  return new Uint8Array(length).map((_, i) => Math.floor(value / 256 ** (length - 1 - i)) % 256);
 }
 
 /** @param {Uint8Array | string} data */

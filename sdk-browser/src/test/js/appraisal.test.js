@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import nodeCrypto from 'node:crypto';
 import { test } from 'node:test';
 import { AppraisalSteps } from '../../main/js/check/appraisal-steps.js';
 import { Missing } from '../../main/js/check/missing.js';
@@ -22,7 +23,7 @@ test('later checks fetch and replay only new entries', async (t) => {
   const site = await Site.start(t);
   for (let i = 1; i < 2000; i++) site.web.load(`/opt/lib/${i}.jar`);
   const attest = attester(site);
-  const digest = t.mock.method(crypto.subtle, 'digest');
+  const digest = t.mock.method(nodeCrypto, 'hash');
   const hashesFor = async (filesMeasured) => {
     digest.mock.resetCalls();
     assert.equal((await attest()).filesMeasured, filesMeasured);

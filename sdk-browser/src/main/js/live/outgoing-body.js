@@ -5,6 +5,8 @@ import { SentBody } from '../check/request-body.js';
 
 /** @typedef {{body: Blob | ReadableStream | null, sentBody: SentBody}} OutgoingBody one to send, and its record */
 
+const NO_BODY = new Blob([]);
+
 /**
  * @param {BodyInit | null | undefined} given what the caller passed as `body`, if that is known
  * @param {Request | Response} holder has the same body, and the Content-Type that goes with it
@@ -15,14 +17,20 @@ export async function outgoingBody(given, holder) {
     const sentBody = new SentBody();
     return { body: holder.body.pipeThrough(sentBody.recorder()), sentBody };
   }
-  const blob =
-    given instanceof FormData
-      ? multipart(given, holder.headers.get('Content-Type') ?? '')
-      : given instanceof Blob
-        ? given
-        : new Blob([await holder.blob()]);
+  const blob = await blobOf(given, holder);
   const hasBody = holder.bodyUsed || (given !== undefined && given !== null);
   return { body: hasBody ? blob : null, sentBody: new SentBody(blob) };
+}
+
+/**
+ * @param {BodyInit | null | undefined} given
+ * @param {Request | Response} holder
+ */
+async function blobOf(given, holder) {
+  if (given instanceof FormData) return multipart(given, holder.headers.get('Content-Type') ?? '');
+  if (given instanceof Blob) return given;
+  // Firefox shows no request's body as a stream.
+  return holder.body === null ? NO_BODY : new Blob([await holder.blob()]);
 }
 
 /**

@@ -4,9 +4,12 @@
 
 export const CREDENTIALS = ['authorization', 'cookie'];
 
+/** @type {boolean | undefined} */
+let dropsCookies;
+
 /** Whether this is a browser, which lets no script set a cookie on a request. */
 export function isPage() {
-  return !new Request('http://localhost/', { headers: { cookie: 'a' } }).headers.has('cookie');
+  return (dropsCookies ??= !new Request('http://localhost/', { headers: { cookie: 'a' } }).headers.has('cookie'));
 }
 
 /**
