@@ -50,10 +50,10 @@ record CookieJar(HttpClient http, @Nullable CookieHandler handler) {
                         .build();
     }
 
-    /** {@code covered} are the lines of a response that has verified. */
-    void keep(URI url, HttpHeaders covered) throws IOException {
+    /** Keeps only what the proof of a response that has verified covers. */
+    void keep(URI url, ResponseProof proof) throws IOException {
         if (handler != null) {
-            handler.put(url, Map.of("Set-Cookie", covered.allValues("Set-Cookie")));
+            handler.put(url, Map.of("Set-Cookie", proof.headers().allValues("Set-Cookie")));
         }
     }
 }

@@ -68,7 +68,7 @@ record Hop(
         }
         if (head.failure().isEmpty() || verifier.isReportOnly()) {
             try {
-                jar.keep(request.uri(), head.proof().headers());
+                jar.keep(request.uri(), head.proof());
             } catch (IOException | RuntimeException e) {
                 head.close();
                 throw e;

@@ -29,8 +29,8 @@ final class Redirects {
 
     private Redirects() {}
 
-    static boolean isRedirect(int status, HttpHeaders headers) {
-        return STATUSES.contains(status) && headers.firstValue("Location").isPresent();
+    static boolean isRedirect(int status, ResponseProof proof) {
+        return STATUSES.contains(status) && proof.headers().firstValue("Location").isPresent();
     }
 
     static HttpRequest next(HttpRequest request, int status, HttpHeaders headers) throws IOException {

@@ -208,7 +208,7 @@ public final class SporfClient {
             Head head = hop.send(request, request.bodyPublisher().isPresent() ? upload : null)
                     .after(earlier);
             ResponseProof proof = head.proof().orThrow();
-            if (!followRedirects || !Redirects.isRedirect(head.status(), proof.headers())) {
+            if (!followRedirects || !Redirects.isRedirect(head.status(), proof)) {
                 return head;
             }
             head.close();

@@ -8,9 +8,17 @@ import java.util.Arrays;
 /** Writes what {@link StrictReader} reads. A number that does not fit its field is a bug, and throws. */
 public final class ByteWriter {
     /** A ByteArrayOutputStream would take a lock for each byte. */
-    private byte[] out = new byte[256];
+    private byte[] out;
 
     private int size;
+
+    public ByteWriter() {
+        this(256);
+    }
+
+    public ByteWriter(int expectedLength) {
+        out = new byte[expectedLength];
+    }
 
     /** Writes a format's label and its version, 1. */
     public ByteWriter header(String label) {

@@ -1,5 +1,7 @@
 package dev.sporf.attest.internal.check;
 
+import java.util.HashSet;
+import java.util.Collections;
 import dev.sporf.attest.internal.exchange.FieldGroup;
 import dev.sporf.attest.internal.exchange.FieldLine;
 import dev.sporf.attest.internal.exchange.ReceivedBody;
@@ -50,10 +52,14 @@ public record BoundResponse(
         if (commitment == null || entries == null) {
             uncovered.add("request fields");
         } else {
-            Map<String, String> hidden = new TreeMap<>(entries);
-            hidden.values().removeIf(RequestCommitment.ABSENT::equals);
-            commitment.fields().forEach(field -> hidden.remove(field.name()));
-            hidden.keySet().forEach(name -> uncovered.add("request field " + name));
+            Set<String> shown = new HashSet<>();
+            commitment.fields().forEach(field -> shown.add(field.name()));
+            entries.forEach((name, entry) -> {
+                if (!entry.equals(RequestCommitment.ABSENT) && !shown.contains(name)) {
+                    uncovered.add("request field " + name);
+                }
+            });
+            Collections.sort(uncovered);
         }
 
         boolean isProvedAbsent = commitment != null && commitment.entries().coversBody() && received == null;

@@ -58,7 +58,8 @@ public record CoveredLines(Map<FieldGroup, List<FieldLine>> groups) {
         }
         for (String name : ACTED_ON) {
             List<String> arrived = proof.response().lines(name);
-            boolean isExempt = List.of(204, 304).contains(proof.response().status()) && name.equals("content-type");
+            int status = proof.response().status();
+            boolean isExempt = (status == 204 || status == 304) && name.equals("content-type");
             if (!arrived.isEmpty() && !isExempt && !hasOnlyCoveredLines(name, arrived)) {
                 throw changed(proof, name, "was added, or added to");
             }
@@ -71,7 +72,7 @@ public record CoveredLines(Map<FieldGroup, List<FieldLine>> groups) {
 
     /** The field's lines, joined; empty if it has none. */
     public String value(String name) {
-        return values(name).collect(Collectors.joining(", "));
+        return String.join(", ", values(name));
     }
 
     /** The lines that are not withheld, by lower-case name. */
@@ -85,17 +86,27 @@ public record CoveredLines(Map<FieldGroup, List<FieldLine>> groups) {
         return shown;
     }
 
-    private Stream<String> values(String name) {
-        return all().filter(line -> line.name().equals(name))
-                .map(FieldLine::value)
-                .filter(Objects::nonNull);
+    private List<String> values(String name) {
+        List<String> values = new ArrayList<>(1);
+        for (List<FieldLine> group : groups.values()) {
+            for (FieldLine line : group) {
+                if (line.name().equals(name) && line.value() != null) {
+                    values.add(line.value());
+                }
+            }
+        }
+        return values;
     }
 
     /** Whole lines, in order: parts of one that came in another order could mean anything. */
     private boolean hasOnlyCoveredLines(String name, List<String> arrived) {
+        List<String> covered = values(name);
+        if (covered.equals(arrived)) {
+            return true;
+        }
         String all = parts(String.join(",", arrived));
         int at = 0;
-        for (String line : values(name).map(CoveredLines::parts).toList()) {
+        for (String line : covered.stream().map(CoveredLines::parts).toList()) {
             for (boolean mayCome = true; mayCome && all.startsWith(line, at); mayCome = !ADDRESSES.contains(name)) {
                 at += line.length();
             }

@@ -198,11 +198,14 @@ public record ReceivedProof(
 
     /** Sporf's part of a signature field. The application's own parts may be in any syntax. */
     static @Nullable String ownPart(ReceivedResponse response, String name) {
-        return Stream.of(String.join(",", response.lines(name)).split(",", -1))
-                .map(FieldSyntax::trim)
-                .filter(part -> part.startsWith(SignatureBase.LABEL + "="))
-                .reduce((earlier, later) -> later)
-                .orElse(null);
+        String own = null;
+        for (String line : response.lines(name)) {
+            for (String part : line.split(",", -1)) {
+                String trimmed = FieldSyntax.trim(part);
+                own = trimmed.startsWith(SignatureBase.LABEL + "=") ? trimmed : own;
+            }
+        }
+        return own;
     }
 
     private static @Nullable ListElement<?> ownMember(ReceivedResponse response, String name) {

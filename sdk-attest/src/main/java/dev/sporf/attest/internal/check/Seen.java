@@ -19,6 +19,9 @@ final class Seen {
 
     static void check(String seen, Exchange ours) throws Rejection {
         String expected = ours.seen();
+        if (expected.equals(seen)) {
+            return;
+        }
         boolean isSlice = ours.status() == 206 || ours.status() == 416;
         if (seen.startsWith(WHOLE_GET)
                 && (ours.isHead()

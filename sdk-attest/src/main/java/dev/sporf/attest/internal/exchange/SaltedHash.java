@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.exchange;
 
+import dev.sporf.internal.codec.ByteWriter;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.sporf.attest.internal.wire.Bytes;
@@ -23,7 +24,7 @@ public final class SaltedHash {
     }
 
     static byte[] vec16(String name) {
-        return ("" + (char) (name.length() >> 8) + (char) (name.length() & 0xFF) + name).getBytes(ISO_8859_1);
+        return new ByteWriter(Short.BYTES + name.length()).vec16(name.getBytes(ISO_8859_1)).toBytes();
     }
 
     static byte[] label(String text) {
