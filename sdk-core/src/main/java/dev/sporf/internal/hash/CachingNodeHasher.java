@@ -40,7 +40,7 @@ public final class CachingNodeHasher extends NodeHasher {
         tags[slot] = 0;
         Sha256.copy(left, leftAt, table, at);
         Sha256.copy(right, rightAt, table, at + BYTES);
-        super.parent(table, at, table, at + BYTES, out, outAt);
+        super.parent(left, leftAt, right, rightAt, out, outAt);
         Sha256.copy(out, outAt, table, at + 2 * BYTES);
         tags[slot] = tag;
     }

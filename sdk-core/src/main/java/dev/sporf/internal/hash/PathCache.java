@@ -13,7 +13,12 @@ import java.util.Arrays;
 public final class PathCache {
     private static final int MAX_STEPS = Integer.numberOfTrailingZeros(FlatTree.MAX_SIZE);
 
-    private final NodeHasher hasher;
+    private final NodeHasher forAnyOrder;
+
+    /** For the leaf after the previous one. No other path needs the nodes that it finds, so none is worth remembering. */
+    private final NodeHasher forTheNext = new NodeHasher();
+
+    private int lastIndex;
 
     // The previous walk: the node before each step and the root, each step's sibling, and its turns.
     private final byte[] nodes = new byte[(MAX_STEPS + 1) * BYTES];
@@ -22,7 +27,7 @@ public final class PathCache {
 
     /** Creates a cache that has seen no path. */
     public PathCache(NodeHasher hasher) {
-        this.hasher = hasher;
+        this.forAnyOrder = hasher;
     }
 
     /** As {@link ProofWalk#climb}, for a size up to {@link FlatTree#MAX_SIZE}. */
@@ -30,6 +35,8 @@ public final class PathCache {
         int length = ProofWalk.inclusionLength(size, index);
         // A set bit is a sibling on the left. One more bit marks the end, so equal turns are equally many.
         long turns = (index | -1L << ProofWalk.fork(size, index)) & ((2L << length) - 1);
+        NodeHasher hasher = index == lastIndex + 1 ? forTheNext : forAnyOrder;
+        lastIndex = index;
         long known = lastTurns;
         lastTurns = 0;
         int end = length * BYTES;
