@@ -1,5 +1,6 @@
 package dev.sporf;
 
+import dev.sporf.internal.hash.BytesKey;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package dev.sporf;
 
 import dev.sporf.Seal.State;
+import dev.sporf.internal.hash.BytesKey;
 import dev.sporf.internal.hash.CachingNodeHasher;
 import dev.sporf.internal.hash.NodeHasher;
 import dev.sporf.internal.hash.PathCache;

@@ -1,6 +1,7 @@
 package dev.sporf;
 
 import dev.sporf.VerificationException.Reason;
+import dev.sporf.internal.hash.BytesKey;
 import dev.sporf.internal.hash.NodeHasher;
 import dev.sporf.internal.hash.PathCache;
 import dev.sporf.internal.threads.Faults;

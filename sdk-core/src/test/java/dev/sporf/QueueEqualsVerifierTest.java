@@ -3,6 +3,7 @@ package dev.sporf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.ReferenceSigner.Draft;
+import dev.sporf.internal.hash.BytesKey;
 import dev.sporf.internal.hash.NodeHasher;
 import dev.sporf.internal.hash.PathCache;
 import java.util.ArrayList;

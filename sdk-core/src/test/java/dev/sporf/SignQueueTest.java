@@ -4,6 +4,7 @@ import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sporf.internal.hash.BytesKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

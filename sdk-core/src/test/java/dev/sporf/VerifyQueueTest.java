@@ -5,6 +5,7 @@ import static dev.sporf.tree.NaiveTree.flip;
 import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sporf.internal.hash.BytesKey;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -30,7 +30,8 @@ final class Redirects {
     private Redirects() {}
 
     static boolean isRedirect(int status, ResponseProof proof) {
-        return STATUSES.contains(status) && proof.headers().firstValue("Location").isPresent();
+        return STATUSES.contains(status)
+                && proof.headers().firstValue("Location").isPresent();
     }
 
     static HttpRequest next(HttpRequest request, int status, HttpHeaders headers) throws IOException {

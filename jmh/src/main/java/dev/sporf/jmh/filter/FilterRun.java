@@ -55,7 +55,8 @@ final class FilterRun implements Fork.Measurement {
                 System.err.println("filter: " + connections + " connections");
                 clients(stage, connections, quick ? 1 : 4);
             }
-            pagesAndProofs(stage, folder, quick ? 2 : 7);
+            pagesAndProofs(stage, folder, quick ? 2 : 5, false);
+            pagesAndProofs(stage, folder, quick ? 2 : 5, true);
             visitors(stage, quick ? 3 : 9);
             System.err.println("filter: one-time keys and latency");
             oneTime(stage, quick ? 2 : 9);
@@ -92,7 +93,7 @@ final class FilterRun implements Fork.Measurement {
             }
             if (connections[step] > 1 && step % 2 == 0) {
                 try (Wrk load = Wrk.pagesAndProofs(
-                        stage.url, connections[step], stage.show(DEFAULT).clientHeaders(), folder)) {
+                        stage.url, connections[step], stage.show(DEFAULT).clientHeaders(), folder, step > 0)) {
                     Thread.sleep(seconds * 100L);
                 }
             }
@@ -147,14 +148,14 @@ final class FilterRun implements Fork.Measurement {
     }
 
     /** A turn's lead outlasts the wait for a quote, so that proofs are answered as fast as they are asked for. */
-    private void pagesAndProofs(Stage stage, Path folder, int count) throws Exception {
+    private void pagesAndProofs(Stage stage, Path folder, int count, boolean later) throws Exception {
         VariantRounds rounds = new VariantRounds();
         long pages = stage.site(DEFAULT).pages.sum();
         long proofs = stage.endpointRequests.sum();
         for (int round = 0; round < count; round++) {
             List<String> headers = stage.show(DEFAULT).clientHeaders();
             stage.show(BARE);
-            try (Wrk load = Wrk.pagesAndProofs(stage.url, 64, headers, folder)) {
+            try (Wrk load = Wrk.pagesAndProofs(stage.url, 64, headers, folder, later)) {
                 Thread.sleep(300);
                 new CpuMeter(stage, 250, 400).measure(List.of(BARE, DEFAULT), 1, rounds);
             }
@@ -164,10 +165,11 @@ final class FilterRun implements Fork.Measurement {
         if (Math.round((double) pages / proofs) != 11) {
             throw new IllegalStateException(pages + " pages came with " + proofs + " requests for proofs");
         }
-        ratios.add(rounds.rate("Default with follow-up proofs ÷ bare (64)", DEFAULT, BARE));
+        String load = later ? "follow-ups after the quote" : "follow-ups that wait";
+        ratios.add(rounds.rate("Default with " + load + " ÷ bare (64)", DEFAULT, BARE));
         // The script slows wrk down, and a server that is less busy spends more on a page.
-        times.add(rounds.time("Bare Jetty's CPU under the follow-up load", BARE));
-        times.add(rounds.time("The filter's CPU under the follow-up load", DEFAULT));
+        times.add(rounds.time("Bare Jetty's CPU with " + load, BARE));
+        times.add(rounds.time("The filter's CPU with " + load, DEFAULT));
     }
 
     /** Gives the variant a long turn, and then the time to prepare for another. */

@@ -25,7 +25,8 @@ import java.util.List;
  *       again.
  *   <li>With follow-up proofs, one request after every eleven pages asks for all eleven, waits for the quote, and is
  *       charged to the pages. It holds its connection meanwhile, so with 64 connections the server is often idle and
- *       wakes a thread for most requests. wrk's script also raises bare Jetty's cost, which flatters these ratios.
+ *       wakes a thread for most requests. A second load asks once the next epoch has begun, and keeps the server
+ *       busy. wrk's script also raises bare Jetty's cost, which flatters these ratios.
  *   <li>Until {@code ATTESTED}, a response waits for half of the quote under way and all of the next, so 1.5 quotes is
  *       the least possible mean.
  * </ul>

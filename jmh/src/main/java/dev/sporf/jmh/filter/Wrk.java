@@ -18,8 +18,8 @@ public final class Wrk implements AutoCloseable {
     private Wrk(URI url, int connections, List<String> headers, String... more) throws IOException {
         List<String> command = new ArrayList<>(List.of("wrk", "-t1", "-c" + connections, "-d60m"));
         headers.forEach(line -> command.addAll(List.of("-H", line)));
-        command.addAll(List.of(more));
         command.add(url.toString());
+        command.addAll(List.of(more));
         try {
             process = new ProcessBuilder(command).redirectErrorStream(true).start();
         } catch (IOException e) {
@@ -32,13 +32,14 @@ public final class Wrk implements AutoCloseable {
         return new Wrk(url, connections, headers);
     }
 
-    /** Also asks for the follow-up proofs of every eleven pages that have them. */
-    static Wrk pagesAndProofs(URI url, int connections, List<String> headers, Path folder) throws IOException {
+    /** Also asks for the follow-up proofs of every eleven pages that have them: at once, or {@code later}. */
+    static Wrk pagesAndProofs(URI url, int connections, List<String> headers, Path folder, boolean later)
+            throws IOException {
         Path script = folder.resolve("proofs.lua");
         try (InputStream text = Objects.requireNonNull(Wrk.class.getResourceAsStream("proofs.lua"))) {
             Files.write(script, text.readAllBytes());
         }
-        return new Wrk(url, connections, headers, "-s", script.toString());
+        return new Wrk(url, connections, headers, "-s", script.toString(), "--", later ? "later" : "now");
     }
 
     /** Fails if any response was an error, or a connection broke. Only an interrupt makes wrk report that. */

@@ -1,17 +1,16 @@
 package dev.sporf.attest.internal.check;
 
-import java.util.HashSet;
-import java.util.Collections;
 import dev.sporf.attest.internal.exchange.FieldGroup;
 import dev.sporf.attest.internal.exchange.FieldLine;
 import dev.sporf.attest.internal.exchange.ReceivedBody;
 import dev.sporf.attest.internal.exchange.RequestCommitment;
 import dev.sporf.attest.internal.wire.SignatureBase.Parameters;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 

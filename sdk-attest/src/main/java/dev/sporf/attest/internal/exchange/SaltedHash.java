@@ -1,9 +1,9 @@
 package dev.sporf.attest.internal.exchange;
 
-import dev.sporf.internal.codec.ByteWriter;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.sporf.attest.internal.wire.Bytes;
+import dev.sporf.internal.codec.ByteWriter;
 
 /** Each value has a salt of its own, derived one way from a secret, so showing one value gives no other away. */
 public final class SaltedHash {
@@ -24,7 +24,9 @@ public final class SaltedHash {
     }
 
     static byte[] vec16(String name) {
-        return new ByteWriter(Short.BYTES + name.length()).vec16(name.getBytes(ISO_8859_1)).toBytes();
+        return new ByteWriter(Short.BYTES + name.length())
+                .vec16(name.getBytes(ISO_8859_1))
+                .toBytes();
     }
 
     static byte[] label(String text) {

@@ -3,7 +3,6 @@ package dev.sporf.attest.internal.policy;
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.Measurement;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 

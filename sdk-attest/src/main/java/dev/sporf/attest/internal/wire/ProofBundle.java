@@ -4,7 +4,7 @@ import dev.sporf.attest.internal.wire.Answer.Inclusion;
 import dev.sporf.attest.internal.wire.Answer.Unproved;
 import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.internal.codec.FormatException;
-import java.nio.ByteBuffer;
+import dev.sporf.internal.hash.BytesKey;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
@@ -29,8 +29,8 @@ public record ProofBundle(List<Answer> answers) {
     }
 
     public byte[] toBytes() {
-        Map<ByteBuffer, Integer> hashes = new LinkedHashMap<>();
-        Map<ByteBuffer, Integer> epochs = new LinkedHashMap<>();
+        Map<BytesKey, Integer> hashes = new LinkedHashMap<>();
+        Map<BytesKey, Integer> epochs = new LinkedHashMap<>();
         // Most answers hold the very same epoch, which is then written and compared only once.
         IdentityHashMap<Epoch, Integer> seen = new IdentityHashMap<>(2);
         ByteWriter tail = new ByteWriter().u16(answers.size());
@@ -48,9 +48,9 @@ public record ProofBundle(List<Answer> answers) {
             }
         }
         ByteWriter out = new ByteWriter().header(LABEL).u16(hashes.size());
-        hashes.keySet().forEach(hash -> out.bytes(contents(hash)));
+        hashes.keySet().forEach(hash -> out.bytes(hash.array));
         out.u16(epochs.size());
-        epochs.keySet().forEach(epoch -> out.vec16(contents(epoch)));
+        epochs.keySet().forEach(epoch -> out.vec16(epoch.array));
         return out.bytes(tail.toBytes()).toBytes();
     }
 
@@ -105,12 +105,7 @@ public record ProofBundle(List<Answer> answers) {
         return table.get(number);
     }
 
-    private static int number(Map<ByteBuffer, Integer> table, byte[] value) {
-        return table.computeIfAbsent(ByteBuffer.wrap(value), unused -> table.size());
-    }
-
-    @SuppressWarnings("ByteBufferBackingArray") // number() wrapped a whole array.
-    private static byte[] contents(ByteBuffer key) {
-        return key.array();
+    private static int number(Map<BytesKey, Integer> table, byte[] value) {
+        return table.computeIfAbsent(new BytesKey(value), unused -> table.size());
     }
 }

@@ -1,4 +1,4 @@
-package dev.sporf;
+package dev.sporf.internal.hash;
 
 import java.util.Arrays;
 import java.util.zip.CRC32C;
@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
  * An array, never changed, as a map key. It is comparable so that a HashMap stays logarithmic when
  * an attacker picks keys whose hash codes collide.
  */
-final class BytesKey implements Comparable<BytesKey> {
-    final byte[] array;
+public final class BytesKey implements Comparable<BytesKey> {
+    public final byte[] array;
     private final int hash;
 
-    BytesKey(byte[] array) {
+    public BytesKey(byte[] array) {
         this.array = array;
         // Arrays.hashCode takes ten times as long before Java 21.
         CRC32C crc = new CRC32C();
@@ -20,7 +20,7 @@ final class BytesKey implements Comparable<BytesKey> {
         hash = (int) crc.getValue();
     }
 
-    static BytesKey concat(byte[] first, byte[] second) {
+    public static BytesKey concat(byte[] first, byte[] second) {
         byte[] both = Arrays.copyOf(first, first.length + second.length);
         System.arraycopy(second, 0, both, first.length, second.length);
         return new BytesKey(both);
