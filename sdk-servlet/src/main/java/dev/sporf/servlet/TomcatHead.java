@@ -14,7 +14,10 @@ import java.lang.reflect.Method;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** Tomcat's getters do not show what it sends: they merge equal lines, hide a line's charset, and lack the fields that it writes last. */
 final class TomcatHead extends ContainerHead {
@@ -29,8 +32,8 @@ final class TomcatHead extends ContainerHead {
     private final ServletRequest request;
     private boolean hasLocale;
 
-    /** One for each line, as of the latest call of {@link #names}. */
-    private Collection<String> names = List.of();
+    /** How many lines each name has, in lower case, as of the latest call of {@link #names} and what was set here since. */
+    private final Map<String, Integer> counts = new HashMap<>();
 
     TomcatHead(ServletRequest request, HttpServletResponse response) {
         super(response, Dialect.TOMCAT);
@@ -46,13 +49,26 @@ final class TomcatHead extends ContainerHead {
 
     @Override
     public Collection<String> names() {
-        names = response.getHeaderNames();
-        List<String> all = new ArrayList<>(names);
+        List<String> all = new ArrayList<>(response.getHeaderNames());
+        counts.clear();
+        all.forEach(name -> counts.merge(name.toLowerCase(Locale.ROOT), 1, Integer::sum));
         all.add(TYPE);
         if (hasLocale) {
             all.add(LANGUAGE);
         }
         return all;
+    }
+
+    @Override
+    public void set(String name, String value) {
+        super.set(name, value);
+        counts.computeIfPresent(name.toLowerCase(Locale.ROOT), (same, count) -> 1);
+    }
+
+    @Override
+    public void add(String name, String value) {
+        super.add(name, value);
+        counts.computeIfPresent(name.toLowerCase(Locale.ROOT), (same, count) -> count + 1);
     }
 
     @Override
@@ -65,17 +81,12 @@ final class TomcatHead extends ContainerHead {
             // With no body, whether it is sent depends on the protocol.
             return dropsBody() ? List.of() : List.of(response.getLocale().toLanguageTag());
         }
-        List<String> distinct = super.lines(name);
+        int count = counts.getOrDefault(name.toLowerCase(Locale.ROOT), 0);
+        // Tomcat searches all its lines for each name, and takes far longer to list one than to find it.
+        String only = count == 1 ? response.getHeader(name) : null;
+        List<String> distinct = only != null ? List.of(only) : super.lines(name);
         boolean mayBeUtf8 = name.equalsIgnoreCase("Set-Cookie") && !isUpTo(LAST_ASCII, String.join("", distinct));
-        return sendable(mayBeUtf8 || count(name) > distinct.size() ? exactLines(name, distinct) : distinct);
-    }
-
-    private int count(String name) {
-        int count = 0;
-        for (String each : names) {
-            count += each.equalsIgnoreCase(name) ? 1 : 0;
-        }
-        return count;
+        return sendable(mayBeUtf8 || count > distinct.size() ? exactLines(name, distinct) : distinct);
     }
 
     /** Tomcat drops a line that has a character past ISO-8859-1. */

@@ -1,5 +1,6 @@
 package dev.sporf.attest.internal.live;
 
+import dev.sporf.attest.internal.memory.Hold;
 import dev.sporf.attest.internal.memory.TooLargeException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,9 +21,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A response body as a stream whose reads time out, which the JDK's own does not: a request's timeout ends with the
- * headers. It asks for one piece at a time, so memory is constant. For one reader.
+ * headers. It asks for one piece at a time, or for a few of a long body if the budget has room, so memory is constant.
+ * For one reader.
  */
 final class TimedBody extends InputStream implements Subscriber<List<ByteBuffer>> {
+    /** Asking for each piece when the last is read would make two threads wake each other for every one. */
+    private static final int PIECES_AHEAD = 16;
+
+    /** The JDK hands over up to three buffers of 16 KiB at once. */
+    private static final long BYTES_AHEAD = PIECES_AHEAD * (48L << 10);
+
     private record Event(
             List<ByteBuffer> data, boolean isLast, @Nullable Throwable failure) {}
 
@@ -33,6 +41,9 @@ final class TimedBody extends InputStream implements Subscriber<List<ByteBuffer>
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private final Queue<ByteBuffer> unread = new ArrayDeque<>();
     private volatile Runnable arrivalListener = () -> {};
+    private final Hold ahead = new Hold();
+    private int window = 1;
+    private int asked = 1;
     private long received;
     private volatile boolean hasEnded;
     private @Nullable IOException failure;
@@ -115,6 +126,7 @@ final class TimedBody extends InputStream implements Subscriber<List<ByteBuffer>
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Cancelling cannot fail.
     public void close() {
+        ahead.close();
         if (!hasEnded) {
             subscription.thenAccept(Subscription::cancel);
         }
@@ -146,6 +158,9 @@ final class TimedBody extends InputStream implements Subscriber<List<ByteBuffer>
         if (event == null) {
             return new HttpTimeoutException("the body did not arrive in time");
         }
+        if (window == 1 && received > BYTES_AHEAD && Hold.isPlentiful() && ahead.growTo(BYTES_AHEAD)) {
+            window = PIECES_AHEAD;
+        }
         IOException cut = take(event);
         return cut == null && received > maxCoded ? new TooLargeException(maxBytes) : cut;
     }
@@ -159,8 +174,9 @@ final class TimedBody extends InputStream implements Subscriber<List<ByteBuffer>
             received += piece.remaining();
             unread.add(piece);
         }
-        if (!hasEnded) {
-            subscription.join().request(1);
+        if (!hasEnded && --asked <= window / 2) {
+            subscription.join().request(window - asked);
+            asked = window;
         }
         return null;
     }
