@@ -1,5 +1,6 @@
 package dev.sporf;
 
+import java.util.concurrent.locks.LockSupport;
 import dev.sporf.VerificationException.Reason;
 import dev.sporf.internal.threads.Faults;
 import dev.sporf.internal.threads.StateLock;
@@ -31,6 +32,11 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("JdkObsolete") // A LinkedList keeps its members when memory runs out.
 final class VerifyingLoop {
+    /** After so many answers, the queue's own thread may pause for a tenth of a millisecond. */
+    private static final int ANSWERS_BEFORE_PAUSE = 8;
+
+    private static final long PAUSE_NANOS = 100_000;
+
     private final Verifier verifier;
     private final boolean lazy;
     private final boolean manual;
@@ -202,8 +208,11 @@ final class VerifyingLoop {
                     if (!lock.get(this::awaitWork)) {
                         return;
                     }
-                    answerDecided();
+                    int answers = answerDecided();
                     settleOne();
+                    if (answers >= ANSWERS_BEFORE_PAUSE && !manual && lock.get(this::isChasingSubmitters)) {
+                        LockSupport.parkNanos(PAUSE_NANOS);
+                    }
                 } catch (Throwable e) {
                     Faults.relieve();
                     noteFault(e);
@@ -212,6 +221,14 @@ final class VerifyingLoop {
         } finally {
             working.unlock();
         }
+    }
+
+    /**
+     * Whether all that is left to do is to answer what arrived during the last answers. Going on at once would take the
+     * lock from the submitters for every few messages, which doubles the cost of each.
+     */
+    private boolean isChasingSubmitters() {
+        return graph.hasDecided() && forced.isEmpty() && sweeps.isEmpty() && !wantsOldest() && !isOverfull();
     }
 
     private void noteFault(Throwable thrown) {
@@ -279,14 +296,15 @@ final class VerifyingLoop {
                         || (isOverfull() && !graph.hasDecided()));
     }
 
-    private void answerDecided() {
+    /** Returns how many messages it answered. */
+    private int answerDecided() {
         List<Unverified> messages;
         long settledSerial;
         int sweepsBefore;
         lock.lock();
         try {
             if (fault != null) {
-                return;
+                return 0;
             }
             Seal oldest = graph.oldest();
             settledSerial = oldest == null ? Long.MAX_VALUE : oldest.serial - 1;
@@ -306,10 +324,11 @@ final class VerifyingLoop {
         for (; sweepsBefore > 0; sweepsBefore--) {
             Sweep sweep = lock.get(() -> sweeps.element().serial <= settledSerial ? sweeps.remove() : null);
             if (sweep == null) {
-                return;
+                break;
             }
             Faults.complete(sweep.done, null);
         }
+        return messages.size();
     }
 
     private void answer(Unverified message) {

@@ -22,7 +22,8 @@ import org.openjdk.jmh.runner.RunnerException;
  *       future.
  *   <li>Verifying takes the same batches whole, each before the next arrives, so that each pays for a public-key
  *       operation. It also pays for strict parsing, the cache of nodes and comparing the rest of each path. A
- *       {@code Verifier} takes a quarter of those batches, in order.
+ *       {@code Verifier} takes a quarter of those batches, in order. In the background, a default queue takes the
+ *       Merkle ones as fast as one thread submits them.
  *   <li>Backlog verifying forces one message from each of 1,024 spliced batches in 16 trees. These share little: each
  *       needs its own path and both sides of its splice, nearly 30 hashes.
  *   <li>A lone message is the median of 51, a millisecond apart. It wakes the queue's thread and then the caller, as
@@ -64,6 +65,7 @@ public final class QueueSuite implements BenchmarkSuite {
     private void verifying(Rounds rounds) {
         ratios.add(overFloor(rounds, "Merkle verifying"));
         ratios.add(overFloor(rounds, "Spliced verifying"));
+        ratios.add(overFloor(rounds, "Background verifying"));
         faster(rounds, "Merkle verifying", "BouncyCastle verifying");
         faster(rounds, "Spliced verifying", "BouncyCastle verifying");
         faster(rounds, "Merkle verifying", "Corretto verifying");

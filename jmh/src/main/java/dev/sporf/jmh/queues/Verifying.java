@@ -12,7 +12,7 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 
-/** Verifying on one thread. Each pass has a new queue, which has seen none of the heads. */
+/** Verifying on one thread, but for the turn in the background. Each pass has a new queue, which has seen none of the heads. */
 @State(Scope.Thread)
 public class Verifying {
     /** A whole history tree, so that paths and splices have every length that they have in use. */
@@ -39,6 +39,7 @@ public class Verifying {
         timeBaselines();
         Stopwatch.time("Spliced verifying", MESSAGES, () -> verifyWhole(spliced));
         timeBaselines();
+        Stopwatch.time("Background verifying", MESSAGES, this::verifyInBackground);
         Stopwatch.time("Merkle, by a Verifier", MESSAGES / 4, () -> verifyEach(merkle.subList(0, BATCHES / 4)));
         Stopwatch.time(
                 "Spliced, by a Verifier", MESSAGES / 4, () -> verifyEach(spliced.subList(BATCHES * 3 / 4, BATCHES)));
@@ -67,6 +68,18 @@ public class Verifying {
                 }
                 queue.process();
             }
+            Workload.expect(queue, MESSAGES, BATCHES);
+        }
+    }
+
+    private void verifyInBackground() {
+        try (VerifyQueue queue = workload.backgroundVerifier().build()) {
+            for (byte[][] signatures : merkle) {
+                for (int i = 0; i < Workload.BATCH; i++) {
+                    queue.submit(workload.messages[i], signatures[i]);
+                }
+            }
+            queue.process();
             Workload.expect(queue, MESSAGES, BATCHES);
         }
     }

@@ -48,7 +48,11 @@ final class Workload {
     }
 
     VerifyQueue.Builder manualVerifier() {
-        return VerifyQueue.builder(keys, CONTEXT).manual();
+        return backgroundVerifier().manual();
+    }
+
+    VerifyQueue.Builder backgroundVerifier() {
+        return VerifyQueue.builder(keys, CONTEXT);
     }
 
     /** Signs the first {@code count} messages as one batch of a manual queue, and returns the encoded signatures. */
