@@ -1,6 +1,5 @@
 package dev.sporf;
 
-import java.util.concurrent.locks.LockSupport;
 import dev.sporf.VerificationException.Reason;
 import dev.sporf.internal.threads.Faults;
 import dev.sporf.internal.threads.StateLock;
@@ -11,6 +10,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 

@@ -53,7 +53,18 @@ public final class Sporf {
 
     /** Runs one command and exits with its status. */
     public static void main(String[] args) {
-        Exit.with("sporf", () -> run(System.out, System.err, args));
+        Exit.with("sporf", () -> {
+            int status = run(System.out, System.err, args);
+            endHttpClients();
+            return status;
+        });
+    }
+
+    /** The JVM's exit waits 0.3 s for a thread that is in a system call, and Java 17's client cannot be closed. */
+    private static void endHttpClients() {
+        Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().endsWith("-SelectorManager"))
+                .forEach(Thread::interrupt);
     }
 
     static int run(PrintStream out, PrintStream err, String... args) {

@@ -44,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SporfClient {
     private final CookieJar jar;
+    private final boolean choosesVersion;
     private final ResponseVerifier verifier;
     private final Duration timeout;
     private final int maxBodyBytes;
@@ -51,6 +52,7 @@ public final class SporfClient {
 
     private SporfClient(Builder builder) {
         this.jar = CookieJar.takenFrom(builder.http == null ? HttpClient.newHttpClient() : builder.http);
+        this.choosesVersion = builder.http == null;
         this.verifier = builder.verifier
                 .transport(HttpCall.transport(jar.http(), jar::addTo))
                 .timeout(builder.timeout)
@@ -202,7 +204,7 @@ public final class SporfClient {
                 .filter(body -> body.contentLength() != 0)
                 .map(body -> new BodyTap(body, hop.limits().timeout()))
                 .orElse(null);
-        HttpRequest request = first;
+        HttpRequest request = upload != null && choosesVersion ? withVersionForBody(first) : first;
         ResponseProof earlier = null;
         for (int hops = 0; hops <= Redirects.MAX_HOPS; hops++) {
             Head head = hop.send(request, request.bodyPublisher().isPresent() ? upload : null)
@@ -216,6 +218,12 @@ public final class SporfClient {
             request = Redirects.next(request, head.status(), proof.headers());
         }
         throw new IOException("more than " + Redirects.MAX_HOPS + " redirects");
+    }
+
+    private static HttpRequest withVersionForBody(HttpRequest request) {
+        HttpRequest.Builder same = HttpRequest.newBuilder(request, (name, value) -> true);
+        request.version().or(() -> HttpCall.versionForBody(request.uri())).ifPresent(same::version);
+        return same.build();
     }
 
     /** Marks a failure, whose type callers rely on. */

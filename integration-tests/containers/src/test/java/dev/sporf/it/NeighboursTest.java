@@ -1,13 +1,18 @@
 package dev.sporf.it;
 
 import static dev.sporf.it.Rejections.assertRejected;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sporf.attest.Cause;
+import dev.sporf.attest.Level;
 import dev.sporf.attest.Policy;
 import dev.sporf.attest.PreparedRequest;
 import dev.sporf.attest.ResponseVerifier;
+import dev.sporf.attest.SporfClient;
+import dev.sporf.attest.Transport;
+import dev.sporf.attest.internal.live.HttpCall;
 import dev.sporf.it.Case.Proof;
 import dev.sporf.servlet.SporfFilter;
 import jakarta.servlet.Filter;
@@ -199,6 +204,23 @@ class NeighboursTest extends Sites {
             opened.with(opened.response().body().readAllBytes())
                     .assertProved(length < 1_000_000 ? Proof.SIGNED : Proof.FOLLOW_UP);
         }
+    }
+
+    @Test
+    void aDefaultClientsFirstRequestMayHaveALongBodyWhereTheServerOffersHttp2() throws Exception {
+        TestSite site = start(Map.of());
+        URI url = site.serve("echo", c -> c.write(c.request().getInputStream().readAllBytes()));
+        byte[] body = Call.bytes(20_000);
+        HttpRequest upload = HttpRequest.newBuilder(url)
+                .POST(HttpRequest.BodyPublishers.ofByteArray(body))
+                .build();
+        SporfClient client = SporfClient.builder(Policy.read(site.policy())).build();
+        assertThat(client.send(upload, Level.ATTESTED).body()).isEqualTo(body);
+
+        byte[] tickets = ("x".repeat(79) + "\n").repeat(200).getBytes(US_ASCII);
+        Transport.Reply proofs = HttpCall.transport(HttpClient.newHttpClient())
+                .send(site.url("/.well-known/sporf/proofs"), tickets, 1 << 20, Duration.ofSeconds(30));
+        assertThat(proofs.status()).isEqualTo(200);
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.sporf.internal.codec.Printable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
@@ -16,6 +17,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
@@ -68,6 +70,14 @@ public final class HttpCall implements AutoCloseable {
         return Math.max(maxBytes, maxBytes + maxBytes / 100 + 1024);
     }
 
+    /**
+     * Without TLS, the JDK asks for HTTP/2 by an upgrade, and Tomcat refuses such a request if its body is over 4 KB. So
+     * Sporf's own choice for a body is then HTTP/1.1.
+     */
+    public static Optional<HttpClient.Version> versionForBody(URI url) {
+        return "http".equalsIgnoreCase(url.getScheme()) ? Optional.of(HttpClient.Version.HTTP_1_1) : Optional.empty();
+    }
+
     /** The client must follow no redirects. */
     public static Transport transport(HttpClient client) {
         return transport(client, request -> request);
@@ -80,6 +90,7 @@ public final class HttpCall implements AutoCloseable {
                     .header("Accept-Encoding", "gzip");
             if (body != null) {
                 request.header("Content-Type", "text/plain").POST(BodyPublishers.ofByteArray(body));
+                versionForBody(url).ifPresent(request::version);
             }
             try (HttpCall call = send(client, request, new Limits(timeout, false, maxBytes));
                     Spool answer = new Spool()) {
