@@ -27,6 +27,10 @@ final class Backlog {
     private long bytes;
     private long added;
     private long finished;
+
+    /** The least count of finished records that a drain waits for. */
+    private long awaited = Long.MAX_VALUE;
+
     private volatile boolean closed;
 
     Backlog(long maxBytes) {
@@ -71,7 +75,10 @@ final class Backlog {
             }
             bytes -= records.remove().weight;
             finished++;
-            progress.signalAll();
+            if (finished >= awaited) {
+                awaited = Long.MAX_VALUE;
+                progress.signalAll();
+            }
             // Waking senders for each record's worth of room would cost a context switch apiece.
             if (bytes <= maxBytes / 2 || finished % 64 == 0) {
                 room.signalAll();
@@ -90,10 +97,15 @@ final class Backlog {
         lock.lock();
         try {
             long goal = added;
-            return await(progress, () -> finished >= goal, timeoutNanos);
+            return await(progress, () -> hasFinished(goal), timeoutNanos);
         } finally {
             lock.unlock();
         }
+    }
+
+    private boolean hasFinished(long goal) {
+        awaited = Math.min(awaited, goal);
+        return finished >= goal;
     }
 
     /** Fails every record that is not already on its way into Kafka. */
