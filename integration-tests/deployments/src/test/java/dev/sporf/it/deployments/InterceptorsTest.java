@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import okhttp3.Cache;
 import okhttp3.Cookie;
@@ -72,6 +73,11 @@ class InterceptorsTest extends Deployments {
                     location /shop/swapped { proxy_pass http://shop; proxy_set_body two; }
                     location /shop/rewritten { proxy_pass http://shop; sub_filter hello howdy; sub_filter_types *; }
                     location /shop/frozen { return 304; }
+                    location /shop/dropped {
+                        if ($http_cache_control !~ no-cache) { return 304; }
+                        if ($connection_requests != 1) { return 444; }
+                        proxy_pass http://shop;
+                    }
                     location /shop/diverted { return 302 /shop/catalogue; }
                 }
                 """.formatted(web.port(), port));
@@ -150,9 +156,27 @@ class InterceptorsTest extends Deployments {
             assertThat(cache.hitCount()).as("after a proved 304").isOne();
         }
 
+        survivesADroppedRepeat(sporf);
+
         Caller misplaced =
                 callerOf(new OkHttpClient.Builder().addInterceptor(sporf).build());
         assertThatThrownBy(() -> misplaced.get("catalogue")).hasMessageContaining("addNetworkInterceptor");
+    }
+
+    /** nginx makes up a 304, hangs up on the repeat, and passes that on once it comes on a new connection. */
+    private void survivesADroppedRepeat(OkHttpInterceptor sporf) throws IOException {
+        AtomicInteger attempts = new AtomicInteger();
+        Caller client = callerOf(new OkHttpClient.Builder()
+                .addNetworkInterceptor(chain -> {
+                    attempts.incrementAndGet();
+                    Response response = chain.proceed(chain.request());
+                    assertThat(response.code()).isEqualTo(attempts.get() == 1 ? 503 : 200);
+                    return response;
+                })
+                .addNetworkInterceptor(sporf)
+                .build());
+        assertThat(client.get("dropped", "If-None-Match", "\"1\"").body()).startsWith("hello");
+        assertThat(attempts).hasValue(3);
     }
 
     private void deliversOnlyWhatVerifies(Caller client) throws IOException {
