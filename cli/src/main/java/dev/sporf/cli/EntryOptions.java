@@ -71,6 +71,11 @@ final class EntryOptions {
     @Option(names = "--ima", description = "Require the kernel's list. Implied by a source that is one.")
     boolean ima;
 
+    @Option(
+            names = "--any-ima-policy",
+            description = "Require no IMA policy, so that a host that measures less passes. Implies --ima.")
+    boolean anyImaPolicy;
+
     @Option(names = "--allow-violations", description = "Accept IMA violations. Implies --ima.")
     boolean allowViolations;
 
@@ -187,7 +192,7 @@ final class EntryOptions {
             fresh = false;
         }
         boolean hasImaSource = software.logs().stream().anyMatch(log -> log.kind() == LogKind.IMA);
-        if (ima || allowViolations || sha1Padded || hasImaSource) {
+        if (ima || anyImaPolicy || allowViolations || sha1Padded || hasImaSource || logs.containsKey(LogKind.IMA)) {
             LogRule old = logs.getOrDefault(LogKind.IMA, LogRule.DEFAULT_IMA);
             logs.put(
                     LogKind.IMA,
@@ -196,9 +201,7 @@ final class EntryOptions {
                             old.start(),
                             allowViolations || old.allowViolations(),
                             sha1Padded || old.sha1Padded(),
-                            fresh && old.policies().isEmpty()
-                                    ? HostRules.imaPolicies(software.logs())
-                                    : old.policies()));
+                            imaPolicies(logs.get(LogKind.IMA), software, fresh)));
         }
         if (appPcr != null || appStart != null) {
             LogRule old = logs.getOrDefault(LogKind.APP, LogRule.DEFAULT_APP);
@@ -206,6 +209,29 @@ final class EntryOptions {
             logs.put(LogKind.APP, LogRule.app(Objects.requireNonNullElse(appPcr, old.pcr()), start));
         }
         return logs;
+    }
+
+    /** A rule that exists and requires none may be for hosts that measure none, so it stays without --ima or their logs. */
+    private List<Digest> imaPolicies(@Nullable LogRule old, Software software, boolean fresh) {
+        List<Digest> listed = HostRules.listedImaPolicies(software);
+        List<Digest> shown = HostRules.shownImaPolicies(software.logs());
+        Set<Digest> policies = new LinkedHashSet<>();
+        if (old == null || (ima && old.policies().isEmpty())) {
+            if (!anyImaPolicy) {
+                policies.addAll(listed.isEmpty() ? shown : listed);
+                if (policies.isEmpty()) {
+                    throw new IllegalArgumentException("no source has the IMA policy, so a host that measures less"
+                            + " would pass: give --host, or --sums with a line for " + Host.IMA_POLICY
+                            + ", or accept that with --any-ima-policy");
+                }
+            }
+        } else if (!old.policies().isEmpty()) {
+            policies.addAll(replace && !listed.isEmpty() ? List.of() : old.policies());
+            policies.addAll(listed);
+        } else if (fresh && !anyImaPolicy) {
+            policies.addAll(shown);
+        }
+        return List.copyOf(policies);
     }
 
     private Map<Digest, String> files(ServerEntry base, Software software) {

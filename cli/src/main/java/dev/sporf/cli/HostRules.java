@@ -7,15 +7,19 @@ import dev.sporf.attest.internal.policy.Finding;
 import dev.sporf.attest.internal.policy.LogRule;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.prover.internal.attester.AttesterSettings;
+import dev.sporf.prover.internal.software.Measurement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** How an entry's rules for the logs and the PCRs fit a host: one that was listed, or any with the default settings. */
 final class HostRules {
+    /** As a list has it that was made on the host, or in the root folder of its image. */
+    private static final Set<String> IMA_POLICY_NAMES =
+            Set.of(Host.IMA_POLICY, "." + Host.IMA_POLICY, Host.IMA_POLICY.substring(1));
+
     private HostRules() {}
 
     /** Changes the rules so that they approve the host too. With {@code fresh}, its application log's rule prevails. */
@@ -38,18 +42,26 @@ final class HostRules {
         }
     }
 
-    /** The IMA policies that the kernels' lists show. None if a list shows none, since its host would then be rejected. */
-    static List<Digest> imaPolicies(List<SoftwareSources.Log> logs) {
-        List<Optional<Digest>> shown = logs.stream()
+    /** The IMA policies that the kernels' lists show. */
+    static List<Digest> shownImaPolicies(List<SoftwareSources.Log> logs) {
+        return logs.stream()
                 .filter(log -> log.kind() == LogKind.IMA)
-                .map(log -> log.entries().stream()
+                .flatMap(log -> log.entries().stream()
                         .filter(entry -> entry.path().equals(Host.IMA_POLICY) && ApprovedSoftware.isListable(entry))
                         .map(entry -> Digest.of(entry.digest()))
-                        .findFirst())
+                        .limit(1))
                 .toList();
-        return shown.contains(Optional.<Digest>empty())
-                ? List.of()
-                : shown.stream().flatMap(Optional::stream).distinct().toList();
+    }
+
+    /** The IMA policies among listed files. A host's list names its own, and its files may include an earlier boot's. */
+    static List<Digest> listedImaPolicies(SoftwareSources.Software software) {
+        if (!software.hosts().isEmpty()) {
+            return List.of();
+        }
+        return software.files().stream()
+                .filter(file -> IMA_POLICY_NAMES.contains(file.name()))
+                .map(Measurement::digest)
+                .toList();
     }
 
     static List<Finding> findings(ServerEntry entry, HostList host) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sporf.attest.internal.log.LogEntry;
+import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.policy.PolicyFile;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.attest.internal.tpm.Bank;
@@ -57,7 +58,7 @@ class OtherToolsFilesTest {
                         "tpm2_quote -c ak --scheme rsapss -l sha256:0,1,2,3,4,5,6,7,8,9,10 -q abcd -m attest -s signature -o serialized"));
         write("whole", tool("tpm2_pcrread"));
         tool("tpm2_pcrread sha256:0,1,2,3,4,5,6,7,8,9,10 -o raw");
-        write("sums", VALUE);
+        write("sums", VALUE + "  " + Host.IMA_POLICY);
     }
 
     @ParameterizedTest
@@ -119,12 +120,55 @@ class OtherToolsFilesTest {
         assertFails(create("--ima", "--pcrs", write("ten", "10: " + VALUE)), 2, "no boot state");
     }
 
+    @Test
+    void anEntryWithImaRequiresTheListedImaPolicy() throws IOException {
+        Run first = create("--ima");
+        assertThat(imaPolicies(first)).containsExactly(VALUE);
+        assertThat(first.err()).doesNotContain("IMA policy");
+        Path policy = write("policy", first.out());
+        Path log = write("ima", line(Bank.SHA1, Bank.SHA256, "boot_aggregate"));
+        assertThat(sporf("policy", "check", policy, "--log", log).out()).contains("no approved IMA policy");
+
+        String next = "cd".repeat(32);
+        Object[] update = {
+            "policy", "create", "--from", policy, "--sums", write("list", next + "  ./etc/ima/ima-policy")
+        };
+        assertThat(imaPolicies(sporf(update))).containsExactly(VALUE, next);
+        assertThat(imaPolicies(run(new Object[] {"--replace"}, update))).containsExactly(next);
+    }
+
+    @Test
+    void anEntryRequiresNoImaPolicyOnlyIfAskedTo() throws IOException {
+        Path list = write("list", VALUE + "  /usr/share/doc/etc/ima/ima-policy");
+        Path log = write("ima", line(Bank.SHA1, Bank.SHA256, "boot_aggregate"));
+        Object[] command = {
+            "policy", "create", "--origin=https://a.example", "--key", tpm.file("ak.pem"), "--sums", list
+        };
+        for (String option : List.of("--ima", "--sha1-padded", "--log=" + log)) {
+            assertFails(run(new Object[] {option}, command), 2, "--sums with a line for /etc/ima/ima-policy");
+        }
+        Run lenient = run(new Object[] {"--any-ima-policy"}, command);
+        assertThat(imaPolicies(lenient)).isEmpty();
+
+        Path policy = write("policy", lenient.out());
+        assertThat(imaPolicies(create("--from", policy))).isEmpty();
+        assertThat(imaPolicies(create("--from", policy, "--ima"))).containsExactly(VALUE);
+    }
+
+    private static List<String> imaPolicies(Run created) throws IOException {
+        return entry(created).logs().get(LogKind.IMA).policies().stream()
+                .map(Object::toString)
+                .toList();
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"SHA1", "SHA256", "SHA384"})
     void anAggregateThatThePinnedPcrsDoNotGive(Bank bank) throws IOException {
         Path log = write("ima", line(Bank.SHA1, bank, "boot_aggregate"));
         Path policy = write(
-                "policy", create("--log", log, "--pcrs", tpm.file("whole")).out());
+                "policy",
+                create("--log", log, "--any-ima-policy", "--pcrs", tpm.file("whole"))
+                        .out());
         assertThat(sporf("policy", "check", policy, "--log", log, "--pcrs", tpm.file("whole"))
                         .out())
                 .contains("all is approved");

@@ -207,15 +207,16 @@ class PolicyCommandTest {
                 LogWriter.write(List.of(
                         LogEntry.of(10, HexFormat.of().parseHex(A), "boot_aggregate"),
                         new LogEntry(10, new byte[20], "ima-ng", busy.data(), "sha256", busy.digest(), busy.path()))));
-        Run strict = create("--log", log);
+        Run strict = create("--log", log, "--any-ima-policy");
         assertThat(entry(strict).logs()).containsKey(LogKind.IMA);
         assertThat(strict.err()).contains("still not approved");
         Run checked = sporf("policy", "check", write("strict.json", strict.out()), "--log", log);
         assertThat(checked.status()).isEqualTo(1);
         assertThat(checked.out()).startsWith("/var/\\u001bbusy is a violation");
 
-        Path lenient =
-                write("lenient.json", create("--log", log, "--allow-violations").out());
+        Path lenient = write(
+                "lenient.json",
+                create("--log", log, "--any-ima-policy", "--allow-violations").out());
         assertThat(sporf("policy", "check", lenient, "--log", log).status()).isZero();
     }
 
