@@ -20,25 +20,18 @@ import java.util.UUID;
 public final class Draft implements Closeable {
     private final OutputFile output;
     private final Path path;
-    private final Thread onExit;
+    private final ExitCleanup cleanup;
 
     public Draft(OutputFile output) throws IOException {
         this.output = output;
         path = output.isStream()
                 ? temporaryName()
                 : output.target().resolveSibling(".sporf-" + UUID.randomUUID() + ".part");
-        // The JDK deletes such files after all hooks, so a hook of the application's can still finish its draft.
-        // It never forgets one, so only those that are open at the exit are handed to it.
-        onExit = new Thread(() -> path.toFile().deleteOnExit());
-        try {
-            Runtime.getRuntime().addShutdownHook(onExit);
-        } catch (IllegalStateException exiting) {
-            path.toFile().deleteOnExit();
-        }
+        cleanup = new ExitCleanup(path);
         try {
             output.createDraft(path);
         } catch (IOException e) {
-            removeHook();
+            cleanup.cancel();
             throw output.isStream() ? e : FileErrors.about(output.name(), e);
         }
     }
@@ -112,18 +105,6 @@ public final class Draft implements Closeable {
 
     @Override
     public void close() throws IOException {
-        try {
-            Files.deleteIfExists(path);
-        } finally {
-            removeHook();
-        }
-    }
-
-    private void removeHook() {
-        try {
-            Runtime.getRuntime().removeShutdownHook(onExit);
-        } catch (IllegalStateException ignored) {
-            // The JVM is exiting.
-        }
+        cleanup.close();
     }
 }

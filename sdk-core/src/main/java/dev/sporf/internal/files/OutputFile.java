@@ -2,6 +2,9 @@ package dev.sporf.internal.files;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.nio.file.attribute.PosixFilePermission.GROUP_EXECUTE;
 import static java.nio.file.attribute.PosixFilePermission.GROUP_READ;
 import static java.nio.file.attribute.PosixFilePermission.GROUP_WRITE;
@@ -19,17 +22,24 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.UUID;
 
 /**
  * A file that is about to be written, and the rules by which a finished draft takes its place. They give what a shell's
- * {@code >} would, but in one step: a link stays a link, a file keeps its mode, owner and group, a read-only file is
- * refused, and a device or a pipe is never replaced. Most callers want a {@link Draft}.
+ * {@code >} would, but in one step: a link stays a link, a file keeps its mode, ACL, owner and group, a read-only file
+ * is refused, and a device or a pipe is never replaced. Most callers want a {@link Draft}.
  */
 public final class OutputFile {
     private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rw-------");
+    private static final Set<PosixFilePermission> OWNER_ALL = PosixFilePermissions.fromString("rwx------");
+    private static final Set<PosixFilePermission> GROUP = Set.of(GROUP_READ, GROUP_WRITE, GROUP_EXECUTE);
     private static final int MAX_LINKS = 40;
+
+    /** There a mode's group bits may be the mask of an ACL, and then grant more than the group has. */
+    private static final boolean IS_LINUX = "Linux".equals(System.getProperty("os.name"));
 
     private final Path name;
     private final Path target;
@@ -98,6 +108,12 @@ public final class OutputFile {
 
     /** Creates an empty draft that nobody can read who could not read the file. */
     public void createDraft(Path draft) throws IOException {
+        if (Files.exists(draft, NOFOLLOW_LINKS)) {
+            throw new FileAlreadyExistsException(draft.toString()); // Before a copy that may be long.
+        }
+        if (aclMayCount() && Files.isReadable(target) && createWithAcl(draft)) {
+            return;
+        }
         if (isPosix(draft) && (secret || Files.exists(target))) {
             Files.createFile(draft, PosixFilePermissions.asFileAttribute(OWNER_ONLY));
         } else {
@@ -108,7 +124,7 @@ public final class OutputFile {
     /** Gives a whole draft the file's place. It opens neither, so a lock on the draft holds. */
     public void install(Path draft) throws IOException {
         if (!replaces) {
-            link(draft);
+            link(draft, target);
             return;
         }
         if (isPosix(target) && Files.exists(target)) {
@@ -127,11 +143,47 @@ public final class OutputFile {
     }
 
     /** Unlike a rename, a link fails if another writer was first. */
-    private void link(Path draft) throws IOException {
+    private static void link(Path file, Path name) throws IOException {
         try {
-            Files.createLink(target, draft);
+            Files.createLink(name, file);
         } catch (FileSystemException | UnsupportedOperationException e) {
-            Files.move(draft, target); // FAT has no links. This too refuses a file that exists.
+            Files.move(file, name); // FAT has no links. This too refuses a file that exists.
+        }
+    }
+
+    /** Linux ignores the ACL of a file whose mode has no group bits. */
+    private boolean aclMayCount() throws IOException {
+        return IS_LINUX
+                && replaces
+                && !secret
+                && !stream
+                && Files.exists(target)
+                && !Collections.disjoint(Files.getPosixFilePermissions(target), GROUP);
+    }
+
+    /**
+     * Java can neither read, set nor remove an ACL, but a copy of the whole file has it. The copy gets its mode before
+     * its ACL, so it is made in a folder that nobody else can enter. It leaves that folder empty and with mode 600,
+     * which masks the ACL until {@link #install} restores the mode.
+     *
+     * @return false on a file system that has no modes, such as FAT
+     */
+    private boolean createWithAcl(Path draft) throws IOException {
+        Path folder = draft.resolveSibling(".sporf-" + UUID.randomUUID());
+        Path copy = folder.resolve("copy");
+        Files.createDirectory(folder, PosixFilePermissions.asFileAttribute(OWNER_ALL));
+        try (var unused = new ExitCleanup(folder, copy)) {
+            try {
+                Files.setPosixFilePermissions(folder, OWNER_ALL); // Whatever the umask took away.
+            } catch (FileSystemException noModes) {
+                return false;
+            }
+            Files.copy(target, copy, COPY_ATTRIBUTES);
+            Files.setOwner(copy, Files.getOwner(folder));
+            Files.setPosixFilePermissions(copy, OWNER_ONLY);
+            FileChannel.open(copy, WRITE, TRUNCATE_EXISTING).close();
+            link(copy, draft);
+            return true;
         }
     }
 
@@ -140,12 +192,15 @@ public final class OutputFile {
         PosixFileAttributeView next = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
         PosixFileAttributes fresh = next.readAttributes();
         Set<PosixFilePermission> mode = new HashSet<>(secret ? OWNER_ONLY : old.permissions());
+        if (aclMayCount() && !Files.isReadable(target)) {
+            mode.retainAll(OWNER_ALL); // The draft lacks any ACL that kept some of the others out.
+        }
         try {
             if (!fresh.group().equals(old.group())) {
                 next.setGroup(old.group());
             }
         } catch (FileSystemException notAMember) {
-            mode.removeAll(Set.of(GROUP_READ, GROUP_WRITE, GROUP_EXECUTE)); // They were meant for another group.
+            mode.removeAll(GROUP); // They were meant for another group.
         }
         if (!fresh.permissions().equals(mode)) {
             next.setPermissions(mode);

@@ -62,7 +62,7 @@ final class SavedProofs {
 
     /** A recipient waits for this at every block, so it does not wait for the disk. */
     void save(byte[] proof) throws IOException {
-        try (Draft draft = new Draft(OutputFile.of(fileOf(proof)))) {
+        try (Draft draft = new Draft(OutputFile.of(fileOf(proof)).secret())) {
             draft.write(proof).commitUnsynced();
         }
     }
