@@ -38,6 +38,9 @@ module dev.sporf {
             dev.sporf.attest,
             dev.sporf.prover,
             dev.sporf.servlet;
+    exports dev.sporf.internal.rate to
+            dev.sporf.prover,
+            dev.sporf.share;
     exports dev.sporf.internal.format to
             dev.sporf.cryptoserver;
     exports dev.sporf.internal.reserved to

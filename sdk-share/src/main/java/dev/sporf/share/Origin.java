@@ -4,6 +4,7 @@ import dev.sporf.KeyId;
 import dev.sporf.KeyRing;
 import dev.sporf.SigningKey;
 import dev.sporf.VerifyingKey;
+import dev.sporf.share.internal.http.CallLimits;
 import dev.sporf.share.internal.http.ServedCall;
 import dev.sporf.share.internal.origin.OriginService;
 import dev.sporf.share.internal.origin.OriginSettings;
@@ -43,6 +44,7 @@ public final class Origin extends HttpServlet implements AutoCloseable {
     private static final long serialVersionUID = 1;
 
     private final transient OriginService service;
+    private final transient CallLimits limits = new CallLimits(System::nanoTime);
 
     private Origin(OriginService service) {
         this.service = service;
@@ -73,7 +75,7 @@ public final class Origin extends HttpServlet implements AutoCloseable {
 
     @Override
     protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        ServedCall.serve(request, response, service);
+        ServedCall.serve(request, response, limits, service);
     }
 
     @Override

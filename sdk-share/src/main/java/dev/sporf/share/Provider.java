@@ -1,5 +1,6 @@
 package dev.sporf.share;
 
+import dev.sporf.share.internal.http.CallLimits;
 import dev.sporf.share.internal.http.ServedCall;
 import dev.sporf.share.internal.peer.ProviderService;
 import dev.sporf.share.internal.wire.Failure;
@@ -26,6 +27,7 @@ public final class Provider extends HttpServlet implements AutoCloseable {
     private static final long serialVersionUID = 1;
 
     private final transient ProviderService service;
+    private final transient CallLimits limits = new CallLimits(System::nanoTime);
 
     /**
      * Creates a provider that has the client's origin and identity. Proofs of service wait in the folder
@@ -68,7 +70,7 @@ public final class Provider extends HttpServlet implements AutoCloseable {
 
     @Override
     protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        ServedCall.serve(request, response, service);
+        ServedCall.serve(request, response, limits, service);
     }
 
     @Override

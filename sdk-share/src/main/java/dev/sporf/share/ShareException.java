@@ -39,7 +39,7 @@ public final class ShareException extends IOException {
             case UNAUTHENTICATED, DENIED, BAD_PROOF -> Reason.DENIED;
             case NOT_FOUND -> Reason.NOT_FOUND;
             case CHANGED -> Reason.CHANGED;
-            case PREPARING, STALE, BUSY, UNAVAILABLE, DISCONNECTED -> Reason.UNAVAILABLE;
+            case PREPARING, STALE, THROTTLED, BUSY, UNAVAILABLE, DISCONNECTED -> Reason.UNAVAILABLE;
         };
     }
 

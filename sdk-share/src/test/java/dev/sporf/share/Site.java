@@ -47,6 +47,7 @@ final class Site implements AutoCloseable {
     volatile int proxyStatus;
 
     final AtomicInteger turnedAway = new AtomicInteger();
+    final AtomicInteger throttled = new AtomicInteger();
 
     /** The pause after each 64 KiB of an answer. */
     volatile Duration pace = Duration.ZERO;
@@ -111,7 +112,9 @@ final class Site implements AutoCloseable {
             Captured captured = new Captured(response);
             servlet.service(new Replayed(request, body), captured);
             byte[] answer = captured.bytes.toByteArray();
-            if (response.getStatus() == 200) {
+            if (response.getStatus() == 429) {
+                throttled.incrementAndGet();
+            } else if (response.getStatus() == 200) {
                 Call call = Call.parse(body);
                 calls.add(call);
                 try {

@@ -2,6 +2,7 @@ package dev.sporf.prover.internal.node;
 
 import dev.sporf.internal.memory.Budget;
 import dev.sporf.internal.memory.Charge;
+import dev.sporf.internal.rate.RateLimit;
 import dev.sporf.prover.EndpointCall;
 import dev.sporf.prover.internal.node.Limits.Share;
 import java.util.concurrent.CompletableFuture;

@@ -2,6 +2,7 @@ package dev.sporf.prover.internal.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sporf.internal.rate.RateLimit;
 import dev.sporf.prover.EndpointCall;
 import dev.sporf.prover.RequestHead;
 import java.util.ArrayList;

@@ -24,18 +24,36 @@ public record ServedCall(Call call, HttpServletRequest request, HttpServletRespo
     }
 
     /** Reads the call and has it handled. Only a {@link Failure}'s message reaches the client. */
-    public static void serve(HttpServletRequest request, HttpServletResponse response, Handler handler)
+    public static void serve(
+            HttpServletRequest request, HttpServletResponse response, CallLimits limits, Handler handler)
             throws IOException {
         if (!request.getMethod().equals("POST")) {
             refuse(response, 405, "Objects here are fetched with: sporf share get");
             return;
         }
-        byte[] body = request.getInputStream().readNBytes(Call.MAX_BYTES + 1);
+        try (CallLimits.Visit visit = limits.enter(request.getRemoteAddr())) {
+            answer(request, response, request.getInputStream().readNBytes(Call.MAX_BYTES + 1), visit, handler);
+        } catch (Failure tooMany) {
+            if (response.isCommitted()) {
+                throw tooMany;
+            }
+            refuse(response, tooMany.code.status, tooMany.getMessage());
+        }
+    }
+
+    private static void answer(
+            HttpServletRequest request,
+            HttpServletResponse response,
+            byte[] body,
+            CallLimits.Visit visit,
+            Handler handler)
+            throws IOException {
         try {
             if (body.length > Call.MAX_BYTES) {
                 throw Failure.Code.MALFORMED.because("a call has at most " + Call.MAX_BYTES + " bytes");
             }
             ServedCall exchange = new ServedCall(Call.parse(body), request, response);
+            visit.admit(exchange.call.op());
             if (exchange.call.op() == Op.CHALLENGE) {
                 exchange.reply(exchange.call.arguments().end(handler.challenge()));
             } else {
@@ -46,6 +64,7 @@ public record ServedCall(Call call, HttpServletRequest request, HttpServletRespo
                 throw e;
             }
             if (e instanceof Failure failure) {
+                visit.refused(failure);
                 refuse(response, failure.code.status, failure.getMessage());
             } else {
                 LOG.log(System.Logger.Level.WARNING, "cannot answer a call", e);

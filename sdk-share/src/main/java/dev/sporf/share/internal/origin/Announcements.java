@@ -3,6 +3,7 @@ package dev.sporf.share.internal.origin;
 import dev.sporf.VerifyingKey;
 import dev.sporf.internal.codec.ByteWriter;
 import dev.sporf.share.internal.crypto.Secrets;
+import dev.sporf.share.internal.http.Addresses;
 import dev.sporf.share.internal.http.CallSender;
 import dev.sporf.share.internal.http.Link;
 import dev.sporf.share.internal.wire.Failure;
@@ -11,13 +12,10 @@ import dev.sporf.share.internal.wire.Op;
 import dev.sporf.share.internal.wire.Peer;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,12 +24,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Announcements {
     private static final int MAX_AT_ONCE = 8;
-    private static final Pattern LITERAL = Pattern.compile("\\d+(\\.\\d+){3}|\\[?[\\p{XDigit}.]*:[\\p{XDigit}:.]+]?");
 
     private final CallSender transport = new CallSender(CallSender.newClient(), Duration.ofSeconds(3));
 
     /** The networks that are being called back. Each call holds a request's thread, and a silent port holds it long. */
-    private final Set<ByteBuffer> calling = new HashSet<>();
+    private final Set<String> calling = new HashSet<>();
 
     void announce(Catalog.Published object, String from, In in, @Nullable VerifyingKey caller) throws IOException {
         Peer peer = new Peer(address(from), in.u16(), in.keyId());
@@ -45,7 +42,7 @@ final class Announcements {
         if (object.providers().renew(peer, token)) {
             return; // With no call back, so that newcomers cannot crowd out those who are listed.
         }
-        ByteBuffer network = ProviderList.network(peer);
+        String network = ProviderList.network(peer);
         startCall(network);
         try {
             if (!confirms(peer, object.id(), token)) {
@@ -61,7 +58,7 @@ final class Announcements {
         object.providers().remove(address(from), in.end(in.bytes(Secrets.BYTES)));
     }
 
-    private synchronized void startCall(ByteBuffer network) throws Failure {
+    private synchronized void startCall(String network) throws Failure {
         if (calling.size() == MAX_AT_ONCE) {
             throw Failure.Code.BUSY.because("too many providers are being confirmed");
         }
@@ -70,7 +67,7 @@ final class Announcements {
         }
     }
 
-    private synchronized void endCall(ByteBuffer network) {
+    private synchronized void endCall(String network) {
         calling.remove(network);
     }
 
@@ -86,15 +83,8 @@ final class Announcements {
         }
     }
 
-    /** Behind a proxy the text comes from a header, and a host name must not be looked up. */
     private static InetAddress address(String text) throws Failure {
-        try {
-            if (!LITERAL.matcher(text).matches()) {
-                throw new UnknownHostException();
-            }
-            return InetAddress.getByName(text);
-        } catch (UnknownHostException e) {
-            throw Failure.Code.DENIED.because("the origin cannot tell this provider's address", e);
-        }
+        return Addresses.parse(text)
+                .orElseThrow(() -> Failure.Code.DENIED.because("the origin cannot tell this provider's address"));
     }
 }

@@ -1,11 +1,11 @@
 package dev.sporf.share.internal.origin;
 
 import dev.sporf.KeyId;
+import dev.sporf.share.internal.http.Addresses;
 import dev.sporf.share.internal.wire.Failure;
 import dev.sporf.share.internal.wire.Offer;
 import dev.sporf.share.internal.wire.Peer;
 import java.net.InetAddress;
-import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ final class ProviderList {
         if (leases.size() == MAX_PROVIDERS) {
             throw Failure.Code.BUSY.because("this object has " + MAX_PROVIDERS + " providers already");
         }
-        ByteBuffer network = network(peer);
+        String network = network(peer);
         if (leases.stream().filter(lease -> network(lease.peer).equals(network)).count() == MAX_PER_NETWORK) {
             throw Failure.Code.BUSY.because("this address has " + MAX_PER_NETWORK + " providers already");
         }
@@ -70,9 +70,7 @@ final class ProviderList {
         leases.removeIf(lease -> now - lease.since > LEASE.toNanos());
     }
 
-    /** An IPv4 address, or an IPv6 /48, which is what one customer may have. */
-    static ByteBuffer network(Peer peer) {
-        byte[] address = peer.address().getAddress();
-        return ByteBuffer.wrap(address, 0, Math.min(address.length, 6));
+    static String network(Peer peer) {
+        return Addresses.network(peer.address());
     }
 }

@@ -23,7 +23,7 @@ import java.util.Objects;
 public final class Remote {
     private static final int ATTEMPTS = 4;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
-    private static final Duration MAX_PREPARATION = Duration.ofMinutes(30);
+    private static final Duration MAX_WAIT = Duration.ofMinutes(30);
 
     /** A call to the origin. */
     interface Attempt<T> {
@@ -62,7 +62,7 @@ public final class Remote {
     }
 
     private static Remote open(ClientSettings settings, Link origin) throws IOException {
-        return new Remote(settings, origin, whenPrepared(() -> ask(settings, origin)));
+        return new Remote(settings, origin, whenReady(() -> ask(settings, origin)));
     }
 
     private static Terms ask(ClientSettings settings, Link origin) throws IOException {
@@ -81,9 +81,9 @@ public final class Remote {
     static <T> T patiently(Attempt<T> call) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try {
-                return whenPrepared(call);
+                return whenReady(call);
             } catch (Failure e) {
-                if (!e.code.isPassing() || e.code == Failure.Code.PREPARING || attempt == ATTEMPTS) {
+                if (!e.code.isPassing() || e.code.asksToWait() || attempt == ATTEMPTS) {
                     throw e;
                 }
             }
@@ -91,12 +91,12 @@ public final class Remote {
         }
     }
 
-    private static <T> T whenPrepared(Attempt<T> call) throws IOException {
+    private static <T> T whenReady(Attempt<T> call) throws IOException {
         for (long start = System.nanoTime(); ; ShareThreads.pause(FIRST_PAUSE)) {
             try {
                 return call.run();
             } catch (Failure e) {
-                if (e.code != Failure.Code.PREPARING || System.nanoTime() - start > MAX_PREPARATION.toNanos()) {
+                if (!e.code.asksToWait() || System.nanoTime() - start > MAX_WAIT.toNanos()) {
                     throw e;
                 }
             }

@@ -18,6 +18,7 @@ public final class Failure extends IOException {
         STALE(409),
         CHANGED(410),
         BAD_PROOF(422),
+        THROTTLED(429),
         BUSY(503),
         UNAVAILABLE(500),
         DISCONNECTED(500),
@@ -40,7 +41,12 @@ public final class Failure extends IOException {
 
         /** Whether the same call may succeed later. */
         public boolean isPassing() {
-            return this == PREPARING || this == STALE || this == BUSY || this == UNAVAILABLE || this == DISCONNECTED;
+            return asksToWait() || this == STALE || this == BUSY || this == UNAVAILABLE || this == DISCONNECTED;
+        }
+
+        /** Whether the server is well, and only wants the call later. */
+        public boolean asksToWait() {
+            return this == PREPARING || this == THROTTLED;
         }
 
         public Failure because(String message) {
