@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
@@ -72,11 +73,12 @@ final class Database implements AutoCloseable {
         return new SequenceStore() {
             @Override
             public Sequences load(StreamId stream) throws IOException {
-                try {
-                    return use(unused -> numbers.load(stream));
-                } catch (SQLException e) {
-                    throw new IOException(e.getMessage(), e);
-                }
+                return call(unused -> numbers.load(stream));
+            }
+
+            @Override
+            public Map<StreamId, Sequences> loadAll(Set<StreamId> streams) throws IOException {
+                return call(unused -> numbers.loadAll(streams));
             }
 
             @Override
@@ -86,8 +88,15 @@ final class Database implements AutoCloseable {
 
             @Override
             public void save(Map<StreamId, Sequences> changes, List<Delivery> deliveries) throws IOException {
+                call(unused -> {
+                    numbers.save(changes, deliveries);
+                    return true;
+                });
+            }
+
+            private <T> T call(Use<T, IOException> call) throws IOException {
                 try {
-                    run(unused -> numbers.save(changes, deliveries));
+                    return use(call);
                 } catch (SQLException e) {
                     throw new IOException(e.getMessage(), e);
                 }
