@@ -138,7 +138,10 @@ public final class Inbox implements AutoCloseable {
             return pendingBytes;
         }
 
-        /** Returns the number of head signatures checked. */
+        /**
+         * Returns the number of head signatures checked. Choosing between two differing copies of a message adds one
+         * or two, even if the inbox remembers their heads and does no new operation.
+         */
         public long publicKeyOperations() {
             return publicKeyOperations;
         }

@@ -138,6 +138,23 @@ class InboxTrustTest {
         assertThat(deliveredOf(damaged)).isEmpty();
     }
 
+    @Test
+    void onlyCopiesThatDifferAddToTheCountOfChecks() {
+        Envelope genuine = sent.get(0);
+        Envelope damaged = withSignatureByteChanged(genuine, HEAD_SIGNATURE_OFFSET);
+        assertThat(checksOf(genuine, genuine, sent.get(1))).isEqualTo(1);
+        assertThat(checksOf(genuine, damaged, sent.get(1))).isEqualTo(1 + 1);
+        assertThat(checksOf(damaged, genuine, sent.get(1))).isEqualTo(1 + 2);
+    }
+
+    private static long checksOf(Envelope... backlog) {
+        try (Inbox inbox = inbox().build(delivery -> {})) {
+            List.of(backlog).forEach(inbox::receive);
+            inbox.open("lobby").close();
+            return inbox.stats().publicKeyOperations();
+        }
+    }
+
     private static List<Envelope> deliveredOf(Envelope... backlog) {
         List<Envelope> delivered = new ArrayList<>();
         try (Inbox inbox = inbox().build(delivery -> delivered.add(delivery.envelope()))) {
