@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One row for each stream, and a {@link Journal} for when many streams are busy at once.
@@ -33,6 +32,9 @@ final class JdbcStore implements SequenceStore {
     private final Table table;
     private final Transaction work;
 
+    /** If so, a connection without auto-commit is in its caller's transaction, which a load must not end. */
+    private final boolean poolAutoCommits;
+
     /** Streams whose rows were written lately, together with many others. */
     private final Set<StreamId> busy = new HashSet<>();
 
@@ -43,6 +45,7 @@ final class JdbcStore implements SequenceStore {
         this.table = new Table(table);
         this.work = work;
         try (Connection connection = database.getConnection()) {
+            poolAutoCommits = connection.getAutoCommit();
             journal = transact(connection, () -> {
                 this.table.create(connection);
                 return Journal.read(this.table, connection);
@@ -58,54 +61,56 @@ final class JdbcStore implements SequenceStore {
     @Override
     public Map<StreamId, Sequences> loadAll(Set<StreamId> streams) throws IOException {
         try (Connection connection = database.getConnection()) {
-            Map<StreamId, Sequences> loaded = load(connection, streams, journal);
-            while (loaded == null) {
-                synchronized (this) {
-                    loaded = load(connection, streams, journal);
-                    if (loaded == null) {
-                        journal = Journal.read(table, connection);
-                    }
-                }
+            Found found = query(connection, () -> find(connection, streams, journal));
+            if (found.stale) {
+                // What a journal lacks is in rows that are read after it, so this is never older than the call.
+                found = query(connection, () -> find(connection, streams, catchUp(connection)));
             }
-            return loaded;
+            parseInto(found.states, found.rows);
+            return found.states;
         } catch (SQLException e) {
             throw new IOException("cannot load sequence numbers: " + e.getMessage(), e);
         }
     }
 
-    /** Returns null if {@code known} turns out not to be the table's journal. */
-    private @Nullable Map<StreamId, Sequences> load(Connection connection, Set<StreamId> streams, Journal known)
-            throws SQLException, IOException {
-        Map<StreamId, Sequences> loaded = new HashMap<>(2 * streams.size());
+    /** Each stream's state in a journal, or {@link Sequences#NONE}; and the rows that exist of those that it lacks. */
+    private record Found(Map<StreamId, Sequences> states, Map<Table.Key, String> rows, boolean stale) {}
+
+    private Found find(Connection connection, Set<StreamId> streams, Journal known) throws SQLException {
+        Map<StreamId, Sequences> states = new HashMap<>(2 * streams.size());
         List<StreamId> inRows = new ArrayList<>();
         for (StreamId stream : streams) {
             Sequences state = known.state(stream);
-            loaded.put(stream, state == null ? Sequences.NONE : state);
+            states.put(stream, state == null ? Sequences.NONE : state);
             if (state == null) {
                 inRows.add(stream);
             }
         }
-        Map<Table.Key, String> rows = rows(connection, inRows, known);
-        if (rows == null) {
-            return null;
-        }
-        parseInto(loaded, rows);
-        return loaded;
+        Map<Table.Key, String> rows = headAndRows(connection, inRows);
+        boolean stale = !known.hasHead(rows.remove(Journal.HEAD));
+        return new Found(states, rows, stale);
     }
 
-    /** Reads the streams' rows and then the journal's head. Returns null if that is not the head of {@code known}. */
-    private @Nullable Map<Table.Key, String> rows(Connection connection, Collection<StreamId> streams, Journal known)
+    /** Waits for a save that is under way, which is the usual reason for another head. */
+    private synchronized Journal catchUp(Connection connection) throws SQLException {
+        if (!journal.hasHead(headAndRows(connection, List.of()).get(Journal.HEAD))) {
+            journal = Journal.read(table, connection);
+        }
+        return journal;
+    }
+
+    private Map<Table.Key, String> headAndRows(Connection connection, Collection<StreamId> streams)
             throws SQLException {
-        List<Table.Key> keys = Stream.concat(streams.stream().map(Table.Key::new), Stream.of(Journal.HEAD))
-                .toList();
-        Map<Table.Key, String> rows = table.read(connection, keys);
-        return Objects.equals(rows.remove(Journal.HEAD), known.head) ? rows : null;
+        return table.read(
+                connection,
+                Stream.concat(Stream.of(Journal.HEAD), streams.stream().map(Table.Key::new))
+                        .toList());
     }
 
     /** Returns every stream's state, if the table has at most {@code maxRows} rows. */
     Optional<Map<StreamId, Sequences>> loadWhole(int maxRows) throws IOException {
         try (Connection connection = database.getConnection()) {
-            Map<Table.Key, String> rows = table.readSome(connection, maxRows + 1);
+            Map<Table.Key, String> rows = query(connection, () -> table.readSome(connection, maxRows + 1));
             if (rows.size() > maxRows) {
                 return Optional.empty();
             }
@@ -141,55 +146,66 @@ final class JdbcStore implements SequenceStore {
     public void save(Map<StreamId, Sequences> changes, List<Delivery> deliveries) throws IOException {
         try (Connection connection = database.getConnection()) {
             synchronized (this) {
-                Written written = transact(connection, () -> {
-                    Written rows = write(connection, changes);
+                remember(transact(connection, () -> {
+                    Written written = write(connection, changes);
                     if (!deliveries.isEmpty()) {
                         work.write(connection, deliveries);
                     }
-                    return rows;
-                });
-                remember(written);
+                    return written;
+                }));
             }
         } catch (SQLException e) {
             throw new IOException("cannot save sequence numbers: " + e.getMessage(), e);
         }
     }
 
-    private record Written(Map<StreamId, Sequences> inRows, Map<StreamId, Sequences> appended, Journal journal) {}
+    private record Split(Map<StreamId, Sequences> inRows, Map<StreamId, Sequences> appended) {}
+
+    private record Written(Split changes, Journal journal) {}
 
     private Written write(Connection connection, Map<StreamId, Sequences> changes) throws SQLException {
-        boolean many = changes.size() >= MANY;
-        while (true) {
-            Journal known = journal;
-            Map<StreamId, Sequences> inRows = new LinkedHashMap<>();
-            Map<StreamId, Sequences> appended = new LinkedHashMap<>(2 * changes.size());
-            changes.forEach((stream, state) -> {
-                boolean isBusy = known.state(stream) != null || (many && busy.contains(stream));
-                (isBusy ? appended : inRows).put(stream, state);
-            });
-            Map<Table.Key, String> existing = rows(connection, inRows.keySet(), known);
-            if (existing != null) {
-                table.write(connection, inRows, existing.keySet());
-                return new Written(inRows, appended, known.with(table, connection, appended));
-            }
+        Split split = split(changes);
+        Map<Table.Key, String> existing = headAndRows(connection, split.inRows.keySet());
+        if (!journal.hasHead(existing.get(Journal.HEAD))) {
             journal = Journal.read(table, connection);
+            split = split(changes);
+            existing = headAndRows(connection, split.inRows.keySet());
         }
+        table.write(connection, split.inRows, existing.keySet());
+        return new Written(split, journal.with(table, connection, split.appended));
+    }
+
+    private Split split(Map<StreamId, Sequences> changes) {
+        Journal known = journal;
+        boolean many = changes.size() >= MANY;
+        Split split = new Split(new LinkedHashMap<>(), new LinkedHashMap<>(2 * changes.size()));
+        changes.forEach((stream, state) -> {
+            boolean isBusy = known.state(stream) != null || (many && busy.contains(stream));
+            (isBusy ? split.appended : split.inRows).put(stream, state);
+        });
+        return split;
     }
 
     /** The save has succeeded, so this does not throw. Until its last step, the copy's old head marks it as stale. */
     private void remember(Written written) {
+        Split changes = written.changes;
         try {
-            if (written.inRows.size() + written.appended.size() >= MANY) {
+            if (changes.inRows.size() + changes.appended.size() >= MANY) {
                 if (busy.size() >= Journal.MAX_STREAMS) {
                     busy.clear();
                 }
-                busy.addAll(written.inRows.keySet());
+                busy.addAll(changes.inRows.keySet());
             }
-            written.journal.committed(written.appended);
+            written.journal.committed(changes.appended);
             journal = written.journal;
         } catch (OutOfMemoryError e) {
             busy.clear();
         }
+    }
+
+    /** Some pools lend a connection again with its transaction open, and a later load would read that old snapshot. */
+    private <T> T query(Connection connection, Steps<T> steps) throws SQLException {
+        return poolAutoCommits ? steps.run() : transact(connection, steps);
     }
 
     private static <T> T transact(Connection connection, Steps<T> steps) throws SQLException {

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,7 @@ final class Journal {
     static final int MAX_STREAMS = 1 << 15;
 
     /** The numbers of pages and of lines, and a random mark. Null while the table has no journal. */
-    final @Nullable String head;
+    private final @Nullable String head;
 
     private final int pages;
     private final int lines;
@@ -81,6 +82,10 @@ final class Journal {
 
     private static Table.Key page(int number) {
         return new Table.Key(SENDER, Integer.toString(number));
+    }
+
+    boolean hasHead(@Nullable String text) {
+        return Objects.equals(head, text);
     }
 
     @Nullable

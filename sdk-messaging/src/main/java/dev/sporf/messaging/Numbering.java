@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * receivers know which numbers belong in one order.
  *
  * <p>A stream has a counter while it has messages in flight, and then until {@link #MAX_IDLE} others have fallen idle,
- * so memory is bounded and a busy stream is read from the store once. This object's monitor guards the collections and the counters' fields, and is never held
- * while the store runs.
+ * so memory is bounded and a busy stream is read from the store once. This object's monitor guards the collections and
+ * the counters' fields, and is never held while the store runs.
  */
 final class Numbering {
     /** About 5 MB, with short names. */
@@ -70,9 +70,14 @@ final class Numbering {
 
     /** Keeps the stream's counter in memory until the matching {@link #release}. */
     synchronized Counter acquire(StreamId stream) {
-        Counter counter = active.computeIfAbsent(stream, this::wake);
-        counter.users++;
-        return counter;
+        try {
+            Counter counter = active.computeIfAbsent(stream, this::wake);
+            counter.users++;
+            return counter;
+        } catch (OutOfMemoryError e) {
+            readAhead.end(); // A counter may have left one map and not reached the other.
+            throw e;
+        }
     }
 
     private Counter wake(StreamId stream) {

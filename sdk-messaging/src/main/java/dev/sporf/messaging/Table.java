@@ -57,7 +57,7 @@ final class Table {
         }
     }
 
-    /** Returns those of these rows that exist. It asks for the last key last. */
+    /** Returns those of these rows that exist. It asks for the first key first. */
     Map<Key, String> read(Connection connection, List<Key> keys) throws SQLException {
         Map<Key, String> found = new HashMap<>();
         for (int from = 0; from < keys.size(); from += KEYS_A_QUERY) {

@@ -17,8 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.h2.jdbcx.JdbcConnectionPool;
@@ -68,6 +70,25 @@ class JournalTest {
 
     private static void assertHolds(SequenceStore store, Map<StreamId, Sequences> states) throws IOException {
         assertThat(store.loadAll(states.keySet())).isEqualTo(states);
+    }
+
+    private interface Watcher {
+        /** Returns whether the call goes on to the connection. */
+        boolean allows(Connection real, String method) throws Exception;
+    }
+
+    private static DataSource watched(Callable<Connection> connections, Watcher watcher) {
+        ClassLoader loader = JournalTest.class.getClassLoader();
+        return (DataSource) Proxy.newProxyInstance(loader, new Class<?>[] {DataSource.class}, (a, b, c) -> {
+            Connection real = connections.call();
+            return Proxy.newProxyInstance(loader, new Class<?>[] {Connection.class}, (proxy, method, values) -> {
+                try {
+                    return watcher.allows(real, method.getName()) ? method.invoke(real, values) : null;
+                } catch (InvocationTargetException e) {
+                    throw e.getCause();
+                }
+            });
+        });
     }
 
     @Test
@@ -139,29 +160,78 @@ class JournalTest {
         }
     }
 
+    @Test
+    void aStoreKeepsUpWithAnotherThatNeverPauses() throws Exception {
+        SequenceStore busy = withAJournal();
+        AtomicInteger last = new AtomicInteger(2);
+        DataSource outrun = watched(database::getConnection, (real, method) -> {
+            if (method.equals("prepareStatement")) {
+                assertThat(last.incrementAndGet()).isLessThan(50);
+                busy.save(upTo(last.get(), STREAMS.subList(100, 200)));
+            }
+            return true;
+        });
+        SequenceStore store = SequenceStore.jdbc(outrun, "seen");
+        Map<StreamId, Sequences> quiet = upTo(9, List.of(new StreamId("alice", "lobby")));
+        store.save(quiet);
+        assertHolds(store, quiet);
+        assertHolds(store, upTo(2, STREAMS.subList(0, 100)));
+
+        assertThatThrownBy(() -> store.save(upTo(1, STREAMS))).hasMessageContaining("another store writes");
+        assertHolds(open(), upTo(last.get(), STREAMS.subList(100, 200)));
+    }
+
+    /** Tomcat's pool, with auto-commit off, lends a connection as its last borrower left it. */
+    @Test
+    void aLoadLeavesNoSnapshotForALaterOneToRead() throws Exception {
+        try (Connection first = database.getConnection();
+                Connection second = database.getConnection()) {
+            for (Connection connection : List.of(first, second)) {
+                connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+                connection.setAutoCommit(false);
+            }
+            AtomicInteger loans = new AtomicInteger();
+            SequenceStore store = SequenceStore.jdbc(
+                    watched(
+                            () -> loans.incrementAndGet() % 2 == 0 ? first : second,
+                            (real, method) -> !method.equals("close")),
+                    "seen");
+            for (int last = 1; last <= 4; last++) {
+                store.save(upTo(last, STREAMS));
+                assertHolds(store, upTo(last, STREAMS));
+            }
+        }
+    }
+
+    /** Under JTA, an outbox's load gets the connection of whoever called {@code send}. */
+    @Test
+    void aLoadLeavesItsCallersTransactionOpen() throws Exception {
+        try (Connection shared = database.getConnection();
+                Statement statement = shared.createStatement()) {
+            SequenceStore store =
+                    SequenceStore.jdbc(watched(() -> shared, (real, method) -> !method.equals("close")), "seen");
+            shared.setAutoCommit(false);
+            statement.execute("INSERT INTO seen VALUES ('the', 'caller', 'v1:')");
+            store.load(STREAMS.get(0));
+            assertThat(count("TRUE")).isZero();
+            shared.commit();
+            assertThat(count("TRUE")).isOne();
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"true, 3", "false, 2"})
     void afterACommitThatThrewTheTableDecides(boolean committed, long last) throws Exception {
         AtomicBoolean failing = new AtomicBoolean();
-        ClassLoader loader = getClass().getClassLoader();
-        DataSource source =
-                (DataSource) Proxy.newProxyInstance(loader, new Class<?>[] {DataSource.class}, (a, b, c) -> {
-                    Connection real = database.getConnection();
-                    return Proxy.newProxyInstance(
-                            loader, new Class<?>[] {Connection.class}, (proxy, method, values) -> {
-                                if (method.getName().equals("commit") && failing.getAndSet(false)) {
-                                    if (committed) {
-                                        real.commit();
-                                    }
-                                    throw new SQLException("the connection broke");
-                                }
-                                try {
-                                    return method.invoke(real, values);
-                                } catch (InvocationTargetException e) {
-                                    throw e.getCause();
-                                }
-                            });
-                });
+        DataSource source = watched(database::getConnection, (real, method) -> {
+            if (method.equals("commit") && failing.getAndSet(false)) {
+                if (committed) {
+                    real.commit();
+                }
+                throw new SQLException("the connection broke");
+            }
+            return true;
+        });
         SequenceStore store = SequenceStore.jdbc(source, "seen");
         store.save(upTo(1, STREAMS));
         store.save(upTo(2, STREAMS));

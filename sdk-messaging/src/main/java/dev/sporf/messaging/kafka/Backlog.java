@@ -103,6 +103,7 @@ final class Backlog {
         }
     }
 
+    /** Also asks to be woken at the goal. A signal clears every such request, so each waiter asks again. */
     private boolean hasFinished(long goal) {
         awaited = Math.min(awaited, goal);
         return finished >= goal;
