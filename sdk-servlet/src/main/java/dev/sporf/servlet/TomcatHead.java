@@ -83,7 +83,8 @@ final class TomcatHead extends ContainerHead {
         }
         int count = counts.getOrDefault(name.toLowerCase(Locale.ROOT), 0);
         // Tomcat searches all its lines for each name, and takes far longer to list one than to find it.
-        String only = count == 1 ? response.getHeader(name) : null;
+        // A wrapper may give each name once, however many lines it has.
+        String only = count == 1 && !(response instanceof ServletResponseWrapper) ? response.getHeader(name) : null;
         List<String> distinct = only != null ? List.of(only) : super.lines(name);
         boolean mayBeUtf8 = name.equalsIgnoreCase("Set-Cookie") && !isUpTo(LAST_ASCII, String.join("", distinct));
         return sendable(mayBeUtf8 || count > distinct.size() ? exactLines(name, distinct) : distinct);

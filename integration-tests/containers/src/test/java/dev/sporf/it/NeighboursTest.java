@@ -18,6 +18,7 @@ import dev.sporf.servlet.SporfFilter;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.OutputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -25,7 +26,9 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -169,6 +172,31 @@ class NeighboursTest extends Sites {
                         site.client().get(url, "Authorization", "Bearer sample"),
                         "Content-Security-Policy",
                         "img-src *"));
+    }
+
+    /** As Spring's {@code ContentCachingResponseWrapper} does. */
+    @Test
+    void allLinesAreCoveredBehindAWrapperThatListsEachNameOnce() throws Exception {
+        Filter outer = (request, response, chain) ->
+                chain.doFilter(request, new HttpServletResponseWrapper((HttpServletResponse) response) {
+                    @Override
+                    public Collection<String> getHeaderNames() {
+                        return new LinkedHashSet<>(super.getHeaderNames());
+                    }
+                });
+        TestSite site = start(Map.of(), (context, settings) -> {
+            SporfFilter filter = new SporfFilter(settings);
+            context.addFilter("outer", outer).addMappingForUrlPatterns(null, true, "/*");
+            context.addFilter("sporf", filter).addMappingForUrlPatterns(null, true, "/*");
+            return filter;
+        });
+        URI url = site.serve("links", c -> {
+            c.response().addHeader("Link", "</a>");
+            c.response().addHeader("Link", "</b>");
+        });
+        Client.Fetched response = site.client().get(url);
+        assertRejected(Cause.BAD_SIGNATURE, () -> verifyChanged(response, "Link", "</a>, </c>"));
+        site.client().get(url).assertProved(Proof.SIGNED);
     }
 
     private static void verifyChanged(Client.Fetched response, String name, String value) throws Exception {
