@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ final class StreamPrinter {
     private final @Nullable Path evidence;
     private final Disclosure disclosure;
     private final AtomicLong printed = new AtomicLong();
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
 
     StreamPrinter(VerifiedStream stream, PrintWriter err, @Nullable Path evidence, Disclosure disclosure) {
         this.stream = stream;
@@ -44,8 +46,13 @@ final class StreamPrinter {
             }
             save();
         } finally {
-            report();
-            Runtime.getRuntime().removeShutdownHook(onStop);
+            try {
+                Runtime.getRuntime().removeShutdownHook(onStop);
+                report();
+            } catch (IllegalStateException stopping) {
+                // The hook needs the stream and the HTTP client, which this thread would go on to end.
+                stopped.join();
+            }
         }
     }
 
@@ -56,8 +63,10 @@ final class StreamPrinter {
             }
         } catch (IOException e) {
             err.println(Failures.oneLine("sporf: no evidence was saved: " + e.getMessage()));
+        } finally {
+            report();
+            stopped.complete(null);
         }
-        report();
     }
 
     private synchronized void save() throws IOException {

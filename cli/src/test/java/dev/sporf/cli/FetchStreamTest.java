@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Stream;
@@ -71,6 +72,35 @@ class FetchStreamTest {
         assertThat(verified.err()).contains("ATTESTED").doesNotContain("not covered");
         JsonNode inspected = new ObjectMapper().readTree(sporf("inspect", kept).out());
         assertThat(inspected.get("stream")).hasToString("{\"chunks\":3,\"first\":0,\"last\":2}");
+    }
+
+    /** Ctrl-C also ends the program that reads the output. */
+    static final class InAPipeline {
+        public static void main(String[] args) {
+            Runtime.getRuntime().addShutdownHook(new Thread(System.out::close));
+            Sporf.main(args);
+        }
+    }
+
+    @Test
+    void savesEvidenceWhenItIsStoppedTogetherWithItsReader() throws Exception {
+        String url = shop.origin() + "/events?endless";
+        Object[] args = {"fetch", "--stream", url, "--policy", policy, "--level", "signed", "--save", kept};
+        Path log = folder.resolve("log");
+        Process fetch = Run.inJvm("64m", InAPipeline.class, args)
+                .redirectError(log.toFile())
+                .start();
+        try {
+            fetch.getInputStream().skipNBytes(2L * FIRST.length());
+            fetch.toHandle().destroy();
+            fetch.waitFor();
+        } finally {
+            fetch.destroyForcibly();
+        }
+        assertThat(sporf("verify", "--policy", policy, "--body", kept).out())
+                .as(Files.readString(log))
+                .startsWith(FIRST);
+        assertThat(Files.readString(log)).containsOnlyOnce("bytes printed are attested");
     }
 
     @Test

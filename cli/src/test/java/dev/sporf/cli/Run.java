@@ -25,18 +25,22 @@ record Run(int status, byte[] bytes, String err) {
 
     /** Runs a command in a JVM of its own, with all its output in {@code log}, and returns its status. */
     static int inHeap(String size, Path log, Object... args) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx" + size,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Sporf.class.getName()));
-        Arrays.stream(args).map(String::valueOf).forEach(command::add);
-        return new ProcessBuilder(command)
+        return inJvm(size, Sporf.class, args)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start()
                 .waitFor();
+    }
+
+    static ProcessBuilder inJvm(String heap, Class<?> main, Object... args) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx" + heap,
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+        Arrays.stream(args).map(String::valueOf).forEach(command::add);
+        return new ProcessBuilder(command);
     }
 
     /** Standard output as text. */

@@ -26,6 +26,7 @@ import java.security.PublicKey;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The real prover, by default with the software attester, on loopback. /echo describes its request, and ?gone gives 404. On the way,
@@ -119,7 +120,7 @@ final class Shop implements AutoCloseable {
         }
     }
 
-    /** Two events. The query says whether the second is "changed" or "cut" on the way. */
+    /** Two events. The query says whether the second is "changed" or "cut" on the way, or the first is "endless". */
     private void stream(HttpExchange http, RequestHead request) throws IOException {
         http.getResponseHeaders().set("Content-Type", "text/event-stream");
         PendingProof proof = prover.begin(request);
@@ -128,7 +129,11 @@ final class Shop implements AutoCloseable {
                 proof.frames(ResponseHead.of(200, http.getResponseHeaders())).orElseThrow();
         try (http) {
             http.sendResponseHeaders(200, 0);
-            http.getResponseBody().write(frames.next("data: 1\n\n".getBytes(UTF_8), 0, 9));
+            do {
+                http.getResponseBody().write(frames.next("data: 1\n\n".getBytes(UTF_8), 0, 9));
+                http.getResponseBody().flush();
+                LockSupport.parkNanos(5_000_000);
+            } while ("endless".equals(request.query()));
             if (!"cut".equals(request.query())) {
                 String last = new String(frames.last("data: 2\n\n".getBytes(UTF_8), 0, 9), UTF_8);
                 last = "changed".equals(request.query()) ? last.replace("data: 2", "data: 3") : last;
