@@ -16,6 +16,11 @@ const SHORT_ASCII = /^[^\x80-\uffff]{0,64}$/;
  * @type {{hash: (algorithm: string, bytes: Bytes, encoding: string) => string} | undefined}
  */
 const nodeCrypto = Reflect.get(globalThis, 'process')?.getBuiltinModule?.('node:crypto');
+
+/** A short hash takes about as long as so many bytes of a long one. */
+const BYTES_PER_HASH = 1024;
+let hashedSinceWait = 0;
+
 const HEX_DIGITS = ENCODER.encode('0123456789abcdef');
 /** Few enough arguments for any engine's stack. */
 const CHARACTERS_PER_CALL = 8192;
@@ -68,7 +73,10 @@ export function isZeros(bytes) {
 
 /** @param {Bytes} bytes */
 export async function sha256(bytes) {
-  if (nodeCrypto && bytes.length <= MIB) return fromLatin1(nodeCrypto.hash('sha256', bytes, 'latin1'));
+  hashedSinceWait += BYTES_PER_HASH + bytes.length;
+  if (nodeCrypto && hashedSinceWait <= MIB) return fromLatin1(nodeCrypto.hash('sha256', bytes, 'latin1'));
+  // Waiting for the other thread lets the process do its other work during a long run of hashes, such as a log's.
+  hashedSinceWait = 0;
   return new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
 }
 

@@ -23,11 +23,11 @@ test('later checks fetch and replay only new entries', async (t) => {
   const site = await Site.start(t);
   for (let i = 1; i < 2000; i++) site.web.load(`/opt/lib/${i}.jar`);
   const attest = attester(site);
-  const digest = t.mock.method(nodeCrypto, 'hash');
+  const hashers = [t.mock.method(nodeCrypto, 'hash').mock, t.mock.method(crypto.subtle, 'digest').mock];
   const hashesFor = async (filesMeasured) => {
-    digest.mock.resetCalls();
+    hashers.forEach((hasher) => hasher.resetCalls());
     assert.equal((await attest()).filesMeasured, filesMeasured);
-    return digest.mock.callCount();
+    return hashers[0].callCount() + hashers[1].callCount();
   };
   assert.ok((await hashesFor(2000)) >= 2 * 2000);
   const unchanged = await hashesFor(2000);

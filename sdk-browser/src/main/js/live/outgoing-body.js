@@ -29,7 +29,7 @@ export async function outgoingBody(given, holder) {
 async function blobOf(given, holder) {
   if (given instanceof FormData) return multipart(given, holder.headers.get('Content-Type') ?? '');
   if (given instanceof Blob) return given;
-  // Firefox shows no request's body as a stream.
+  // In Firefox a request's `body` is undefined, whether or not it has one.
   return holder.body === null ? NO_BODY : new Blob([await holder.blob()]);
 }
 

@@ -26,6 +26,7 @@ async function visit({ Client, Policy, checkEvidence }, policyText) {
   return {
     roots,
     signed: await outcome('/page?q=é', { method: 'POST', body: 'form' }),
+    request: await outcome(new Request('/page', { method: 'POST', body: 'held' })),
     upload: await outcome('/page', { method: 'POST', body: new Blob(['file'], { type: 'text/plain' }) }),
     form: (await outcome('/page', { method: 'POST', body: form })).slice(0, 28),
     posted: await outcome('/redirect?303', { method: 'POST', body: 'form', redirect: 'follow' }),
@@ -54,6 +55,7 @@ for (const browser of ['chromium', 'firefox']) {
     assert.deepEqual(accepted, {
       roots: ['gce', 'azure'],
       signed: 'SIGNED ATTESTED POST /page form',
+      request: 'SIGNED ATTESTED POST /page held',
       upload: 'SIGNED ATTESTED POST /page file',
       form: 'SIGNED ATTESTED POST /page -',
       posted: 'SIGNED ATTESTED GET /target',
