@@ -43,7 +43,7 @@ final class SpliceGraph {
 
     private final Context context;
     private final NodeHasher hasher = new CachingNodeHasher();
-    private final PathCache paths = new PathCache(hasher);
+    private final PathCache paths = new PathCache(hasher, new NodeHasher());
     private final Map<BytesKey, Head> heads = new HashMap<>();
 
     /** In order of arrival. */

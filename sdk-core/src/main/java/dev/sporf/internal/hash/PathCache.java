@@ -16,7 +16,7 @@ public final class PathCache {
     private final NodeHasher forAnyOrder;
 
     /** For the leaf after the previous one. No other path needs the nodes that it finds, so none is worth remembering. */
-    private final NodeHasher forTheNext = new NodeHasher();
+    private final NodeHasher forTheNext;
 
     private int lastIndex;
 
@@ -27,7 +27,13 @@ public final class PathCache {
 
     /** Creates a cache that has seen no path. */
     public PathCache(NodeHasher hasher) {
-        this.forAnyOrder = hasher;
+        this(hasher, hasher);
+    }
+
+    /** For a first hasher that remembers its nodes, and a second that does not. */
+    public PathCache(NodeHasher forAnyOrder, NodeHasher forTheNext) {
+        this.forAnyOrder = forAnyOrder;
+        this.forTheNext = forTheNext;
     }
 
     /** As {@link ProofWalk#climb}, for a size up to {@link FlatTree#MAX_SIZE}. */

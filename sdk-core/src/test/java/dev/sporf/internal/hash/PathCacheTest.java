@@ -7,14 +7,19 @@ import org.junit.jupiter.api.Test;
 
 class PathCacheTest {
     private final NodeHasher plain = new NodeHasher();
-    private int hashes;
-    private final PathCache cache = new PathCache(new NodeHasher() {
+    private final Counting forAnyOrder = new Counting();
+    private final Counting forTheNext = new Counting();
+    private final PathCache cache = new PathCache(forAnyOrder, forTheNext);
+
+    private static final class Counting extends NodeHasher {
+        int hashes;
+
         @Override
         public void parent(byte[] left, int leftAt, byte[] right, int rightAt, byte[] out, int outAt) {
             hashes++;
             super.parent(left, leftAt, right, rightAt, out, outAt);
         }
-    });
+    }
 
     @Test
     void consecutiveLeavesHashEachNodeOnce() {
@@ -22,7 +27,8 @@ class PathCacheTest {
         for (int index = 0; index < 128; index++) {
             assertSameRoot(128, index, leaf(index), tree.inclusionProof(index));
         }
-        assertThat(hashes).isEqualTo(127);
+        assertThat(forAnyOrder.hashes).as("the first leaf's path").isEqualTo(7);
+        assertThat(forAnyOrder.hashes + forTheNext.hashes).isEqualTo(127);
     }
 
     @Test
