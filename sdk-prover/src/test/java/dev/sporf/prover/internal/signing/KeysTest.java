@@ -104,6 +104,19 @@ class KeysTest {
         }
     }
 
+    /** A restored or cloned machine uses a lease again. Two signatures with one point would reveal the key. */
+    @Test
+    void withoutPrecomputationALeaseThatIsUsedAgainRevealsNothing() {
+        try (Keys rotating = Keys.rotating(Engine.BUILT_IN, false, nanos::get);
+                Keys oneTime = Keys.oneTime(Engine.BUILT_IN, false, nanos::get)) {
+            for (Lease lease : List.of(rotating.next().lease(), oneTime.next().lease())) {
+                byte[] signature = lease.sign(MESSAGE);
+                assertThat(lease.sign(MESSAGE)).isEqualTo(signature);
+                assertThat(Arrays.copyOf(lease.sign(new byte[1]), 32)).isNotEqualTo(Arrays.copyOf(signature, 32));
+            }
+        }
+    }
+
     @Test
     void thePoolFollowsDemandAndAnIdleOneMakesNothing() {
         AtomicInteger made = new AtomicInteger();
