@@ -23,7 +23,7 @@ import org.openjdk.jmh.runner.RunnerException;
  *   <li>Verifying takes the same batches whole, each before the next arrives, so that each pays for a public-key
  *       operation. It also pays for strict parsing, the cache of nodes and comparing the rest of each path. A
  *       {@code Verifier} takes a quarter of those batches, in order. In the background, a default queue takes the
- *       Merkle ones as fast as one thread submits them.
+ *       Merkle ones as fast as one thread submits them. That is elapsed time on two threads, while the floor has one.
  *   <li>Backlog verifying forces one message from each of 1,024 spliced batches in 16 trees. These share little: each
  *       needs its own path and both sides of its splice, nearly 30 hashes.
  *   <li>A lone message is the median of 51, a millisecond apart. It wakes the queue's thread and then the caller, as
