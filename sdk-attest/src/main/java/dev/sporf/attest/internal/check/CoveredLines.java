@@ -101,7 +101,7 @@ public record CoveredLines(Map<FieldGroup, List<FieldLine>> groups) {
     /** Whole lines, in order: parts of one that came in another order could mean anything. */
     private boolean hasOnlyCoveredLines(String name, List<String> arrived) {
         List<String> covered = values(name);
-        if (covered.equals(arrived)) {
+        if (covered.size() == 1 && covered.equals(arrived)) {
             return true;
         }
         String all = parts(String.join(",", arrived));
