@@ -27,10 +27,10 @@ final class Past {
             long first = recorded.offset(i);
             long last = recorded.offset(i + 1) - 1;
             long lost = then.count() - now.count();
-            if (then.equals(now) || (last < start && cleanup.mayHavePassed(then.latest()))) {
+            if (then.equals(now) || (last < start && then.latest() < cleanup.expiresBefore())) {
                 continue;
             }
-            if (lost > 0 && last >= start && (first < start || cleanup.compacts())) {
+            if (lost > 0 && (cleanup.compacts() || (first < start && last >= start))) {
                 String detail = "these have lost records to the log's start or to compaction since the checkpoint";
                 findings.add(Kind.UNCHECKED, first, last, now.count(), detail + ", and cannot be compared with it");
             } else if (lost > 0) {

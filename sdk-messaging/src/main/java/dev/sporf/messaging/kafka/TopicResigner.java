@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -119,7 +120,7 @@ public final class TopicResigner {
      * record once, before anything is written.
      *
      * @throws IllegalArgumentException if the topic is not compacted, the ring does not trust the key for it, or a
-     *     revoked key is accepted without offsets
+     *     revoked key is accepted without offsets or past a partition's end
      * @throws KafkaException if it cannot finish
      */
     public Result run(Map<String, ?> config, RejectionHandler listener) {
@@ -169,23 +170,29 @@ public final class TopicResigner {
     }
 
     private void check(TopicState state) {
+        Map<Integer, Long> ends = new TreeMap<>();
         for (Extent extent : state.extents()) {
             if (extent.end() != extent.highWatermark()) {
                 throw busy(extent);
             }
+            ends.put(extent.partition().partition(), extent.end());
         }
         if (!accepted.isEmpty() && limits.isEmpty()) {
-            String ends = state.extents().stream()
-                    .map(extent -> extent.partition().partition() + "=" + extent.end())
-                    .collect(joining(","));
+            String offsets = ends.entrySet().stream().map(Object::toString).collect(joining(","));
             throw new IllegalArgumentException("say below which offsets to accept a revoked key, or a thief's records"
-                    + " would be signed too. If nobody else ever had the key, give the topic's ends: " + ends);
+                    + " would be signed too. If nobody else ever had the key, give the topic's ends: " + offsets);
         }
-        for (int partition : limits.keySet()) {
-            if (partition < 0 || partition >= state.extents().size()) {
+        limits.forEach((partition, limit) -> {
+            Long end = ends.get(partition);
+            if (end == null) {
                 throw new IllegalArgumentException(topic + " has no partition " + partition);
             }
-        }
+            // No earlier end is past the present one, and such a slip would let every record of a thief in.
+            if (limit < 0 || limit > end) {
+                throw new IllegalArgumentException(
+                        "partition " + partition + " ends at offset " + end + ", so it never ended at " + limit);
+            }
+        });
     }
 
     private static KafkaException busy(Extent extent) {

@@ -12,6 +12,7 @@ import dev.sporf.messaging.kafka.SigningProducer;
 import dev.sporf.messaging.kafka.SporfKafka;
 import dev.sporf.messaging.kafka.TopicResigner;
 import dev.sporf.messaging.kafka.VerifyingConsumer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -69,6 +70,9 @@ class ResignTest extends ConfiguredTest {
         put(producer, "b", "2");
         put(producer, "c", null);
         var before = settings().get("cleanup.policy");
+        Path checkpoint = dir.resolve("checkpoint");
+        assertThat(findings(topic, "--key", keyFile, "--save-checkpoint", checkpoint))
+                .isEmpty();
 
         assertThat(resign(topic).out()).contains("signed again: 3; dropped: 0");
         revoke(key);
@@ -80,7 +84,8 @@ class ResignTest extends ConfiguredTest {
                 })
                 .map(record -> record.key() + "=" + record.value())
                 .containsExactly("a=1", "b=2", "c=null");
-        assertThat(audit(topic).status()).isZero();
+        assertThat(findings(topic, "--key", keyFile, "--checkpoint", checkpoint))
+                .containsExactlyInAnyOrder("EXPIRED 0:0-2 3", "UNCHECKED 0:0-2 0");
         await(() -> settings().get("cleanup.policy").equals(before));
         assertThat(settings().get("retention.ms").value()).isEqualTo("-1");
     }
@@ -107,6 +112,11 @@ class ResignTest extends ConfiguredTest {
                 .contains("1: UNSIGNED", "2: REPLAY", "3: UNKNOWN_KEY", "4: REVOKED_KEY", "5: REVOKED_KEY");
         assertThat(resign(topic, "--accept-revoked", id, "--drop-rejected", 6).err())
                 .contains("below which offsets", "0=6,1=0");
+        assertThat(resign(topic, "--accept-revoked", id, "--below", "0=50", "--drop-rejected", 5)
+                        .err())
+                .contains("partition 0 ends at offset 6, so it never ended at 50");
+        assertThat(resign(topic, "--accept-revoked", id, "--below", "2=0").err())
+                .contains("has no partition 2");
         assertThat(resign(topic, "--drop-rejected", 5).err()).contains("is unchanged, since 6 of its records");
         assertThat(readPlain(topic)).hasSize(6);
 

@@ -142,7 +142,11 @@ class StreamsTest extends ConfiguredTest {
         forge(in, 0, readPlain(in).get(0));
         pay(payer, in, "3");
         String changelog = id + "-sums-changelog";
-        assertThat(resign(changelog, "--accept-revoked", old.verifyingKey().id(), "--below", "0=100")
+        long end = readPlain(changelog).stream()
+                .mapToLong(record -> record.offset() + 1)
+                .max()
+                .orElseThrow();
+        assertThat(resign(changelog, "--accept-revoked", old.verifyingKey().id(), "--below", "0=" + end)
                         .out())
                 .contains("signed again: 2");
         start(sums());
