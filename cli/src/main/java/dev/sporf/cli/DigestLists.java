@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sporf.attest.internal.policy.Digest;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.internal.codec.Json;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -29,23 +29,23 @@ final class DigestLists {
     private DigestLists() {}
 
     /** The output of sha256sum, sha384sum or sha512sum, with or without --tag. */
-    static List<Measurement> sums(byte[] file) {
-        List<Measurement> files = new ArrayList<>();
+    static List<NamedDigest> sums(byte[] file) {
+        List<NamedDigest> files = new ArrayList<>();
         forEachLine(file, line -> {
             Matcher parts = GNU.matcher(line);
             if (!parts.matches() && !parts.usePattern(BSD).matches()) {
                 throw new FormatException("not a digest in hex followed by a file's name");
             }
             String name = parts.group("name");
-            files.add(new Measurement(name == null ? "" : name, Digest.parseFile(parts.group("hex"))));
+            files.add(new NamedDigest(name == null ? "" : name, Digest.parseFile(parts.group("hex"))));
         });
         return files;
     }
 
     /** A Keylime runtime policy. What it allows by path or by signature has no counterpart here, and is reported. */
-    static List<Measurement> keylime(byte[] file, Consumer<String> warn) {
+    static List<NamedDigest> keylime(byte[] file, Consumer<String> warn) {
         Json root = Json.parse(file, MAX_MEBIBYTES, "the Keylime policy");
-        List<Measurement> files = new ArrayList<>();
+        List<NamedDigest> files = new ArrayList<>();
         int weak = 0;
         List<Json> sections = new ArrayList<>(List.of(root.get("digests")));
         root.find("keyrings").ifPresent(sections::add);
@@ -57,7 +57,7 @@ final class DigestLists {
                     if (hex.matches("\\p{XDigit}{40}")) {
                         weak++;
                     } else {
-                        files.add(new Measurement(path.getKey(), digest.convert(hex, Digest::parseFile)));
+                        files.add(new NamedDigest(path.getKey(), digest.convert(hex, Digest::parseFile)));
                     }
                 }
             }

@@ -16,7 +16,7 @@ import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.cli.SoftwareSources.Software;
 import dev.sporf.prover.internal.attester.PcrLayout;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import dev.sporf.release.ApprovedFiles;
 import dev.sporf.release.ServerLogs;
 import java.io.IOException;
@@ -243,7 +243,7 @@ final class EntryOptions {
         for (SoftwareSources.Log log : software.logs()) {
             for (LogEntry measured : log.entries()) {
                 if (ApprovedSoftware.isListable(measured)) {
-                    files.addIfAbsent(new Measurement(measured.path(), Digest.of(measured.digest())));
+                    files.addIfAbsent(new NamedDigest(measured.path(), Digest.of(measured.digest())));
                 }
             }
         }

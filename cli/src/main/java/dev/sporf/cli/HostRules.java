@@ -7,7 +7,7 @@ import dev.sporf.attest.internal.policy.Finding;
 import dev.sporf.attest.internal.policy.LogRule;
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.prover.internal.attester.AttesterSettings;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +60,7 @@ final class HostRules {
         }
         return software.files().stream()
                 .filter(file -> IMA_POLICY_NAMES.contains(file.name()))
-                .map(Measurement::digest)
+                .map(NamedDigest::digest)
                 .toList();
     }
 

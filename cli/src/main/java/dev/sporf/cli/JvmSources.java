@@ -2,7 +2,7 @@ package dev.sporf.cli;
 
 import dev.sporf.attest.internal.policy.ServerEntry;
 import dev.sporf.prover.internal.software.Jdk;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import dev.sporf.prover.internal.software.Values;
 import dev.sporf.release.Environment;
 import dev.sporf.release.Release;
@@ -36,11 +36,11 @@ final class JvmSources {
     @Nullable
     Path salt;
 
-    List<Measurement> read() throws IOException {
+    List<NamedDigest> read() throws IOException {
         Values values = new Values(salt, "give it to --salt");
         List<String> given = new ArrayList<>(options);
         agents.forEach(agent -> given.add("-javaagent:" + agent));
-        List<Measurement> measured = new ArrayList<>(Environment.ofOptions(given, values));
+        List<NamedDigest> measured = new ArrayList<>(Environment.ofOptions(given, values));
         for (String value : ownValues) {
             String[] parts = value.split("=", 2);
             if (parts.length < 2) {

@@ -6,7 +6,7 @@ import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.attest.internal.policy.BootState;
 import dev.sporf.attest.internal.wire.Role;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import dev.sporf.release.FileDigests;
 import dev.sporf.release.ServerLogs;
 import java.io.IOException;
@@ -27,7 +27,7 @@ final class SoftwareSources {
 
     /** All that the options name. */
     record Software(
-            List<Measurement> files,
+            List<NamedDigest> files,
             List<Log> logs,
             List<BootState> bootStates,
             List<HostList> hosts,
@@ -72,7 +72,7 @@ final class SoftwareSources {
     JvmSources jvm = new JvmSources();
 
     Software read(Consumer<String> warn) throws IOException, InterruptedException {
-        List<Measurement> files = new ArrayList<>();
+        List<NamedDigest> files = new ArrayList<>();
         for (Path build : builds) {
             files.addAll(some(build, FileDigests.ofBuild(build), "jar or WAR"));
         }
@@ -83,7 +83,7 @@ final class SoftwareSources {
             files.addAll(some(list, parse(list, DigestLists::sums), "digest"));
         }
         for (Path policy : keylime) {
-            List<Measurement> listed =
+            List<NamedDigest> listed =
                     parse(policy, json -> DigestLists.keylime(json, text -> warn.accept(policy + ": " + text)));
             files.addAll(some(policy, listed, "SHA-256, SHA-384 or SHA-512 digest"));
         }
@@ -110,7 +110,7 @@ final class SoftwareSources {
         List<HostList> hosts = new ArrayList<>();
         for (Path file : hostFiles) {
             HostList host = parse(file, HostList::parse);
-            host.files().forEach((digest, name) -> files.add(new Measurement(name, digest)));
+            host.files().forEach((digest, name) -> files.add(new NamedDigest(name, digest)));
             bootStates.add(host.boot());
             hosts.add(host);
         }
@@ -131,7 +131,7 @@ final class SoftwareSources {
         }
     }
 
-    private static List<Measurement> some(Path source, List<Measurement> files, String what) throws IOException {
+    private static List<NamedDigest> some(Path source, List<NamedDigest> files, String what) throws IOException {
         if (files.isEmpty()) {
             throw new IOException(source + ": holds no " + what);
         }

@@ -18,7 +18,7 @@ import dev.sporf.attest.testing.TestCloud;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.prover.internal.attester.PolicySelfCheck;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import dev.sporf.release.StoredPolicies;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -269,7 +269,7 @@ class HostTest {
                 .doesNotContain("entry 0");
 
         // Only the old entry approves this jar, and no client will judge the upgraded server by that one.
-        List<Measurement> jar = List.of(new Measurement("app.jar", Digest.ZEROS));
+        List<NamedDigest> jar = List.of(new NamedDigest("app.jar", Digest.ZEROS));
         PolicyFile both = MatchingPolicy.merge(List.of(StoredPolicies.read(old), StoredPolicies.read(draft)));
         try (Attester attester = Attester.open(host.settings())) {
             assertThat(PolicySelfCheck.unlisted(StoredPolicies.read(old), Role.WEB, attester, jar)

@@ -4,7 +4,7 @@ import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.http.Warnings;
 import dev.sporf.prover.internal.node.Threads;
 import dev.sporf.prover.internal.software.AttachedAgents;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -25,7 +25,7 @@ final class AgentWatch implements AutoCloseable {
 
     private void look() {
         try {
-            List<Measurement> found = agents.measure();
+            List<NamedDigest> found = agents.measure();
             if (found.size() > logged) {
                 attester.extend(found);
                 logged = found.size();

@@ -8,7 +8,7 @@ import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.attester.MatchingPolicy;
 import dev.sporf.prover.internal.attester.PolicySelfCheck;
 import dev.sporf.prover.internal.node.ServedPolicy;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import dev.sporf.prover.internal.software.RunningSoftware;
 import dev.sporf.prover.internal.software.Values;
 import java.io.IOException;
@@ -37,7 +37,7 @@ record Startup(
     <T> T run(PolicyMaker policy, Function<Attester, T> server) throws IOException {
         Attester attester = Attester.open(settings);
         try {
-            List<Measurement> measured = software.measure(values(settings), attester.isSoftware());
+            List<NamedDigest> measured = software.measure(values(settings), attester.isSoftware());
             refuseUnapproved(measured, attester);
             attester.extend(measured);
             if (attester.isSoftware()) {
@@ -60,7 +60,7 @@ record Startup(
     }
 
     /** What is extended stays until a reboot, and would fail every later start on this host too. */
-    private void refuseUnapproved(List<Measurement> measured, Attester attester) throws IOException {
+    private void refuseUnapproved(List<NamedDigest> measured, Attester attester) throws IOException {
         if (servedPolicy == null) {
             return;
         }

@@ -3,7 +3,7 @@ package dev.sporf.release;
 import static java.util.stream.Collectors.joining;
 
 import dev.sporf.attest.internal.policy.Digest;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -66,12 +66,12 @@ public final class ApprovedFiles {
         named.forEach((digest, name) -> files.put(digest, Approval.parse(name)));
     }
 
-    public void addHostFile(Measurement file) {
+    public void addHostFile(NamedDigest file) {
         approve(file).ofHost = true;
     }
 
     /** For what a log shows, which has the running release too: that must not become the host's. */
-    public void addIfAbsent(Measurement file) {
+    public void addIfAbsent(NamedDigest file) {
         if (!files.containsKey(file.digest())) {
             addHostFile(file);
         }
@@ -96,10 +96,10 @@ public final class ApprovedFiles {
      * If the archive was approved as a file of the host's, by {@code --build} or by a software attester, the release takes
      * it over, with its contents and its values. Otherwise that build would never be dropped.
      */
-    void addRelease(String application, long number, Digest archive, List<Measurement> release) {
+    void addRelease(String application, long number, Digest archive, List<NamedDigest> release) {
         Approval earlier = files.get(archive);
         String taken = earlier != null && earlier.ofHost ? earlier.name : null;
-        for (Measurement file : release) {
+        for (NamedDigest file : release) {
             Approval approval = approve(file);
             approval.releases.put(application, number);
             if (taken != null && (approval.name.startsWith(taken) || approval.name.startsWith("value:"))) {
@@ -122,7 +122,7 @@ public final class ApprovedFiles {
         return named;
     }
 
-    private Approval approve(Measurement file) {
+    private Approval approve(NamedDigest file) {
         return files.computeIfAbsent(file.digest(), unused -> new Approval(file.name()));
     }
 

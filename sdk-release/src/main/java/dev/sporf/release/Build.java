@@ -1,7 +1,7 @@
 package dev.sporf.release;
 
 import dev.sporf.attest.internal.policy.Digest;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -18,22 +18,22 @@ import java.util.stream.Stream;
  *
  * @param files the archive itself comes first
  */
-record Build(Path archive, List<Measurement> files) {
+record Build(Path archive, List<NamedDigest> files) {
     static Build of(Path archive) throws IOException, InterruptedException {
-        List<Measurement> found = Files.isRegularFile(archive) ? FileDigests.ofBuild(archive) : List.of();
+        List<NamedDigest> found = Files.isRegularFile(archive) ? FileDigests.ofBuild(archive) : List.of();
         if (found.isEmpty()) {
             throw new IOException(archive + " is not a jar or a WAR: package the application first");
         }
         String name = archive.getFileName().toString();
-        List<Measurement> files = new ArrayList<>();
-        for (Measurement file : found) {
-            files.add(new Measurement(
+        List<NamedDigest> files = new ArrayList<>();
+        for (NamedDigest file : found) {
+            files.add(new NamedDigest(
                     name + file.name().substring(archive.toString().length()), file.digest()));
         }
         if (hasLibrary(files, "spring-boot-jarmode-tools")) {
             for (String zone : new LinkedHashSet<>(
                     List.of("UTC", TimeZone.getDefault().getID().replace("Etc/", "")))) {
-                files.add(new Measurement(name + ", extracted", extractedJar(archive, zone)));
+                files.add(new NamedDigest(name + ", extracted", extractedJar(archive, zone)));
             }
         }
         return new Build(archive, files);
@@ -47,7 +47,7 @@ record Build(Path archive, List<Measurement> files) {
         return hasLibrary(files, "sporf-spring-boot-starter");
     }
 
-    private static boolean hasLibrary(List<Measurement> files, String artifact) {
+    private static boolean hasLibrary(List<NamedDigest> files, String artifact) {
         return files.stream().anyMatch(file -> file.name().contains("-INF/lib/" + artifact));
     }
 
@@ -80,7 +80,7 @@ record Build(Path archive, List<Measurement> files) {
                 throw new IOException("Spring Boot cannot extract " + archive + ": "
                         + output.lines().limit(5).toList());
             }
-            return Measurement.sha256(jar);
+            return NamedDigest.sha256(jar);
         } finally {
             try (Stream<Path> tree = Files.walk(folder)) {
                 for (Path file : tree.sorted(Comparator.reverseOrder()).toList()) {

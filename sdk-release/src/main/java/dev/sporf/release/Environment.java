@@ -5,7 +5,7 @@ import dev.sporf.boot.internal.config.NodeEnvironment;
 import dev.sporf.internal.program.Exit;
 import dev.sporf.prover.internal.software.Jdk;
 import dev.sporf.prover.internal.software.JvmOption;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import dev.sporf.prover.internal.software.Values;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,22 +35,22 @@ public record Environment(
     static final Environment EMPTY = new Environment("default", null, NOTHING, null, List.of());
 
     /** The options that a JVM measures, with those of their files that this machine has. */
-    public static List<Measurement> ofOptions(List<String> options, Values values) throws IOException {
-        List<Measurement> measured = new ArrayList<>();
+    public static List<NamedDigest> ofOptions(List<String> options, Values values) throws IOException {
+        List<NamedDigest> measured = new ArrayList<>();
         for (JvmOption option : JvmOption.among(options)) {
             measured.add(option.measure(values));
-            measured.addAll(Measurement.ofFiles(
+            measured.addAll(NamedDigest.ofFiles(
                     option.files().stream().filter(Files::exists).toList()));
         }
         return measured;
     }
 
     /** What such a node measures besides the build. */
-    List<Measurement> measure(Build build, Values values) throws IOException {
+    List<NamedDigest> measure(Build build, Values values) throws IOException {
         try {
-            List<Measurement> measured = ofOptions(node.jvmOptions(), values);
+            List<NamedDigest> measured = ofOptions(node.jvmOptions(), values);
             measured.addAll(ofOptions(JvmOption.variables(node.variables()), values));
-            measured.addAll(Measurement.ofFiles(files));
+            measured.addAll(NamedDigest.ofFiles(files));
             if (jdk != null) {
                 measured.addAll(Jdk.at(jdk));
             }

@@ -2,7 +2,7 @@ package dev.sporf.release;
 
 import dev.sporf.attest.internal.policy.Digest;
 import dev.sporf.attest.internal.wire.Bytes;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileVisitOption;
@@ -22,13 +22,13 @@ import java.util.zip.ZipFile;
 public final class FileDigests {
     private static final long MAX_UNPACKED_BYTES = 4L << 30;
 
-    private final List<Measurement> found = new ArrayList<>();
+    private final List<NamedDigest> found = new ArrayList<>();
     private final byte[] buffer = new byte[64 << 10];
 
     private FileDigests() {}
 
     /** Every file below the folder. Links are followed, as the server's own measurement follows them. */
-    public static List<Measurement> ofTree(Path root) throws IOException {
+    public static List<NamedDigest> ofTree(Path root) throws IOException {
         FileDigests digests = new FileDigests();
         for (Path file : walk(root)) {
             digests.addFile(file);
@@ -37,7 +37,7 @@ public final class FileDigests {
     }
 
     /** The jars and WARs below the folder, and what a container or Spring Boot may unpack from them. */
-    public static List<Measurement> ofBuild(Path root) throws IOException {
+    public static List<NamedDigest> ofBuild(Path root) throws IOException {
         FileDigests digests = new FileDigests();
         for (Path file : walk(root)) {
             String name = file.toString().toLowerCase(Locale.ROOT);
@@ -90,7 +90,7 @@ public final class FileDigests {
                 throw new IOException(name + ": the archive unpacks to more than 4 GiB");
             }
         }
-        found.add(new Measurement(name, Digest.of(sha256.digest())));
+        found.add(new NamedDigest(name, Digest.of(sha256.digest())));
         return length;
     }
 }

@@ -7,7 +7,7 @@ import dev.sporf.attest.internal.policy.WebOrigin;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.prover.internal.policy.PolicyWriter;
 import dev.sporf.prover.internal.software.Jdk;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import dev.sporf.prover.internal.software.Values;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ public record Release(String application, Path archive, List<Path> environmentFi
     public PolicyFile addTo(PolicyFile base, Consumer<String> warn) throws IOException, InterruptedException {
         List<Environment> environments = environments(base);
         Build build = Build.of(archive);
-        List<List<Measurement>> measured = new ArrayList<>();
+        List<List<NamedDigest>> measured = new ArrayList<>();
         for (Environment environment : environments) {
             measured.add(environment.measure(build, values));
         }
@@ -56,7 +56,7 @@ public record Release(String application, Path archive, List<Path> environmentFi
 
         List<ServerEntry> entries = new ArrayList<>();
         for (ServerEntry entry : base.servers()) {
-            List<Measurement> release = new ArrayList<>();
+            List<NamedDigest> release = new ArrayList<>();
             for (int i = 0; i < environments.size(); i++) {
                 if (isFor(environments.get(i), entry)) {
                     release.addAll(build.files());

@@ -2,7 +2,7 @@ package dev.sporf.prover.internal.attester;
 
 import dev.sporf.attest.internal.log.LogKind;
 import dev.sporf.attest.internal.wire.Id;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import dev.sporf.prover.internal.tpm.TpmAddress;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,11 +43,11 @@ public interface Attester extends AutoCloseable {
     Optional<byte[]> log(LogKind kind, int fromEntry) throws IOException;
 
     /** Adds to the application's log what it does not have already. */
-    void extend(List<Measurement> measured) throws IOException;
+    void extend(List<NamedDigest> measured) throws IOException;
 
     /** Extends the log by files, and the files below folders. */
     default void measure(Collection<Path> files) throws IOException {
-        extend(Measurement.ofFiles(files));
+        extend(NamedDigest.ofFiles(files));
     }
 
     /** The node certificate, if there is one at present. */

@@ -3,7 +3,7 @@ package dev.sporf.prover.internal.attester;
 import dev.sporf.attest.internal.log.LogEntry;
 import dev.sporf.attest.internal.log.LogParser;
 import dev.sporf.internal.codec.FormatException;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ import java.util.Set;
 final class Measurements {
     private Measurements() {}
 
-    static List<LogEntry> entries(List<Measurement> measured, int pcr) {
+    static List<LogEntry> entries(List<NamedDigest> measured, int pcr) {
         return measured.stream()
                 .map(one -> LogEntry.of(pcr, one.digest().bytes(), one.name()))
                 .toList();

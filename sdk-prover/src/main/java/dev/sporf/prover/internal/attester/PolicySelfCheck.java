@@ -16,7 +16,7 @@ import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.attest.internal.wire.Role;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.policy.LogFindings;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -88,7 +88,7 @@ public final class PolicySelfCheck {
      * What the policy would hold against a server that adds these measurements, in the entry that comes closest of those
      * that could be this node's. With no such entry there is nothing to judge by.
      */
-    public static List<Finding> unlisted(PolicyFile policy, Role role, Attester attester, List<Measurement> measured) {
+    public static List<Finding> unlisted(PolicyFile policy, Role role, Attester attester, List<NamedDigest> measured) {
         Id node = AttestationKeys.nodeId(attester.attestationKey());
         List<ServerEntry> entries = policy.servers().stream()
                 .filter(entry -> entry.role() == role && entry.logs().containsKey(LogKind.APP))
@@ -106,7 +106,7 @@ public final class PolicySelfCheck {
                 .orElse(List.of());
     }
 
-    private static List<Finding> missing(ServerEntry entry, List<Measurement> measured) {
+    private static List<Finding> missing(ServerEntry entry, List<NamedDigest> measured) {
         return measured.stream()
                 .filter(one -> !entry.files().containsKey(one.digest()))
                 .map(one -> Finding.unlisted(one.name(), one.digest()))

@@ -6,7 +6,7 @@ import dev.sporf.attest.internal.policy.LogRule;
 import dev.sporf.attest.internal.tpm.Bank;
 import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.prover.internal.policy.CertificateFile;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import dev.sporf.prover.internal.tpm.SignedQuote;
 import dev.sporf.prover.internal.tpm.SoftwareQuoter;
 import java.io.IOException;
@@ -76,7 +76,7 @@ final class SoftwareAttester implements Attester {
     }
 
     @Override
-    public void extend(List<Measurement> software) throws IOException {
+    public void extend(List<NamedDigest> software) throws IOException {
         List<LogEntry> measured = Measurements.entries(software, appPcr);
         synchronized (this) {
             for (LogEntry entry : Measurements.missingFrom(entries, measured)) {

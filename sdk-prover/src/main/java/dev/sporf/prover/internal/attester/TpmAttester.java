@@ -7,7 +7,7 @@ import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.cloud.CloudCertificates;
 import dev.sporf.prover.internal.policy.CertificateFile;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import dev.sporf.prover.internal.tpm.CloudKey;
 import dev.sporf.prover.internal.tpm.SignedQuote;
 import dev.sporf.prover.internal.tpm.TpmAddress;
@@ -135,7 +135,7 @@ final class TpmAttester implements Attester {
     }
 
     @Override
-    public void extend(List<Measurement> software) throws IOException {
+    public void extend(List<NamedDigest> software) throws IOException {
         var measured = Measurements.entries(software, layout.app());
         synchronized (this) {
             app.update(measured, measuringPatience());

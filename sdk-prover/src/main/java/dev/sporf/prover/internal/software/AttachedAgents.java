@@ -20,7 +20,7 @@ import java.util.jar.JarFile;
 public final class AttachedAgents {
     private final Set<Path> launched = new HashSet<>();
     private final Set<String> seen = new HashSet<>();
-    private final List<Measurement> found = new ArrayList<>();
+    private final List<NamedDigest> found = new ArrayList<>();
 
     AttachedAgents(Collection<Path> launchFiles) throws IOException {
         for (Path file : launchFiles) {
@@ -32,7 +32,7 @@ public final class AttachedAgents {
     }
 
     /** All so far. Each counts as its {@code -javaagent} option would, but for arguments, which cannot be known. */
-    public List<Measurement> measure() throws IOException {
+    public List<NamedDigest> measure() throws IOException {
         for (URL manifest : Collections.list(ClassLoader.getSystemClassLoader().getResources(JarFile.MANIFEST_NAME))) {
             String url = manifest.toString();
             if (url.startsWith("jar:") && seen.add(url)) {
@@ -52,7 +52,7 @@ public final class AttachedAgents {
             }
         } catch (IOException gone) {
             String name = "jvm:attached:" + jar;
-            found.add(new Measurement(name, Values.plain(name, "")));
+            found.add(new NamedDigest(name, Values.plain(name, "")));
         }
     }
 }

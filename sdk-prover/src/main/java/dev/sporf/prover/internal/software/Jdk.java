@@ -16,12 +16,12 @@ public final class Jdk {
             "release|bin/java(\\.exe)?|lib/(modules|jvm\\.cfg|jspawnhelper)|conf/security/java\\.security"
                     + "|.*\\.(so|dylib|dll|jsa)");
 
-    private static @Nullable List<Measurement> running;
+    private static @Nullable List<NamedDigest> running;
 
     private Jdk() {}
 
-    public static List<Measurement> at(Path home) throws IOException {
-        return Measurement.ofFiles(files(home));
+    public static List<NamedDigest> at(Path home) throws IOException {
+        return NamedDigest.ofFiles(files(home));
     }
 
     /** Whether a policy's name for a file is that of a JDK's classes. */
@@ -30,10 +30,10 @@ public final class Jdk {
     }
 
     /** This JVM's. It is some 200 MB, so it is hashed once. */
-    static synchronized List<Measurement> running() throws IOException {
+    static synchronized List<NamedDigest> running() throws IOException {
         if (running == null) {
             List<Path> files = files(Path.of(System.getProperty("java.home")));
-            List<Measurement> measured = Measurement.ofFiles(files);
+            List<NamedDigest> measured = NamedDigest.ofFiles(files);
             ReplacedFiles.refuseChanged(files);
             running = List.copyOf(measured);
         }
@@ -50,7 +50,7 @@ public final class Jdk {
                 .map(home::resolve)
                 .filter(Files::exists)
                 .toList();
-        return Measurement.filesBelow(roots).stream()
+        return NamedDigest.filesBelow(roots).stream()
                 .filter(file -> CODE.matcher(home.relativize(file).toString().replace(File.separatorChar, '/'))
                         .matches())
                 .toList();

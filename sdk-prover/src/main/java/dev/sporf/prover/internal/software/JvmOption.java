@@ -82,29 +82,29 @@ public final class JvmOption {
         return found;
     }
 
-    public Measurement measure(Values values) throws IOException {
+    public NamedDigest measure(Values values) throws IOException {
         Matcher agent = AGENT.matcher(text);
         if (agent.matches()) {
             String arguments = agent.group("arguments");
-            Measurement bare = agent(agent.group("kind"), agent.group("file"));
+            NamedDigest bare = agent(agent.group("kind"), agent.group("file"));
             return arguments == null
                     ? bare
-                    : new Measurement(
+                    : new NamedDigest(
                             bare.name() + "=...",
                             values.secret(PREFIX + agent.group("kind"), bare.digest() + arguments));
         }
         if (OptionRules.isPublic(text)) {
-            return new Measurement(PREFIX + text, Values.plain(PREFIX + text, ""));
+            return new NamedDigest(PREFIX + text, Values.plain(PREFIX + text, ""));
         }
         Matcher shown = PUBLIC_PART.matcher(text);
         String name = PREFIX + (shown.lookingAt() ? shown.group() : "");
-        return new Measurement(name, values.secret(name, text));
+        return new NamedDigest(name, values.secret(name, text));
     }
 
     /** An agent is known by its file's digest, so it may lie anywhere, and no other file can take its place. */
-    static Measurement agent(String kind, String file) throws IOException {
-        String content = Measurement.sha256(Path.of(file)).toString();
-        return new Measurement(PREFIX + kind + ":" + file, Values.plain(PREFIX + kind, content));
+    static NamedDigest agent(String kind, String file) throws IOException {
+        String content = NamedDigest.sha256(Path.of(file)).toString();
+        return new NamedDigest(PREFIX + kind + ":" + file, Values.plain(PREFIX + kind, content));
     }
 
     /** The files and folders that it names, with those that their manifests name. They need not exist. */

@@ -73,7 +73,7 @@ final class ReplacedFiles {
      * was deleted, or moved away with its folder, or replaced in an application that a container deployed after its own
      * start. Only Linux can tell.
      */
-    static List<Measurement> stillOpen(Collection<Path> archives) throws IOException {
+    static List<NamedDigest> stillOpen(Collection<Path> archives) throws IOException {
         if (!Files.isDirectory(DESCRIPTORS)) {
             return List.of();
         }
@@ -85,7 +85,7 @@ final class ReplacedFiles {
                         Files.readAttributes(archive, BasicFileAttributes.class).fileKey());
             }
         }
-        List<Measurement> others = new ArrayList<>();
+        List<NamedDigest> others = new ArrayList<>();
         try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(DESCRIPTORS)) {
             for (Path descriptor : descriptors) {
                 try {
@@ -93,7 +93,7 @@ final class ReplacedFiles {
                     if (names.contains(name(target).replaceFirst(" \\(deleted\\)$", ""))) {
                         BasicFileAttributes open = Files.readAttributes(descriptor, BasicFileAttributes.class);
                         if (open.isRegularFile() && known.add(open.fileKey())) {
-                            Measurement other = new Measurement(target.toString(), Measurement.sha256(descriptor));
+                            NamedDigest other = new NamedDigest(target.toString(), NamedDigest.sha256(descriptor));
                             if (Files.readSymbolicLink(descriptor).equals(target)) {
                                 others.add(other);
                             }

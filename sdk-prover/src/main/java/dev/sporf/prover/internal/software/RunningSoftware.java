@@ -34,8 +34,8 @@ public final class RunningSoftware {
      * @param developing lets loose classes change under the JVM, as they do before an IDE restarts an application in it
      * @throws IOException also if a file that the JVM was started with has changed since
      */
-    public List<Measurement> measure(Values values, boolean developing) throws IOException {
-        List<Measurement> measured = new ArrayList<>();
+    public List<NamedDigest> measure(Values values, boolean developing) throws IOException {
+        List<NamedDigest> measured = new ArrayList<>();
         for (JvmOption option : options) {
             measured.add(option.measure(values));
         }
@@ -46,10 +46,10 @@ public final class RunningSoftware {
         code.addAll(launchFiles);
         Set<Path> files = new LinkedHashSet<>(existing(code));
         files.addAll(moreFiles);
-        measured.addAll(Measurement.ofFiles(files));
+        measured.addAll(NamedDigest.ofFiles(files));
         measured.addAll(ReplacedFiles.stillOpen(code));
         // A folder on the class path may be the working one, with logs in it.
-        ReplacedFiles.refuseChanged(Measurement.filesBelow(existing(launchFiles)).stream()
+        ReplacedFiles.refuseChanged(NamedDigest.filesBelow(existing(launchFiles)).stream()
                 .filter(file -> launchFiles.contains(file)
                         || file.toString().endsWith(".jar")
                         || (!developing && file.toString().endsWith(".class")))

@@ -41,11 +41,11 @@ public final class Values {
     }
 
     /** An application's own values, any of which may be secret. Their names get {@code value:} in front. */
-    public List<Measurement> ofApplication(Map<String, String> values) throws IOException {
-        List<Measurement> measured = new ArrayList<>();
+    public List<NamedDigest> ofApplication(Map<String, String> values) throws IOException {
+        List<NamedDigest> measured = new ArrayList<>();
         for (Map.Entry<String, String> value : new TreeMap<>(values).entrySet()) {
             String name = "value:" + value.getKey();
-            measured.add(new Measurement(name, secret(name, value.getValue())));
+            measured.add(new NamedDigest(name, secret(name, value.getValue())));
         }
         return measured;
     }

@@ -5,7 +5,7 @@ import dev.sporf.attest.internal.wire.Id;
 import dev.sporf.prover.internal.attester.Attester;
 import dev.sporf.prover.internal.attester.AttesterSettings;
 import dev.sporf.prover.internal.attester.AttesterState;
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
@@ -76,7 +76,7 @@ final class FaultyAttester implements Attester {
     }
 
     @Override
-    public void extend(List<Measurement> measured) throws IOException {
+    public void extend(List<NamedDigest> measured) throws IOException {
         real.extend(measured);
     }
 

@@ -56,7 +56,7 @@ class ApplicationFilesTest {
 
     @Test
     void includesTheClassPath() throws Exception {
-        URL own = Measurement.class.getProtectionDomain().getCodeSource().getLocation();
+        URL own = NamedDigest.class.getProtectionDomain().getCodeSource().getLocation();
         assertThat(ApplicationFiles.ofJvm()).contains(Path.of(own.toURI()));
     }
 

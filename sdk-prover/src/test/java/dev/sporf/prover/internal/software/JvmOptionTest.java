@@ -79,7 +79,7 @@ class JvmOptionTest {
             --not-invented-yet=SECRET                           | --not-invented-yet
             """)
     void anyOtherShowsOnlyItsNameAndCannotBeGuessedWithoutTheSalt(String option, String name) throws IOException {
-        Measurement measured = measure(option, salted(SALT));
+        NamedDigest measured = measure(option, salted(SALT));
         assertThat(measured.name()).isEqualTo("jvm:" + name);
         assertThat(measure(option, salted(SALT))).isEqualTo(measured);
         assertThat(measure(option, salted(SALT + "0"))).isNotEqualTo(measured);
@@ -108,12 +108,12 @@ class JvmOptionTest {
     void anAgentIsKnownByItsContentAndArguments() throws IOException {
         Path jar = Files.writeString(folder.resolve("otel.jar"), "agent");
         Path copy = Files.copy(jar, folder.resolve("copy.jar"));
-        Measurement bare = measure("-javaagent:" + jar, NO_SALT);
-        Measurement keyed = measure("-javaagent:" + jar + "=key=SECRET", salted(SALT));
+        NamedDigest bare = measure("-javaagent:" + jar, NO_SALT);
+        NamedDigest keyed = measure("-javaagent:" + jar + "=key=SECRET", salted(SALT));
 
         assertThat(measure("-javaagent:" + copy, NO_SALT).digest()).isEqualTo(bare.digest());
         assertThat(keyed.name()).isEqualTo("jvm:-javaagent:" + jar + "=...");
-        assertThat(List.of(bare.digest(), keyed.digest(), Measurement.sha256(jar)))
+        assertThat(List.of(bare.digest(), keyed.digest(), NamedDigest.sha256(jar)))
                 .doesNotHaveDuplicates();
         Files.writeString(jar, "another");
         assertThat(measure("-javaagent:" + jar, NO_SALT)).isNotEqualTo(bare);
@@ -126,7 +126,7 @@ class JvmOptionTest {
         assertThat(measure("-Xverify:none", NO_SALT).digest())
                 .hasToString("8eb02bc7ccc54bf55a36f1308d14771952d3a0e571dab834a4419fbd106e67d1");
         for (String saved : List.of(SALT, "\uFEFF" + SALT + "\r\n")) {
-            Measurement value =
+            NamedDigest value =
                     salted(saved).ofApplication(Map.of("iban", "DE02")).get(0);
             assertThat(value.name()).isEqualTo("value:iban");
             assertThat(value.digest()).hasToString("80e44feec2260e89a80f86ccec1841bf09340387d4fa68dbb7421e6d3a222083");
@@ -140,7 +140,7 @@ class JvmOptionTest {
         return new Values(Files.writeString(folder.resolve("salt"), salt), "");
     }
 
-    private static Measurement measure(String option, Values values) throws IOException {
+    private static NamedDigest measure(String option, Values values) throws IOException {
         return JvmOption.among(List.of(option)).get(0).measure(values);
     }
 }

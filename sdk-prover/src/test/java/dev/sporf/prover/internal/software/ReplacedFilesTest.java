@@ -37,7 +37,7 @@ class ReplacedFilesTest {
     void aJarThatIsStillOpenIsMeasured(String fate) throws IOException {
         Path lib = Files.createDirectory(folder.resolve("lib"));
         Path jar = Files.writeString(lib.resolve("running.jar"), "unapproved");
-        Digest running = Measurement.sha256(jar);
+        Digest running = NamedDigest.sha256(jar);
         try (InputStream unused = Files.newInputStream(jar)) {
             assertThat(ReplacedFiles.stillOpen(List.of(jar))).isEmpty();
             if (fate.startsWith("moved")) {

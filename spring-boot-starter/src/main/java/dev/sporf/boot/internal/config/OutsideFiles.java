@@ -1,6 +1,6 @@
 package dev.sporf.boot.internal.config;
 
-import dev.sporf.prover.internal.software.Measurement;
+import dev.sporf.prover.internal.software.NamedDigest;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.FileVisitOption;
@@ -118,7 +118,7 @@ final class OutsideFiles {
 
     /** Spring would serve what a pipe gives, and that cannot be measured. */
     private static String digest(Path file) throws IOException {
-        return Files.isRegularFile(file) ? Measurement.sha256(file).toString() : "not a regular file";
+        return Files.isRegularFile(file) ? NamedDigest.sha256(file).toString() : "not a regular file";
     }
 
     private List<Path> filesIn(Path folder, String start, Predicate<Path> skipped) throws IOException {

@@ -17,12 +17,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A file or a {@linkplain Values value}, as the application's log and a policy have it. Both parts are public. */
-public record Measurement(String name, Digest digest) {
+public record NamedDigest(String name, Digest digest) {
     /** The files, and all files below the folders. */
-    public static List<Measurement> ofFiles(Collection<Path> roots) throws IOException {
-        List<Measurement> measured = new ArrayList<>();
+    public static List<NamedDigest> ofFiles(Collection<Path> roots) throws IOException {
+        List<NamedDigest> measured = new ArrayList<>();
         for (Path file : filesBelow(roots)) {
-            measured.add(new Measurement(file.toString(), sha256(file)));
+            measured.add(new NamedDigest(file.toString(), sha256(file)));
         }
         return measured;
     }
