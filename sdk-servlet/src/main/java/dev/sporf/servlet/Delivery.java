@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How a response leaves, and with which proof: whole and signed, as frames, with the promise of a follow-up, or with
- * none. Its {@link HeldBody} decides when, and holds its own lock for every call that changes the state.
+ * none. Its {@link HeldBody} and {@link BodyEnding} decide when, and hold the body's lock for every call that changes
+ * the state.
  */
 final class Delivery {
     private enum State {
@@ -44,6 +45,7 @@ final class Delivery {
     private volatile @Nullable FramedBody framed;
     private @Nullable Outlet outlet;
     private boolean timed;
+    private boolean owesFlush;
 
     /** {@code waiter} is called if a hold lasts too long. */
     Delivery(Services services, ContainerHead head, PendingProof proof, HeldBytes held, HoldTimer.Waiter waiter) {
@@ -120,10 +122,23 @@ final class Delivery {
         services.timer().start(waiter, holdMillis);
     }
 
-    void sendWhole(boolean flush) throws IOException {
+    /** The application has flushed. The first time, that commits the response and starts the hold. */
+    void deferFlush() {
+        if (!owesFlush) {
+            owesFlush = true;
+            commit(services.holdMillis());
+        }
+    }
+
+    /** For a thread that is about to end the response itself. It needs no lock. */
+    void cancelTimer() {
+        services.timer().cancel(waiter);
+    }
+
+    void sendWhole() throws IOException {
         boolean proved =
                 canProve() && proof.whole(head, held.array(), held.size()).join();
-        sendHeld(proved ? State.FINISHED : State.UNPROVED, flush);
+        sendHeld(proved ? State.FINISHED : State.UNPROVED, owesFlush);
     }
 
     /** Sends the headers and what is held before the end is known. */
@@ -226,7 +241,7 @@ final class Delivery {
         state = next;
         if (timed) {
             timed = false;
-            services.timer().cancel(waiter);
+            cancelTimer();
         }
     }
 }

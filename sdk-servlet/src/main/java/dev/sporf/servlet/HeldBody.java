@@ -10,11 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A response's body on its way to the container. It is held back so that its proof can go into the headers, while the
- * application sees the response commit when it would have without the filter. This class decides when it leaves, and its
- * {@link Delivery} how.
- *
- * <p>An application may end its response and then read the request. While the {@link Upload} is open, such a response
- * is held as if it had only been flushed, so that it can still be signed when the dispatch returns.
+ * application sees the response commit when it would have without the filter. This class decides when it leaves
+ * before its end, its {@link BodyEnding} when it leaves at its end, and its {@link Delivery} how.
  *
  * <h2>Threads</h2>
  *
@@ -40,16 +37,12 @@ final class HeldBody implements HoldTimer.Waiter {
     private final ContainerHead head;
     private final PendingProof proof;
     private final Upload upload;
-    private final boolean expectsUpload;
     private final ReentrantLock lock = new ReentrantLock();
     private final HeldBytes held;
     private final Delivery delivery;
-
-    /** Set while the application has ended the body, and it is held for the upload's sake. */
-    private volatile @Nullable Step postponed;
+    private final BodyEnding ending;
 
     private long written;
-    private boolean flushed;
     private volatile boolean lingers;
 
     HeldBody(Services services, ContainerHead head, PendingProof proof, Upload upload, String method) {
@@ -58,9 +51,9 @@ final class HeldBody implements HoldTimer.Waiter {
         this.head = head;
         this.proof = proof;
         this.upload = upload;
-        this.expectsUpload = upload.isTapped() || !(method.equals("GET") || method.equals("HEAD"));
         this.held = new HeldBytes(services.memory());
         this.delivery = new Delivery(services, head, proof, held, this);
+        this.ending = new BodyEnding(services, container, delivery, upload, method, lock);
     }
 
     boolean isCommitted() {
@@ -71,9 +64,8 @@ final class HeldBody implements HoldTimer.Waiter {
         return delivery.isHeld();
     }
 
-    boolean isFinished() {
-        FramedBody stream = framed();
-        return stream != null ? !stream.isOpen() && !stream.isBroken() : delivery.isProved() || postponed != null;
+    BodyEnding ending() {
+        return ending;
     }
 
     @Nullable
@@ -96,8 +88,8 @@ final class HeldBody implements HoldTimer.Waiter {
     void write(Outlet to, byte[] bytes, int offset, int length) throws IOException {
         lock.lock();
         try {
-            if (postponed != null) {
-                prove();
+            if (ending.isPostponed()) {
+                ending.prove();
             }
             delivery.use(to);
             if (isHeld() && hold(to, bytes, offset, length)) {
@@ -123,7 +115,7 @@ final class HeldBody implements HoldTimer.Waiter {
         try {
             to.write(bytes, offset, length, length);
         } catch (IOException | RuntimeException e) {
-            abandon();
+            ending.abandon();
             throw e;
         }
     }
@@ -143,7 +135,7 @@ final class HeldBody implements HoldTimer.Waiter {
             held.add(bytes, offset, length);
         }
         if (hasDeclaredLength()) {
-            lengthReached();
+            ending.lengthReached();
         } else if (overflows && !isCommitted()) {
             delivery.commit(OVERFLOW_HOLD_FACTOR * services.holdMillis());
         }
@@ -199,7 +191,7 @@ final class HeldBody implements HoldTimer.Waiter {
             if (!isHeld()) {
                 return true;
             }
-            if (postponed != null) {
+            if (ending.isPostponed()) {
                 return false;
             }
             if (!delivery.isBlocking()
@@ -209,10 +201,7 @@ final class HeldBody implements HoldTimer.Waiter {
                 delivery.release();
                 return !delivery.isBlocking();
             }
-            if (!flushed) {
-                flushed = true;
-                delivery.commit(services.holdMillis());
-            }
+            delivery.deferFlush();
             return false;
         } finally {
             lock.unlock();
@@ -222,7 +211,7 @@ final class HeldBody implements HoldTimer.Waiter {
     void declareLength(long length) throws IOException {
         head.declareLength(length);
         if (isHeld() && hasDeclaredLength() && services.dialect().endsOnLateLength()) {
-            lengthReached();
+            ending.lengthReached();
         }
     }
 
@@ -253,136 +242,6 @@ final class HeldBody implements HoldTimer.Waiter {
     /** The container's stream if it has a listener, and null if it has dropped that. */
     void setNonBlocking(@Nullable ServletOutputStream stream) {
         delivery.setNonBlocking(stream);
-    }
-
-    /** The application is done with the request and the response. The container is left to complete them. */
-    void finish() throws IOException {
-        try {
-            finishUpload();
-            prove();
-        } catch (RuntimeException | Error e) {
-            // No later call would give its memory back.
-            abandon();
-            throw e;
-        }
-    }
-
-    /** Without a proof, the rest of the upload is left for an error page. */
-    private void finishUpload() {
-        if (upload.isOpen() && read(this::isProvable)) {
-            services.timer().cancel(this);
-            upload.finish(delivery.isBlocking());
-        }
-    }
-
-    private void prove() throws IOException {
-        if (delivery.isProved()) {
-            return;
-        }
-        lock.lock();
-        try {
-            if (isHeld()) {
-                delivery.sendWhole(flushed);
-                Step ending = postponed;
-                postponed = null;
-                if (ending != null) {
-                    ending.run();
-                }
-            } else if (delivery.isStreaming()) {
-                delivery.endStream();
-            }
-            delivery.checkIntact();
-        } finally {
-            lock.unlock();
-        }
-        FramedBody stream = framed();
-        if (stream != null) {
-            stream.end();
-        }
-    }
-
-    /** Ends the body and sends it. */
-    void close() throws IOException {
-        close(delivery.outlet());
-    }
-
-    void close(@Nullable Outlet closed) throws IOException {
-        if (services.dialect().closesRequestWithResponse()) {
-            finishUpload();
-        }
-        end(() -> Outlet.close(closed, container));
-    }
-
-    private void lengthReached() throws IOException {
-        if (expectsUpload && services.dialect().closesRequestWithResponse()) {
-            end(container::flushBuffer);
-        } else {
-            close();
-        }
-    }
-
-    private void end(Step ending) throws IOException {
-        lock.lock();
-        try {
-            if (isHeld() && upload.isOpen() && delivery.isBlocking() && services.holdMillis() > 0) {
-                postponed = ending;
-                delivery.commit(services.holdMillis());
-                return;
-            }
-        } finally {
-            lock.unlock();
-        }
-        prove();
-        FramedBody stream = framed();
-        if (stream == null) {
-            ending.run();
-        } else {
-            stream.close(ending);
-        }
-    }
-
-    /** Leaves the response, without a proof, as the container would have it if there were no filter. */
-    void giveUp() {
-        if (isFinished()) {
-            finishUpload();
-        }
-        lock.lock();
-        try {
-            if (postponed != null) {
-                prove();
-            } else if (isHeld()) {
-                delivery.sendUnproved();
-            }
-        } catch (IOException e) {
-            Services.clientLeft(e);
-        } finally {
-            lock.unlock();
-            abandon();
-        }
-    }
-
-    /** Gives up the proof and what is held, and does not touch the container. */
-    void abandon() {
-        FramedBody stream = framed();
-        if (stream != null) {
-            stream.breakOff();
-        }
-        if (!isHeld() && !delivery.isStreaming()) {
-            return;
-        }
-        lock.lock();
-        try {
-            postponed = null;
-            delivery.abandon();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    /** An error page takes this response's place, and is counted instead. */
-    void replace() {
-        abandon();
-        delivery.uncount();
     }
 
     @Override
@@ -420,8 +279,8 @@ final class HeldBody implements HoldTimer.Waiter {
     }
 
     private void sendEarly() throws IOException {
-        if (postponed != null) {
-            prove();
+        if (ending.isPostponed()) {
+            ending.prove();
         } else {
             delivery.release();
         }

@@ -52,7 +52,7 @@ final class ProvingResponse extends HeaderGuard {
 
     @Override
     public PrintWriter getWriter() throws IOException {
-        if (body.isFinished() && stream == null) {
+        if (body.ending().isFinished() && stream == null) {
             // The container's writer would change the Content-Type under the proof, or be refused after our close.
             return writer != null ? writer : new PrintWriter(Writer.nullWriter());
         }
@@ -233,12 +233,12 @@ final class ProvingResponse extends HeaderGuard {
     private void endWith(int status) throws IOException {
         setStatus(status);
         hasEnded = true;
-        body.close();
+        body.ending().close();
     }
 
     @Override
     public ServletResponse getResponse() {
-        if (!body.isFinished() && dialect().isSuspendingAfterForward()) {
+        if (!body.ending().isFinished() && dialect().isSuspendingAfterForward()) {
             try {
                 lifecycle.forwardEnded();
             } catch (IOException e) {

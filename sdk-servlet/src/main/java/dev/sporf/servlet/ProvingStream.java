@@ -53,7 +53,7 @@ final class ProvingStream extends ServletOutputStream {
 
     @Override
     public void close() throws IOException {
-        body.close(outlet);
+        body.ending().close(outlet);
     }
 
     @Override

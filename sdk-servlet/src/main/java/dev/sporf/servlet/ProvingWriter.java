@@ -104,7 +104,7 @@ final class ProvingWriter extends PrintWriter {
 
         @Override
         public void close() throws IOException {
-            body.close(outlet);
+            body.ending().close(outlet);
         }
     }
 }

@@ -169,7 +169,7 @@ final class ResponseLifecycle {
             giveUp();
             return;
         }
-        body.finish();
+        body.ending().finish();
         FramedBody framed = body.framed();
         if (framed != null && !hasOpenCycle()) {
             framed.awaitEnd();
@@ -211,7 +211,7 @@ final class ResponseLifecycle {
 
     void forwardEnded() throws IOException {
         if (body.isProvable()) {
-            body.close();
+            body.ending().close();
         }
     }
 
@@ -223,11 +223,11 @@ final class ResponseLifecycle {
     /** Hands the response to the container, which may follow with an error dispatch. */
     void giveUp() {
         request.setAttribute(ATTRIBUTE, this);
-        body.giveUp();
+        body.ending().giveUp();
     }
 
     void replace() {
-        body.replace();
+        body.ending().replace();
     }
 
     /** Jetty closes the connection over a body that is left, and a client that is still sending would miss the answer. */
@@ -239,7 +239,7 @@ final class ResponseLifecycle {
     void checkWatched() {
         if (dispatchAwaited && !isInDispatch() && body.isHeld()) {
             warnUnmapped();
-            body.giveUp();
+            body.ending().giveUp();
         }
     }
 
@@ -275,7 +275,7 @@ final class ResponseLifecycle {
             }
         }
         try {
-            body.finish();
+            body.ending().finish();
         } catch (IOException e) {
             Services.clientLeft(e);
         }
@@ -301,7 +301,7 @@ final class ResponseLifecycle {
         if (dispatchAwaited && body.isHeld() && response.getStatus() < 400) {
             warnUnmapped();
         }
-        body.abandon();
+        body.ending().abandon();
         upload.abandon();
     }
 }
