@@ -1,7 +1,6 @@
 package dev.sporf.attest.internal.live;
 
 import static dev.sporf.attest.Cause.CUT_OFF;
-import static dev.sporf.attest.Cause.MALFORMED;
 import static dev.sporf.attest.Cause.PROOF_UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -11,12 +10,9 @@ import dev.sporf.attest.internal.check.Rejection;
 import dev.sporf.attest.internal.check.StreamSteps.State;
 import dev.sporf.attest.internal.live.HttpCall.Limits;
 import dev.sporf.attest.internal.live.Piece.Place;
-import dev.sporf.attest.internal.memory.Hold;
 import dev.sporf.attest.internal.stream.Frame;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,34 +27,9 @@ import org.jspecify.annotations.Nullable;
  * {@link Workers#TIMERS}, so that a proof is fetched before it expires even if the caller is busy elsewhere. Thread-safe.
  */
 public final class OpenStream {
-    private static final long READ_AHEAD_BYTES = 4 << 20;
-    /** An answer can make the stream read past its limit, which must not add up while the caller reads nothing. */
-    private static final long ASK_AHEAD_BYTES = 2 * READ_AHEAD_BYTES;
-    /** What a queued chunk takes beside its bytes. */
-    private static final int PIECE_BYTES = 400;
-
     private static final long ASK_PAUSE = MILLISECONDS.toNanos(500);
     /** For a later position's proof after one was unavailable, and for the body's end after the last frame. */
     private static final long PATIENCE = SECONDS.toNanos(5);
-
-    /** One caller's wait. */
-    private static final class Wait {
-        private @Nullable Object reason;
-        private long deadline;
-
-        /** Whether it has now waited that long for this same reason. */
-        boolean hasRunOut(Object why, long nanos) {
-            if (!why.equals(reason)) {
-                reason = why;
-                deadline = System.nanoTime() + nanos;
-            }
-            return nanosLeft() <= 0;
-        }
-
-        long nanosLeft() {
-            return reason == null ? Long.MAX_VALUE : deadline - System.nanoTime();
-        }
-    }
 
     @FunctionalInterface
     private interface Goal {
@@ -81,9 +52,7 @@ public final class OpenStream {
     private volatile @Nullable Rejection broken;
 
     private final ReentrantLock lock = new ReentrantLock();
-    private final Queue<Piece> queue = new ArrayDeque<>();
-    private final Hold memory = new Hold();
-    private long queuedBytes;
+    private final ReadAhead queue;
     private long frames;
     private long lastAsked = System.nanoTime() - ASK_PAUSE;
 
@@ -99,6 +68,7 @@ public final class OpenStream {
         this.wantsAttested = wantsAttested;
         this.reportOnly = reportOnly;
         this.limits = limits;
+        this.queue = new ReadAhead(limits.maxBytes());
         input.onArrival(this::wakeAndVisit);
         wakeAndVisit();
     }
@@ -110,10 +80,10 @@ public final class OpenStream {
             if (isClosed) {
                 return true;
             }
-            if (queue.isEmpty() || !isDeliverable(queue.element())) {
+            if (queue.isEmpty() || !isDeliverable(queue.first())) {
                 advance();
             }
-            if (!queue.isEmpty() && isDeliverable(queue.element())) {
+            if (!queue.isEmpty() && isDeliverable(queue.first())) {
                 taken.set(take());
                 return true;
             }
@@ -171,7 +141,7 @@ public final class OpenStream {
     /** What has been read may still become attested. */
     public void close() {
         isClosed = true;
-        memory.close();
+        queue.releaseMemory();
         input.close();
         wake();
     }
@@ -203,15 +173,10 @@ public final class OpenStream {
     }
 
     private Piece take() {
-        if (queuedBytes >= ASK_AHEAD_BYTES) {
+        if (queue.isFarAhead()) {
             visitLater();
         }
-        Piece piece = queue.remove();
-        queuedBytes -= PIECE_BYTES + piece.chunk().bytes().length;
-        if (queuedBytes < Hold.FREE_BYTES) {
-            memory.close();
-        }
-        return piece;
+        return queue.remove();
     }
 
     /** With nothing to deliver: ends the stream, fails it, or sees to it that a signal or a deadline will come. */
@@ -237,7 +202,7 @@ public final class OpenStream {
             return true;
         }
         if (!input.hasLastFrame()) {
-            wait.reason = null;
+            wait.reset();
         }
         return false;
     }
@@ -253,7 +218,7 @@ public final class OpenStream {
         }
         Rejection unavailable = proofs.unavailable();
         if (unavailable == null) {
-            wait.reason = null;
+            wait.reset();
         } else if ((!proofs.isAsking() && !mayGrow()) || wait.hasRunOut("proof", PATIENCE)) {
             throw Objects.requireNonNullElse(broken, unavailable);
         }
@@ -267,10 +232,7 @@ public final class OpenStream {
         throwIfSet(broken);
         Rejection.require(
                 !isClosed, PROOF_UNAVAILABLE, "the stream was closed before all that its quote covers had come");
-        Rejection.require(
-                queuedBytes < mostQueued(), MALFORMED, "more than " + mostQueued() + " bytes wait for one quote");
-        Rejection.require(
-                hasMemory(), PROOF_UNAVAILABLE, "the chunks that wait for one quote have no room in half the heap");
+        queue.requireRoom();
         Rejection.require(
                 !wait.hasRunOut(frames, limits.timeout().toNanos()),
                 CUT_OFF,
@@ -308,7 +270,6 @@ public final class OpenStream {
                     break;
                 }
                 queue.add(verified(frame));
-                queuedBytes += PIECE_BYTES + frame.chunk().bytes().length;
                 frames++;
             }
         } catch (Rejection e) {
@@ -323,18 +284,13 @@ public final class OpenStream {
 
     /** The frames that would get the queue a proof may be behind the usual limit, in buffers on the way. */
     private boolean hasRoom() {
-        boolean isWanted = queuedBytes < READ_AHEAD_BYTES && (queuedBytes < Hold.FREE_BYTES || Hold.isPlentiful());
-        return (isWanted || needsFrames()) && hasMemory();
+        return (queue.wantsMore() || needsFrames()) && queue.reserveMemory();
     }
 
     private boolean needsFrames() {
-        return queuedBytes < mostQueued()
+        return !queue.isFull()
                 && verifier != null
-                && (verifier.lacksFrames() || (verifier.unavailable() != null && !isDeliverable(queue.element())));
-    }
-
-    private boolean hasMemory() {
-        return queuedBytes < Hold.FREE_BYTES || memory.growTo(queuedBytes);
+                && (verifier.lacksFrames() || (verifier.unavailable() != null && !isDeliverable(queue.first())));
     }
 
     private Piece verified(Frame frame) throws Rejection {
@@ -352,10 +308,6 @@ public final class OpenStream {
         }
     }
 
-    private long mostQueued() {
-        return Math.max(limits.maxBytes(), 16 * READ_AHEAD_BYTES);
-    }
-
     @SuppressWarnings("FutureReturnValueIgnored") // The answer is judged under the lock.
     private void ask(StreamVerifier proofs) {
         lastAsked = System.nanoTime();
@@ -369,7 +321,7 @@ public final class OpenStream {
         lock.lock();
         try {
             advance();
-            boolean isFarAhead = queuedBytes >= ASK_AHEAD_BYTES && mayGrow();
+            boolean isFarAhead = queue.isFarAhead() && mayGrow();
             if (verifier != null && failure.get() == null && verifier.mayAsk() && !isFarAhead) {
                 if (System.nanoTime() - lastAsked >= ASK_PAUSE) {
                     ask(verifier);
