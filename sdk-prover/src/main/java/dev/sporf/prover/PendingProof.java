@@ -5,10 +5,10 @@ import dev.sporf.attest.internal.exchange.RequestFields;
 import dev.sporf.attest.internal.wire.Exchange;
 import dev.sporf.attest.internal.wire.HeaderNames;
 import dev.sporf.internal.codec.FormatException;
-import dev.sporf.prover.internal.http.BodyDigest;
 import dev.sporf.prover.internal.http.Caching;
 import dev.sporf.prover.internal.http.CheckedRequest;
 import dev.sporf.prover.internal.http.Cors;
+import dev.sporf.prover.internal.http.SentBody;
 import dev.sporf.prover.internal.http.SentFields;
 import dev.sporf.prover.internal.http.StreamFields;
 import dev.sporf.prover.internal.http.Warnings;
@@ -48,8 +48,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Not thread-safe, but it may pass from one thread to another.
  */
 public final class PendingProof {
-    private static final long UNLIMITED = Long.MAX_VALUE;
-
     /** Those in which the application may have lines of its own. */
     private static final Set<String> SHARED_FIELDS =
             Set.of(HeaderNames.SIGNATURE, HeaderNames.SIGNATURE_INPUT, FieldGroup.COOKIES.header());
@@ -63,15 +61,13 @@ public final class PendingProof {
     private final boolean isPreflight;
     private final Map<String, List<String>> replacedHeaders;
     private final @Nullable RequestBody requestBody;
+    private final SentBody sentBody = new SentBody();
 
     private boolean bodyShown;
     /** The value of {@code Sporf-Received} when the head was proved. */
     private @Nullable String received;
 
     private boolean begun;
-    private long limit = UNLIMITED;
-    private long hashed;
-    private @Nullable BodyDigest digest;
     private @Nullable OpenProof promised;
 
     /** The request's headers are read here, since the thread that ends the response may not touch them. */
@@ -214,11 +210,7 @@ public final class PendingProof {
 
     /** Takes the next bytes of a stream. Those past a declared length are ignored, as the server does not send them. */
     public void write(byte[] bytes, int offset, int length) {
-        int sent = (int) Math.max(0, Math.min(length, limit - hashed));
-        if (digest != null && sent > 0) {
-            digest.update(bytes, offset, sent);
-            hashed += sent;
-        }
+        sentBody.write(bytes, offset, length);
     }
 
     /**
@@ -230,11 +222,11 @@ public final class PendingProof {
     public boolean end() {
         OpenProof open = promised;
         promised = null;
-        byte[] sha256 = takeDigest();
+        byte[] sha256 = sentBody.finish();
         if (open == null) {
             return true;
         }
-        if (sha256 == null || isCutShort()) {
+        if (sha256 == null) {
             open.abandon();
             return true;
         }
@@ -250,7 +242,7 @@ public final class PendingProof {
      * is made or refused, this does nothing.
      */
     public void abandon() {
-        takeDigest();
+        sentBody.discard();
         if (promised != null) {
             promised.abandon();
             promised = null;
@@ -288,7 +280,15 @@ public final class PendingProof {
         SentFields sent = SentFields.read(head);
         boolean isProvable = isProvable(head);
         Cors.extend(isPreflight, sent, head, isProvable);
-        return isProvable && chooseDigest(head, sent) ? sent : null;
+        if (!isProvable) {
+            return null;
+        }
+        String obstacle = sentBody.begin(head, sent, hasNoBody(head));
+        if (obstacle != null) {
+            refuse(obstacle);
+            return null;
+        }
+        return sent;
     }
 
     /** A 304 that answers a cache's validators says nothing to the client, and would replace the proof that the cache holds. */
@@ -302,24 +302,9 @@ public final class PendingProof {
         }
     }
 
-    private boolean chooseDigest(ResponseHead head, SentFields sent) {
-        long declared = head.contentLength();
-        limit = hasNoBody(head) ? 0 : declared < 0 ? UNLIMITED : declared;
-        String coding = limit == 0 ? null : sent.value("content-encoding");
-        if (head.status() == 206 && coding != null && !coding.equalsIgnoreCase("identity")) {
-            // No proof covers the coding, so the range could pass for the same range of the plain body.
-            return refuse("a 206 is a range of a compressed body, which has no proof");
-        }
-        digest = BodyDigest.of(coding);
-        if (digest == null) {
-            return refuse("the application uses a Content-Encoding other than gzip and deflate, which has no proof");
-        }
-        return true;
-    }
-
     private boolean sign(ResponseHead head, SentFields sent, byte[] body, int length) {
-        byte[] sha256 = digestOfWhole(body, (int) Math.min(length, limit));
-        if (sha256 == null || isCutShort()) {
+        byte[] sha256 = digestOfWhole(body, sentBody.sentOf(length));
+        if (sha256 == null) {
             return refuse("a body does not match its Content-Encoding or Content-Length, so it has no proof");
         }
         try {
@@ -336,14 +321,11 @@ public final class PendingProof {
 
     private boolean promise(ResponseHead head, SentFields sent, int written) {
         // A coded body's digest is not its file's, whatever its length.
-        boolean mayBeFile = limit != UNLIMITED && !sent.has("content-encoding");
+        long fileLength = sent.has("content-encoding") ? -1 : sentBody.declaredLength();
         try {
             RequestHints hints = facts.hints(head, sent, received);
             promised = prover.open(
-                    facts.exchange(head, received, hints),
-                    facts.covered(head, sent, written),
-                    mayBeFile ? limit : -1,
-                    hints);
+                    facts.exchange(head, received, hints), facts.covered(head, sent, written), fileLength, hints);
         } catch (FormatException e) {
             return refuse(e.getMessage() + ", so the response has no proof");
         }
@@ -352,24 +334,16 @@ public final class PendingProof {
     }
 
     private byte @Nullable [] digestOfWhole(byte[] body, int length) {
-        byte[] known = digest != null && digest.isPlain() ? prover.fileDigest(facts.publicPath(), body, length) : null;
-        if (known == null) {
-            write(body, 0, length);
-            return takeDigest();
+        byte[] known = sentBody.isPlain() ? prover.fileDigest(facts.publicPath(), body, length) : null;
+        if (known != null) {
+            return sentBody.finishAs(known, length);
         }
-        digest = null;
-        hashed = length;
-        return known;
-    }
-
-    private byte @Nullable [] takeDigest() {
-        BodyDigest taken = digest;
-        digest = null;
-        return taken == null ? null : taken.finish();
+        sentBody.write(body, 0, length);
+        return sentBody.finish();
     }
 
     private boolean refuse(String reason) {
-        takeDigest();
+        sentBody.discard();
         warnings.once(reason, request.path());
         prover.countUnproved();
         return false;
@@ -377,10 +351,6 @@ public final class PendingProof {
 
     private boolean isLate() {
         return Exchange.LATE.equals(received);
-    }
-
-    private boolean isCutShort() {
-        return limit != UNLIMITED && hashed < limit;
     }
 
     private boolean hasNoBody(ResponseHead head) {
