@@ -3,8 +3,6 @@ package dev.sporf;
 import dev.sporf.VerificationException.Reason;
 import dev.sporf.internal.threads.Faults;
 import dev.sporf.internal.threads.StateLock;
-import java.util.Deque;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -20,17 +18,16 @@ import org.jspecify.annotations.Nullable;
  * <p>Submitters hash their own messages and file them in the {@link SpliceGraph}. One thread at a
  * time, the holder of {@code working}, does the rest: it asks the key ring, does public-key
  * operations and runs callbacks. That is the queue's own thread or, in manual mode, whichever
- * caller needs work done. Each round answers what is decided, and then settles one seal: a forced
- * message's if there is one, otherwise the oldest. A request from inside a callback is only noted,
- * and a later round meets it, so the stack never grows.
+ * caller needs work done. Each round answers what is decided, and then settles the one seal that
+ * the {@link VerifyAgenda} names. A request from inside a callback is only noted, and a later round
+ * meets it, so the stack never grows.
  *
- * <p>{@code lock} guards the graph and the mutable fields. It is never held during a public-key
+ * <p>{@code lock} guards the graph, the agenda and the fault. It is never held during a public-key
  * operation or user code, so messages keep arriving, and the next operation covers more of them.
  *
  * <p>A fault, such as an {@link OutOfMemoryError}, may leave the graph half changed, and a verdict must
  * not rest on that. So the worker clears it, fails every message in {@code held}, and goes on.
  */
-@SuppressWarnings("JdkObsolete") // A LinkedList keeps its members when memory runs out.
 final class VerifyingLoop {
     /** After so many answers, the queue's own thread may pause for a tenth of a millisecond. */
     private static final int ANSWERS_BEFORE_PAUSE = 8;
@@ -40,34 +37,26 @@ final class VerifyingLoop {
     private final Verifier verifier;
     private final boolean lazy;
     private final boolean manual;
-    private final int capacity;
-    private final long maxBytes;
 
     private final StateLock working = new StateLock();
     private final StateLock lock = new StateLock();
     private final Condition workToDo = lock.newCondition();
     private final Condition room = lock.newCondition();
     private final SpliceGraph graph;
-    private final Deque<Unverified> forced = new LinkedList<>();
-    private final Deque<Sweep> sweeps = new LinkedList<>();
     private final HeldMessages held = new HeldMessages();
-    private boolean closed;
+    private final VerifyAgenda agenda;
 
     /** While this is set, nothing is added to the graph or decided by it. */
     private @Nullable Throwable fault;
 
     private final AtomicLong operations = new AtomicLong();
 
-    /** A wish to hear when every seal up to a serial is settled, and its messages are answered. */
-    private record Sweep(long serial, CompletableFuture<Void> done) {}
-
     VerifyingLoop(Verifier verifier, boolean lazy, boolean manual, int capacity, long maxBytes) {
         this.verifier = verifier;
         this.lazy = lazy;
         this.manual = manual;
-        this.capacity = capacity;
-        this.maxBytes = maxBytes;
         graph = new SpliceGraph(verifier.context);
+        agenda = new VerifyAgenda(graph, held, !lazy && !manual, capacity, maxBytes);
         Faults.keepReserve();
     }
 
@@ -85,10 +74,10 @@ final class VerifyingLoop {
         boolean overfull = false;
         lock.lock();
         try {
-            open = !closed;
+            open = !agenda.isClosed();
             if (open) {
                 hold(message, filing);
-                overfull = isOverfull();
+                overfull = agenda.isOverfull();
                 if (overfull || !lazy || graph.hasDecided() || fault != null) {
                     workToDo.signal();
                 }
@@ -119,10 +108,6 @@ final class VerifyingLoop {
         }
     }
 
-    private boolean isOverfull() {
-        return held.size() > capacity || held.bytes() + graph.bytes() > maxBytes;
-    }
-
     private void makeRoom() {
         if (manual || working.isHeldByCurrentThread()) {
             workIfManual();
@@ -130,7 +115,7 @@ final class VerifyingLoop {
         }
         lock.lock();
         try {
-            while (isOverfull()) {
+            while (agenda.isOverfull()) {
                 lock.await(room);
             }
         } finally {
@@ -149,9 +134,7 @@ final class VerifyingLoop {
     }
 
     private void noteForced(Unverified message) {
-        if (!message.forced && message.awaited() != null) {
-            forced.add(message);
-            message.forced = true;
+        if (agenda.force(message)) {
             workToDo.signal();
         }
     }
@@ -160,10 +143,10 @@ final class VerifyingLoop {
     CompletableFuture<Void> sweep(boolean all) {
         CompletableFuture<Void> done = new CompletableFuture<>();
         boolean finished = lock.get(() -> {
-            if (closed && held.size() == 0) {
+            if (agenda.isClosed() && held.size() == 0) {
                 return true; // The queue's thread may be gone.
             }
-            sweeps.add(new Sweep(all ? graph.latestSerial() : 0, done));
+            agenda.addSweep(all, done);
             workToDo.signal();
             return false;
         });
@@ -180,7 +163,7 @@ final class VerifyingLoop {
 
     void close() {
         lock.run(() -> {
-            closed = true;
+            agenda.close();
             workToDo.signal();
         });
         await(sweep(true));
@@ -210,7 +193,9 @@ final class VerifyingLoop {
                     }
                     int answers = answerDecided();
                     settleOne();
-                    if (answers >= ANSWERS_BEFORE_PAUSE && !manual && lock.get(this::isChasingSubmitters)) {
+                    if (answers >= ANSWERS_BEFORE_PAUSE && !manual && lock.get(agenda::hasOnlyAnswers)) {
+                        // They arrived during the last answers. Going on at once would take the lock from the
+                        // submitters for every few messages, which doubles the cost of each.
                         LockSupport.parkNanos(PAUSE_NANOS);
                     }
                 } catch (Throwable e) {
@@ -221,14 +206,6 @@ final class VerifyingLoop {
         } finally {
             working.unlock();
         }
-    }
-
-    /**
-     * Whether all that is left to do is to answer what arrived during the last answers. Going on at once would take the
-     * lock from the submitters for every few messages, which doubles the cost of each.
-     */
-    private boolean isChasingSubmitters() {
-        return graph.hasDecided() && forced.isEmpty() && sweeps.isEmpty() && !wantsOldest() && !isOverfull();
     }
 
     private void noteFault(Throwable thrown) {
@@ -252,7 +229,7 @@ final class VerifyingLoop {
                 return;
             }
             graph.clear();
-            forced.clear();
+            agenda.forgetAllForced();
             held.detachAll();
             count = held.size();
             failure = new VerificationException(
@@ -277,23 +254,13 @@ final class VerifyingLoop {
     }
 
     private boolean awaitWork() {
-        while (fault == null && !graph.hasDecided() && forced.isEmpty() && sweeps.isEmpty() && !wantsOldest()) {
-            if (manual || closed) {
+        while (fault == null && agenda.isEmpty()) {
+            if (manual || agenda.isClosed()) {
                 return false;
             }
             lock.await(workToDo);
         }
         return true;
-    }
-
-    private boolean wantsOldest() {
-        Seal oldest = graph.oldest();
-        Sweep sweep = sweeps.peek();
-        return oldest != null
-                && (closed
-                        || (!lazy && !manual)
-                        || (sweep != null && oldest.serial <= sweep.serial)
-                        || (isOverfull() && !graph.hasDecided()));
     }
 
     /** Returns how many messages it answered. */
@@ -306,9 +273,8 @@ final class VerifyingLoop {
             if (fault != null) {
                 return 0;
             }
-            Seal oldest = graph.oldest();
-            settledSerial = oldest == null ? Long.MAX_VALUE : oldest.serial - 1;
-            sweepsBefore = sweeps.size();
+            settledSerial = agenda.settledSerial();
+            sweepsBefore = agenda.sweeps();
             messages = graph.takeDecided();
         } finally {
             lock.unlock();
@@ -316,17 +282,15 @@ final class VerifyingLoop {
         messages.forEach(this::answer);
         lock.run(() -> {
             messages.forEach(held::release);
-            while (!forced.isEmpty() && forced.element().awaited() == null) {
-                forced.remove();
-            }
+            agenda.forgetSettledForced();
             room.signalAll();
         });
         for (; sweepsBefore > 0; sweepsBefore--) {
-            Sweep sweep = lock.get(() -> sweeps.element().serial <= settledSerial ? sweeps.remove() : null);
+            CompletableFuture<Void> sweep = lock.get(() -> agenda.takeSweep(settledSerial));
             if (sweep == null) {
                 break;
             }
-            Faults.complete(sweep.done, null);
+            Faults.complete(sweep, null);
         }
         return messages.size();
     }
@@ -356,8 +320,8 @@ final class VerifyingLoop {
             if (fault != null) {
                 return;
             }
-            message = forced.poll();
-            seal = message != null ? message.awaited() : wantsOldest() ? graph.oldest() : null;
+            message = agenda.takeForced();
+            seal = message != null ? message.awaited() : agenda.wantsOldest() ? graph.oldest() : null;
         } finally {
             lock.unlock();
         }
