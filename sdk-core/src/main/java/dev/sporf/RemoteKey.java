@@ -243,10 +243,7 @@ public final class RemoteKey implements SigningKey {
 
         /** Sets how long a call and its future may take before they are cancelled. The default is 5 seconds. */
         public Builder callTimeout(Duration timeout) {
-            if (timeout.isNegative() || timeout.isZero()) {
-                throw new IllegalArgumentException("callTimeout must be positive: " + timeout);
-            }
-            callTimeout = timeout;
+            callTimeout = BuilderChecks.positive("callTimeout", timeout);
             return this;
         }
 

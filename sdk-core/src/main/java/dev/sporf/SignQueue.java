@@ -258,10 +258,7 @@ public final class SignQueue implements AutoCloseable {
 
         /** Sets how long the key's future may take before its batch fails. The default is 30 seconds. */
         public Builder keyTimeout(Duration timeout) {
-            if (timeout.isNegative() || timeout.isZero()) {
-                throw new IllegalArgumentException("keyTimeout must be positive: " + timeout);
-            }
-            keyTimeout = timeout;
+            keyTimeout = BuilderChecks.positive("keyTimeout", timeout);
             return this;
         }
 
