@@ -24,10 +24,10 @@ final class RecentSet {
 
     void add(BytesKey member) {
         if (members.put(member, true) == null) {
-            bytes += ENTRY_BYTES + member.array.length;
+            bytes += ENTRY_BYTES + member.array().length;
         }
         for (Iterator<BytesKey> oldest = members.keySet().iterator(); bytes > MAX_BYTES; oldest.remove()) {
-            bytes -= ENTRY_BYTES + oldest.next().array.length;
+            bytes -= ENTRY_BYTES + oldest.next().array().length;
         }
     }
 }

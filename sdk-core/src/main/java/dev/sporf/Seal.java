@@ -33,7 +33,7 @@ final class Seal {
     private @Nullable Unverified last;
 
     Seal(BytesKey head, byte[] signature, KeyId keyId, long serial) {
-        this.id = BytesKey.concat(head.array, signature);
+        this.id = BytesKey.concat(head.array(), signature);
         this.head = head;
         this.keyId = keyId;
         this.serial = serial;
@@ -41,7 +41,7 @@ final class Seal {
 
     /** One public-key operation. It reads only what is immutable, so it needs no lock. */
     boolean check(VerifyingKey key) {
-        return key.accepts(head.array, Arrays.copyOfRange(id.array, head.array.length, id.array.length));
+        return key.accepts(head.array(), Arrays.copyOfRange(id.array(), head.array().length, id.array().length));
     }
 
     @Nullable

@@ -132,7 +132,7 @@ final class SpliceGraph {
         if (head == null) {
             head = new Head(id);
             heads.put(id, head);
-            bytes += HEAD_BYTES + id.array.length;
+            bytes += HEAD_BYTES + id.array().length;
         }
         return head;
     }
@@ -208,13 +208,13 @@ final class SpliceGraph {
         if (head.seals.isEmpty()) {
             cutEdges(head).forEach(this::prune);
             if (head.newer.isEmpty() && heads.remove(head.id, head)) {
-                bytes -= HEAD_BYTES + head.id.array.length;
+                bytes -= HEAD_BYTES + head.id.array().length;
             }
         }
     }
 
     private static int weight(Seal seal) {
-        return SEAL_BYTES + seal.id.array.length + seal.head.array.length;
+        return SEAL_BYTES + seal.id.array().length + seal.head.array().length;
     }
 
     /** Forgets everything, since a fault may have left a change half made. It allocates nothing. */

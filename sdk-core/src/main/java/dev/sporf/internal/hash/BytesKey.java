@@ -2,18 +2,13 @@ package dev.sporf.internal.hash;
 
 import java.util.Arrays;
 import java.util.zip.CRC32C;
-import org.jspecify.annotations.Nullable;
 
-/**
- * An array, never changed, as a map key. It is comparable so that a HashMap stays logarithmic when
- * an attacker picks keys whose hash codes collide.
- */
-public final class BytesKey implements Comparable<BytesKey> {
-    public final byte[] array;
+/** Any bytes as a map key. Nobody may change the array. */
+public final class BytesKey extends ByteValue<BytesKey> implements Comparable<BytesKey> {
     private final int hash;
 
     public BytesKey(byte[] array) {
-        this.array = array;
+        super(array);
         // Arrays.hashCode takes ten times as long before Java 21.
         CRC32C crc = new CRC32C();
         crc.update(array, 0, array.length);
@@ -26,14 +21,9 @@ public final class BytesKey implements Comparable<BytesKey> {
         return new BytesKey(both);
     }
 
-    @Override
-    public int compareTo(BytesKey other) {
-        return Arrays.compareUnsigned(array, other.array);
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof BytesKey bytes && Arrays.equals(array, bytes.array);
+    /** The array itself, not a copy. */
+    public byte[] array() {
+        return bytes;
     }
 
     @Override

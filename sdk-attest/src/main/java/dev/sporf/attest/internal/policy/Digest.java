@@ -1,20 +1,17 @@
 package dev.sporf.attest.internal.policy;
 
 import dev.sporf.internal.codec.FormatException;
-import java.util.Arrays;
+import dev.sporf.internal.hash.ByteValue;
 import java.util.HexFormat;
-import org.jspecify.annotations.Nullable;
 
-/** A file's digest or a PCR's value. Prints as lower-case hex. Comparable, so colliding hash codes stay cheap. */
-public final class Digest implements Comparable<Digest> {
+/** A file's digest or a PCR's value. Prints as lower-case hex. */
+public final class Digest extends ByteValue<Digest> implements Comparable<Digest> {
     /** Where a SHA-256 PCR starts. */
     public static final Digest ZEROS = new Digest(new byte[32]);
 
-    private final byte[] bytes;
-
     /** Keeps the array. */
     Digest(byte[] bytes) {
-        this.bytes = bytes;
+        super(bytes);
     }
 
     public static Digest of(byte[] bytes) {
@@ -44,16 +41,6 @@ public final class Digest implements Comparable<Digest> {
 
     public byte[] bytes() {
         return bytes.clone();
-    }
-
-    @Override
-    public int compareTo(Digest other) {
-        return Arrays.compareUnsigned(bytes, other.bytes);
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Digest digest && Arrays.equals(bytes, digest.bytes);
     }
 
     /** A few bytes of a hash are as good as all. */

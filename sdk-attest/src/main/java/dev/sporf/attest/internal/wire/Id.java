@@ -1,19 +1,17 @@
 package dev.sporf.attest.internal.wire;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import dev.sporf.internal.hash.ByteValue;
 
 /** Immutable bytes that name something: a node, a boot, a run, an epoch. Prints as base64url. */
-public final class Id {
+public final class Id extends ByteValue<Id> implements Comparable<Id> {
     public static final int NODE_LENGTH = 16;
     public static final int BOOT_LENGTH = 16;
     public static final int RUN_LENGTH = 8;
 
-    private final byte[] bytes;
     private final String text;
 
     private Id(byte[] bytes) {
-        this.bytes = bytes;
+        super(bytes);
         this.text = Bytes.base64url(bytes);
     }
 
@@ -31,11 +29,6 @@ public final class Id {
 
     public byte[] bytes() {
         return bytes.clone();
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Id id && Arrays.equals(bytes, id.bytes);
     }
 
     @Override

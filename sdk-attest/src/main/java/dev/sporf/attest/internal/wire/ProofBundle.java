@@ -48,9 +48,9 @@ public record ProofBundle(List<Answer> answers) {
             }
         }
         ByteWriter out = new ByteWriter().header(LABEL).u16(hashes.size());
-        hashes.keySet().forEach(hash -> out.bytes(hash.array));
+        hashes.keySet().forEach(hash -> out.bytes(hash.array()));
         out.u16(epochs.size());
-        epochs.keySet().forEach(epoch -> out.vec16(epoch.array));
+        epochs.keySet().forEach(epoch -> out.vec16(epoch.array()));
         return out.bytes(tail.toBytes()).toBytes();
     }
 
