@@ -178,7 +178,8 @@ class FramedStreamTest extends Streams {
     void aTimeoutEndsTheStreamOnlyIfTheApplicationCompletesIt(boolean completes) throws Exception {
         URI url = site.serve("timeout", c -> {
             AsyncContext context = c.request().startAsync();
-            context.setTimeout(1);
+            // Jetty loses a timeout that fires before it has stored the timer's task, so this one is not shorter.
+            context.setTimeout(250);
             if (completes) {
                 context.addListener(new CompletesOnTimeout());
             }
