@@ -2,7 +2,7 @@ import { MIB } from './bytes.js';
 import { VerificationError } from './errors.js';
 import { Call } from './live/call.js';
 import { discard, unlessAborted } from './live/http.js';
-import { outgoingBody } from './live/outgoing-body.js';
+import { outgoingBody, withFixedBytes } from './live/outgoing-body.js';
 import { StreamBody } from './live/stream-body.js';
 import { failedVerdict } from './verdict.js';
 import { Verifier } from './verifier.js';
@@ -131,10 +131,11 @@ export class Client {
 
   /**
    * @param {string | URL | Request} input
-   * @param {FetchOptions} init not copied, since its members may be inherited, as those of a Request are
+   * @param {FetchOptions} options not copied, since its members may be inherited, as those of a Request are
    * @param {boolean} takesStream
    */
-  async #call(input, init, takesStream) {
+  async #call(input, options, takesStream) {
+    const init = withFixedBytes(options);
     const { level = 'SIGNED' } = init;
     if (level !== 'SIGNED' && level !== 'ATTESTED') throw new TypeError("level must be 'SIGNED' or 'ATTESTED'");
     const template = new Request(input, init);

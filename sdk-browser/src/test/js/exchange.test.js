@@ -45,6 +45,16 @@ for (const [kind, make] of Object.entries({
   });
 }
 
+test('bytes are sent as they were at the call, with the options that came with them', async (t) => {
+  const { site, post } = await start(t);
+  const bytes = Buffer.from('<to=good>');
+  const pending = post(bytes.subarray(1, -1), { headers: { 'x-tenant': 'seven' } });
+  bytes.fill(0);
+  assert.deepEqual((await pending).verdict.uncovered, []);
+  const [{ body, headers }] = site.requestsFor('/pay');
+  assert.deepEqual([body, headers['x-tenant'], headers['content-type']], ['to=good', 'seven', undefined]);
+});
+
 test('FormData is encoded as the runtime encodes it', async (t) => {
   const { site, post } = await start(t);
   await post(form());

@@ -8,6 +8,20 @@ import { SentBody } from '../check/request-body.js';
 const NO_BODY = new Blob([]);
 
 /**
+ * The same options, with a body of bytes as a Blob. That copies them once, where reading them back from a Request would
+ * three times.
+ *
+ * @template {RequestInit} T
+ * @param {T} init
+ * @returns {T}
+ */
+export function withFixedBytes(init) {
+  const { body } = init;
+  const isBytes = body instanceof ArrayBuffer || ArrayBuffer.isView(body);
+  return isBytes ? Object.create(init, { body: { value: new Blob([body]) } }) : init;
+}
+
+/**
  * @param {BodyInit | null | undefined} given what the caller passed as `body`, if that is known
  * @param {Request | Response} holder has the same body, and the Content-Type that goes with it
  * @returns {Promise<OutgoingBody>}
