@@ -8,7 +8,7 @@ import dev.sporf.internal.codec.FormatException;
 import dev.sporf.prover.internal.http.Caching;
 import dev.sporf.prover.internal.http.CheckedRequest;
 import dev.sporf.prover.internal.http.Cors;
-import dev.sporf.prover.internal.http.SentBody;
+import dev.sporf.prover.internal.http.ResponseDigest;
 import dev.sporf.prover.internal.http.SentFields;
 import dev.sporf.prover.internal.http.StreamFields;
 import dev.sporf.prover.internal.http.Warnings;
@@ -61,7 +61,7 @@ public final class PendingProof {
     private final boolean isPreflight;
     private final Map<String, List<String>> replacedHeaders;
     private final @Nullable RequestBody requestBody;
-    private final SentBody sentBody = new SentBody();
+    private final ResponseDigest responseDigest = new ResponseDigest();
 
     private boolean bodyShown;
     /** The value of {@code Sporf-Received} when the head was proved. */
@@ -210,7 +210,7 @@ public final class PendingProof {
 
     /** Takes the next bytes of a stream. Those past a declared length are ignored, as the server does not send them. */
     public void write(byte[] bytes, int offset, int length) {
-        sentBody.write(bytes, offset, length);
+        responseDigest.write(bytes, offset, length);
     }
 
     /**
@@ -222,7 +222,7 @@ public final class PendingProof {
     public boolean end() {
         OpenProof open = promised;
         promised = null;
-        byte[] sha256 = sentBody.finish();
+        byte[] sha256 = responseDigest.finish();
         if (open == null) {
             return true;
         }
@@ -242,7 +242,7 @@ public final class PendingProof {
      * is made or refused, this does nothing.
      */
     public void abandon() {
-        sentBody.discard();
+        responseDigest.discard();
         if (promised != null) {
             promised.abandon();
             promised = null;
@@ -283,7 +283,7 @@ public final class PendingProof {
         if (!isProvable) {
             return null;
         }
-        String obstacle = sentBody.begin(head, sent, hasNoBody(head));
+        String obstacle = responseDigest.begin(head, sent, hasNoBody(head));
         if (obstacle != null) {
             refuse(obstacle);
             return null;
@@ -303,7 +303,7 @@ public final class PendingProof {
     }
 
     private boolean sign(ResponseHead head, SentFields sent, byte[] body, int length) {
-        byte[] sha256 = digestOfWhole(body, sentBody.sentOf(length));
+        byte[] sha256 = digestOfWhole(body, responseDigest.sentOf(length));
         if (sha256 == null) {
             return refuse("a body does not match its Content-Encoding or Content-Length, so it has no proof");
         }
@@ -321,7 +321,7 @@ public final class PendingProof {
 
     private boolean promise(ResponseHead head, SentFields sent, int written) {
         // A coded body's digest is not its file's, whatever its length.
-        long fileLength = sent.has("content-encoding") ? -1 : sentBody.declaredLength();
+        long fileLength = sent.has("content-encoding") ? -1 : responseDigest.declaredLength();
         try {
             RequestHints hints = facts.hints(head, sent, received);
             promised = prover.open(
@@ -334,16 +334,16 @@ public final class PendingProof {
     }
 
     private byte @Nullable [] digestOfWhole(byte[] body, int length) {
-        byte[] known = sentBody.isPlain() ? prover.fileDigest(facts.publicPath(), body, length) : null;
+        byte[] known = responseDigest.isPlain() ? prover.fileDigest(facts.publicPath(), body, length) : null;
         if (known != null) {
-            return sentBody.finishAs(known, length);
+            return responseDigest.finishAs(known, length);
         }
-        sentBody.write(body, 0, length);
-        return sentBody.finish();
+        responseDigest.write(body, 0, length);
+        return responseDigest.finish();
     }
 
     private boolean refuse(String reason) {
-        sentBody.discard();
+        responseDigest.discard();
         warnings.once(reason, request.path());
         prover.countUnproved();
         return false;

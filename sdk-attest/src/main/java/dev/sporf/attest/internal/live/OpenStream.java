@@ -52,7 +52,7 @@ public final class OpenStream {
     private volatile @Nullable Rejection broken;
 
     private final ReentrantLock lock = new ReentrantLock();
-    private final ReadAhead queue;
+    private final PieceQueue queue;
     private long frames;
     private long lastAsked = System.nanoTime() - ASK_PAUSE;
 
@@ -68,7 +68,7 @@ public final class OpenStream {
         this.wantsAttested = wantsAttested;
         this.reportOnly = reportOnly;
         this.limits = limits;
-        this.queue = new ReadAhead(limits.maxBytes());
+        this.queue = new PieceQueue(limits.maxBytes());
         input.onArrival(this::wakeAndVisit);
         wakeAndVisit();
     }

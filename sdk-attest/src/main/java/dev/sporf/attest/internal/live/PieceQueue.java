@@ -12,7 +12,7 @@ import java.util.Queue;
  * The chunks that an {@link OpenStream} has read and its caller has not taken, and the bounds on how much of a client's
  * memory a server can fill with them. The stream's lock guards all but {@link #releaseMemory}.
  */
-final class ReadAhead {
+final class PieceQueue {
     private static final long USUAL_BYTES = 4 << 20;
     /** An answer can make the stream read past the usual limit, which must not add up while the caller reads nothing. */
     private static final long FAR_BYTES = 2 * USUAL_BYTES;
@@ -24,7 +24,7 @@ final class ReadAhead {
     private final long mostBytes;
     private long bytes;
 
-    ReadAhead(long maxBodyBytes) {
+    PieceQueue(long maxBodyBytes) {
         mostBytes = Math.max(maxBodyBytes, 16 * USUAL_BYTES);
     }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The digest of a response's body as its client will see it: cut at the declared length, and without its content
  * coding. A body that falls short of that length, or is not in that coding, has none. Not thread-safe.
  */
-public final class SentBody {
+public final class ResponseDigest {
     private static final long UNLIMITED = Long.MAX_VALUE;
 
     private long limit = UNLIMITED;
