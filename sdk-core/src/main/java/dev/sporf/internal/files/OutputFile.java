@@ -174,7 +174,10 @@ public final class OutputFile {
         Files.createDirectory(folder, PosixFilePermissions.asFileAttribute(OWNER_ALL));
         try (var unused = new ExitCleanup(folder, copy)) {
             try {
-                Files.setPosixFilePermissions(folder, OWNER_ALL); // Whatever the umask took away.
+                // Only if the umask took something away, since this clears the bit that hands down a folder's group.
+                if (!Files.getPosixFilePermissions(folder).equals(OWNER_ALL)) {
+                    Files.setPosixFilePermissions(folder, OWNER_ALL);
+                }
             } catch (FileSystemException noModes) {
                 return false;
             }

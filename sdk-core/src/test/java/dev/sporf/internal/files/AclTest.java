@@ -58,15 +58,37 @@ class AclTest {
     @Test
     void aFileThatCannotBeReadKeepsOnlyItsOwnersPermissions() throws Exception {
         run("setfacl", "--set", "u::w,u:4242:r,g::-,o::-", file);
+        replaceWithout("-dac_override,-dac_read_search");
+        assertThat(file).hasSize(NEW.length);
+        assertThat(modeOf(file)).isEqualTo("-w-------");
+    }
+
+    @Test
+    void aFileKeepsTheGroupThatItsFolderGivesThoughItsWriterIsNoMember() throws Exception {
+        if (isRoot()) { // Nobody else can set up a stranger's group.
+            run("chgrp", "4343", dir, file);
+        }
+        run("chmod", "g+s", dir);
+        run("chmod", "640", file);
+        String before = run("getfacl", "-np", file);
+        replaceWithout("-chown,-fsetid");
+        assertThat(file).hasContent("new");
+        assertThat(run("getfacl", "-np", file)).isEqualTo(before);
+    }
+
+    /** In a JVM of its own, for which root gives up these capabilities. */
+    private void replaceWithout(String capabilities) throws Exception {
         List<Object> command = new ArrayList<>();
-        if (Files.isReadable(file)) { // Root has to give up its privilege.
-            command.addAll(List.of("setpriv", "--bounding-set=-dac_override,-dac_read_search"));
+        if (isRoot()) {
+            command.addAll(List.of("setpriv", "--bounding-set=" + capabilities));
         }
         command.add(Path.of(System.getProperty("java.home"), "bin", "java"));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Replace.class.getName(), file));
         run(command.toArray());
-        assertThat(file).hasSize(NEW.length);
-        assertThat(modeOf(file)).isEqualTo("-w-------");
+    }
+
+    private boolean isRoot() throws IOException {
+        return Files.getAttribute(dir, "unix:uid").equals(0);
     }
 
     private static String modeOf(Path path) throws IOException {
