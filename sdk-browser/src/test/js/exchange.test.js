@@ -55,6 +55,19 @@ test('bytes are sent as they were at the call, with the options that came with t
   assert.deepEqual([body, headers['x-tenant'], headers['content-type']], ['to=good', 'seven', undefined]);
 });
 
+test('bytes may come with options whose getters read private fields', async (t) => {
+  class Options {
+    #method = 'POST';
+    body = Buffer.from('to=good');
+    get method() {
+      return this.#method;
+    }
+  }
+  const { site, get } = await start(t);
+  assert.deepEqual((await get('/pay', new Options())).verdict.uncovered, []);
+  assert.equal(site.requestsFor('/pay')[0].body, 'to=good');
+});
+
 test('FormData is encoded as the runtime encodes it', async (t) => {
   const { site, post } = await start(t);
   await post(form());

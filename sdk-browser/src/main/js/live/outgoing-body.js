@@ -9,7 +9,7 @@ const NO_BODY = new Blob([]);
 
 /**
  * The same options, with a body of bytes as a Blob. That copies them once, where reading them back from a Request would
- * three times.
+ * three times. An instance of a class stays as it is, since its getters may work on no other object.
  *
  * @template {RequestInit} T
  * @param {T} init
@@ -18,7 +18,8 @@ const NO_BODY = new Blob([]);
 export function withFixedBytes(init) {
   const { body } = init;
   const isBytes = body instanceof ArrayBuffer || ArrayBuffer.isView(body);
-  return isBytes ? Object.create(init, { body: { value: new Blob([body]) } }) : init;
+  const isPlain = Object.getPrototypeOf(init) === Object.prototype;
+  return isBytes && isPlain ? Object.create(init, { body: { value: new Blob([body]) } }) : init;
 }
 
 /**
