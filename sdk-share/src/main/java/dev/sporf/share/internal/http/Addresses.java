@@ -4,18 +4,18 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.HexFormat;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** Where calls come from. */
 public final class Addresses {
-    private static final Pattern LITERAL = Pattern.compile("\\d+(\\.\\d+){3}|\\[?[\\p{XDigit}.]*:[\\p{XDigit}:.]+]?");
-
     private Addresses() {}
 
     /** A request's remote address. Behind a proxy the text comes from a header, and a host name must not be looked up. */
     public static Optional<InetAddress> parse(String text) {
+        // Between brackets the JDK looks nothing up, and it gives an IPv4-mapped address as IPv4.
+        String ipv6 = text.contains(":") || !text.contains(".") ? text : "::ffff:" + text;
+        String literal = ipv6.startsWith("[") ? ipv6 : "[" + ipv6 + "]";
         try {
-            return LITERAL.matcher(text).matches() ? Optional.of(InetAddress.getByName(text)) : Optional.empty();
+            return Optional.of(InetAddress.getByName(literal));
         } catch (UnknownHostException e) {
             return Optional.empty();
         }
