@@ -1,6 +1,8 @@
 package dev.sporf.servlet;
 
 import jakarta.servlet.AsyncContext;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequest;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the body of a request to an endpoint, with no thread waiting for it. The container calls in on one thread at a
  * time, but the deadline and an eviction come on others: whoever takes the buffer away decides how the reading ends.
  */
-final class BodyReader implements ReadListener, HoldTimer.Waiter, PostedBodies.Holder {
+final class BodyReader implements ReadListener, AsyncListener, HoldTimer.Waiter, PostedBodies.Holder {
     private static final byte[] UNALLOCATED = new byte[0];
     private static final int DEADLINE_MILLIS = 20_000;
 
@@ -47,7 +49,14 @@ final class BodyReader implements ReadListener, HoldTimer.Waiter, PostedBodies.H
         return reader.result;
     }
 
-    /** The same on the caller's thread, where the container's idle timeout is the only deadline. */
+    /** Reads none of the body. Tomcat would hold a thread until the rest arrives, unless a listener is set. */
+    static void ignore(Services services, AsyncContext context) throws IOException {
+        BodyReader reader = new BodyReader(services, context);
+        reader.buffer.set(null);
+        reader.in.setReadListener(reader);
+    }
+
+    /** The same as {@link #read}, on the caller's thread, where the container's idle timeout is the only deadline. */
     static Optional<byte[]> readBlocking(PostedBodies memory, ServletRequest request, int limit) throws IOException {
         int capacity = capacity(request, limit);
         if (!memory.pin(capacity)) {
@@ -67,6 +76,7 @@ final class BodyReader implements ReadListener, HoldTimer.Waiter, PostedBodies.H
     }
 
     private void start(int capacity) {
+        context.addListener(this);
         services.memory().posted().enter(this, OVERHEAD + capacity);
         buffer.compareAndSet(UNALLOCATED, new byte[capacity]);
         services.timer().start(this, DEADLINE_MILLIS);
@@ -103,6 +113,20 @@ final class BodyReader implements ReadListener, HoldTimer.Waiter, PostedBodies.H
             context.complete();
         }
     }
+
+    @Override
+    public void onError(AsyncEvent event) {}
+
+    @Override
+    public void onComplete(AsyncEvent event) {
+        services.memory().posted().gone(this);
+    }
+
+    @Override
+    public void onTimeout(AsyncEvent event) {}
+
+    @Override
+    public void onStartAsync(AsyncEvent event) {}
 
     @Override
     public void timeUp() {

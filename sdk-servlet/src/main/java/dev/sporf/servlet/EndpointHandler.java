@@ -30,6 +30,13 @@ final class EndpointHandler {
         boolean mayListen = isAsync && !head.method().equals("HEAD") && !(response instanceof ServletResponseWrapper);
         if (limit > 0 && isAsync && !(request instanceof ServletRequestWrapper)) {
             AsyncContext context = request.startAsync(request, response);
+            if (!services.memory().posted().takesNewcomers()) {
+                // All in this dispatch, so that the container is rid of the request at once.
+                BodyReader.ignore(services, context);
+                ReplyWriter.write(Reply.busy(), response);
+                context.complete();
+                return;
+            }
             ReplyWriter writer = ReplyWriter.of(context);
             BodyReader.read(services, context, limit)
                     .thenCompose(posted -> answer(head, posted, client))
