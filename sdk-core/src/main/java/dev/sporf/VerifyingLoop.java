@@ -195,7 +195,7 @@ final class VerifyingLoop {
                     settleOne();
                     if (answers >= ANSWERS_BEFORE_PAUSE && !manual && lock.get(agenda::hasOnlyAnswers)) {
                         // They arrived during the last answers. Going on at once would take the lock from the
-                        // submitters for every few messages, which doubles the cost of each.
+                        // submitters for every few messages, which adds a quarter to the time of each.
                         LockSupport.parkNanos(PAUSE_NANOS);
                     }
                 } catch (Throwable e) {
